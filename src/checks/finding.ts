@@ -1,0 +1,26 @@
+import { z } from "zod";
+
+export const findingSchema = z.object({
+  /** Stable, for programs: `missing:TEXT`, `invalid_json`. */
+  code: z.string(),
+  /** An `error` is a fault of the set-up or of the check itself, never of the model. */
+  severity: z.enum(["warn", "error", "fail"]),
+  /** One plain sentence, for people. */
+  explanation: z.string(),
+  /** The offending text exactly as it stands in the answer, for reports to highlight. */
+  quote: z.string().optional(),
+});
+
+export type Finding = z.infer<typeof findingSchema>;
+
+export function failure(code: string, explanation: string, quote?: string): Finding {
+  return { code, severity: "fail", explanation, quote };
+}
+
+export function warning(code: string, explanation: string, quote?: string): Finding {
+  return { code, severity: "warn", explanation, quote };
+}
+
+export function fault(code: string, explanation: string): Finding {
+  return { code, severity: "error", explanation };
+}

@@ -1,0 +1,37 @@
+import { readFileSync, statSync } from "node:fs";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { codeOf, InputError, messageOf } from "../errors.js";
+import { LIMITS, MEBIBYTE } from "../limits.js";
+
+/** A user's text file with `\n` line ends. Bytes that are not Unicode are refused, never replaced. */
+export function readText(path: string, maxBytes: number = LIMITS.fileBytes): string {
+  const bytes = readBytes(path, maxBytes);
+  try {
+    const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+    return text.replace(/\r\n?/g, "\n");
+  } catch {
+    throw new InputError(`${path} is not UTF-8 text.`, "Save it as UTF-8.");
+  }
+}
+
+function readBytes(path: string, maxBytes: number): Buffer {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new InputError(`${path} is not a file.`, "Check the path.");
+    if (stats.size > maxBytes) {
+      throw new InputError(
+        `${path} is over the limit of ${maxBytes / MEBIBYTE} MB.`,
+        "Split it into several files.",
+      );
+    }
+    return readFileSync(path);
+  } catch (error) {
+    throw error instanceof InputError ? error : unreadable(path, error);
+  }
+}
+
+export function unreadable(path: string, error: unknown): InputError {
+  return codeOf(error) === "ENOENT"
+    ? new InputError(`${path} does not exist.`, "Check the path.")
+    : new InputError(`Cannot read ${path}: ${messageOf(error)}.`, "Check the path and its permissions.");
+}

@@ -1,0 +1,13 @@
+export const MEBIBYTE = 1024 * 1024;
+
+/** Bounds on input, far above real use. docs/limits.md states them for users. */
+export const LIMITS = {
+  fileBytes: 64 * MEBIBYTE,
+  yamlBytes: 8 * MEBIBYTE,
+  cases: 100_000,
+  nesting: 64,
+  yamlAliases: 100_000,
+  answerCharacters: 1_000_000,
+  streamBytes: 256 * MEBIBYTE,
+  patternMs: 1000,
+} as const;
