@@ -1,0 +1,135 @@
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { getHFHubCachePath, getRepoFolderName, listFiles } from "@huggingface/hub";
+import { z } from "zod";
+import { InputError, messageOf, SetupError, SwapgateError } from "../../support/errors.js";
+import { parseJson } from "../../support/json.js";
+import type { Control } from "../../support/progress.js";
+import { downloadBlob, type HubFile } from "./blob.js";
+import { askHub, hubUrl, type Repo } from "./client.js";
+
+/** One commit of a repository, kept in the cache that the hub's own clients share. */
+export interface Snapshot {
+  commit: string;
+  paths: string[];
+  /** A folder for what swapgate makes from this commit. Deleting the repository deletes it too. */
+  derived: string;
+  /** The local path of a file, which is downloaded and verified if it is not cached. */
+  download(path: string): Promise<string>;
+}
+
+const commitSchema = z.string().regex(/^[0-9a-f]{40}$/);
+// Paths and ids become file names, so they must not lead out of the cache.
+const filesSchema = z.array(
+  z.object({
+    path: z.string().refine((path) => path.split(/[/\\]/).every((part) => !/^\.{0,2}$/.test(part))),
+    size: z.int().min(0),
+    oid: z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/),
+  }),
+);
+
+/** The hub is asked only for what the cache lacks, so a repository stays at the commit first fetched. */
+export async function openSnapshot(repo: Repo, control: Control = {}): Promise<Snapshot> {
+  if (!/^\w[\w.-]*\/\w[\w.-]*$/.test(repo.name)) {
+    throw new InputError(`"${repo.name}" is not the name of a repository.`, "Write it as org/repo.");
+  }
+  const folder = join(getHFHubCachePath(), getRepoFolderName(repo));
+  const commit = await explained(repo, control, () => resolveCommit(repo, folder, control));
+  const derived = join(folder, "swapgate", commit);
+  const files = await explained(repo, control, () =>
+    remembered(join(derived, "files.json"), filesSchema, () => listing(repo, commit, control)),
+  );
+
+  async function download(path: string): Promise<string> {
+    const file = files.find((candidate) => candidate.path === path);
+    if (!file) throw new SetupError(`${repo.name} has no file ${path}.`, "Check the repository's name.");
+    const pointer = join(folder, "snapshots", commit, path);
+    if (isWhole(pointer, file)) return pointer;
+    const blob = join(folder, "blobs", file.oid);
+    mkdirSync(dirname(blob), { recursive: true });
+    if (!isWhole(blob, file))
+      await downloadBlob({ repo, file, url: urlOf(repo, commit, path) }, blob, control);
+    point(pointer, blob);
+    return pointer;
+  }
+
+  return {
+    commit,
+    derived,
+    paths: files.map((file) => file.path),
+    download: (path) => explained(repo, control, () => download(path)),
+  };
+}
+
+async function resolveCommit(repo: Repo, folder: string, { signal }: Control): Promise<string> {
+  const revision = repo.revision ?? "main";
+  const ref = join(folder, "refs", revision);
+  const known = commitSchema.safeParse(existsSync(ref) ? readFileSync(ref, "utf8").trim() : revision);
+  if (known.success) return known.data;
+  const url = `${hubUrl()}/api/${repo.type}s/${repo.name}/revision/${encodeURIComponent(revision)}`;
+  const { sha } = z.object({ sha: commitSchema }).parse(await (await askHub(repo, url, { signal })).json());
+  await save(ref, sha);
+  return sha;
+}
+
+async function listing(repo: Repo, commit: string, { signal }: Control): Promise<unknown> {
+  const entries = listFiles({
+    repo,
+    revision: commit,
+    recursive: true,
+    hubUrl: hubUrl(),
+    fetch: (url, init) => askHub(repo, String(url), { ...init, signal }),
+  });
+  const files = [];
+  for await (const { type, path, size, oid, lfs } of entries) {
+    if (type === "file") files.push({ path, size, oid: lfs?.oid ?? oid });
+  }
+  return files;
+}
+
+async function remembered<T>(path: string, schema: z.ZodType<T>, ask: () => Promise<unknown>): Promise<T> {
+  const saved = schema.safeParse(existsSync(path) && parseJson(readFileSync(path, "utf8")));
+  if (saved.success) return saved.data;
+  const value = schema.parse(await ask());
+  await save(path, JSON.stringify(value));
+  return value;
+}
+
+async function explained<T>(repo: Repo, { signal }: Control, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (error instanceof SwapgateError) throw error;
+    if (error instanceof z.ZodError || error instanceof SyntaxError) {
+      throw new SetupError(`The hub's description of ${repo.name} is malformed.`, "Check HF_ENDPOINT.");
+    }
+    throw new SetupError(
+      `Cannot fetch ${repo.name}: ${messageOf(error)}.`,
+      "Check that HF_HOME is writable.",
+    );
+  }
+}
+
+function urlOf(repo: Repo, commit: string, path: string): string {
+  const root = repo.type === "dataset" ? `datasets/${repo.name}` : repo.name;
+  return `${hubUrl()}/${root}/resolve/${commit}/${path.split("/").map(encodeURIComponent).join("/")}`;
+}
+
+function isWhole(path: string, file: HubFile): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.size === file.size;
+}
+
+function point(pointer: string, blob: string): void {
+  mkdirSync(dirname(pointer), { recursive: true });
+  rmSync(pointer, { force: true });
+  // Symbolic links need a privilege on Windows.
+  if (process.platform === "win32") linkSync(blob, pointer);
+  else symlinkSync(relative(dirname(pointer), blob), pointer);
+}
+
+async function save(path: string, text: string): Promise<void> {
+  mkdirSync(dirname(path), { recursive: true });
+  await writeFile(path, text);
+}
