@@ -8,6 +8,6 @@ export const LIMITS = {
   nesting: 64,
   yamlAliases: 100_000,
   answerCharacters: 1_000_000,
-  streamBytes: 256 * MEBIBYTE,
+  streamBytes: 64 * MEBIBYTE,
   patternMs: 1000,
 } as const;

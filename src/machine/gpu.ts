@@ -1,0 +1,35 @@
+import { outputOf } from "./program.js";
+
+export interface Gpu {
+  name: string;
+  memory_mb: number | null;
+  free_mb: number | null;
+}
+
+/** NVIDIA cards; none where `nvidia-smi` is missing. */
+export async function listGpus(): Promise<Gpu[]> {
+  const rows = (await query("--query-gpu=memory.total,memory.free,name")) ?? [];
+  return rows.map(([total, free, ...name]) => ({
+    name: name.join(", "),
+    memory_mb: megabytes(total),
+    free_mb: megabytes(free),
+  }));
+}
+
+/** GPU memory held by these processes; null when the driver attributes none to them, as in WSL. */
+export async function gpuMemoryOf(pids: readonly number[]): Promise<number | null> {
+  const rows = (await query("--query-compute-apps=pid,used_memory")) ?? [];
+  const used = rows.filter(([pid]) => pids.includes(Number(pid))).map(([, amount]) => megabytes(amount));
+  if (used.length === 0 || used.includes(null)) return null;
+  return used.reduce<number>((sum, amount) => sum + (amount ?? 0), 0);
+}
+
+async function query(what: string): Promise<string[][] | undefined> {
+  const output = await outputOf("nvidia-smi", [what, "--format=csv,noheader,nounits"]);
+  return output?.match(/.+/g)?.map((row) => row.split(",").map((cell) => cell.trim()));
+}
+
+/** An unknown amount is printed as "[N/A]". */
+function megabytes(cell: string | undefined): number | null {
+  return cell && /^\d+$/.test(cell) ? Number(cell) : null;
+}

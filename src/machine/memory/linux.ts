@@ -1,0 +1,94 @@
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import type { Socket } from "../local-host.js";
+import { numberAfter, type Pressure, type Process, type System, type Usage } from "./system.js";
+
+const LISTENING = "0A";
+const PAGE_KB = 4;
+const SERVER_PROGRAM = /^\S*(ollama serve|llama-server)\b/;
+
+export const linux: System = {
+  caveat: null,
+  processes: async () => listProcesses(),
+  listener: async (socket) => findListener(socket),
+  usage: async (pids) => sumUsage(pids),
+  pressure: async () => readPressure(),
+};
+
+function listProcesses(): Process[] {
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name))
+    .map((pid) => ({
+      pid: Number(pid),
+      parent: numberAfter(/^PPid:\s+(\d+)/m, read(`${pid}/status`)) ?? 0,
+      command: read(`${pid}/cmdline`)?.replaceAll("\0", " ").trim() ?? "",
+    }));
+}
+
+function findListener(socket: Socket): number | null {
+  const entry = listeningEntry(socket);
+  if (!entry) return null;
+  const processes = listProcesses();
+  const holder = processes.find(({ pid }) => openFiles(pid).includes(`socket:[${entry.inode}]`));
+  if (holder) return holder.pid;
+  // Another user's descriptors are hidden. If that user runs a single model server, the socket is its own.
+  const servers = processes.filter(
+    ({ pid, command }) =>
+      SERVER_PROGRAM.test(command) &&
+      openFiles(pid).length === 0 &&
+      numberAfter(/^Uid:\s+(\d+)/m, read(`${pid}/status`)) === entry.uid,
+  );
+  return servers.length === 1 ? (servers[0]?.pid ?? null) : null;
+}
+
+function listeningEntry({ address, port }: Socket): { inode: string; uid: number } | undefined {
+  const entries = `${read("net/tcp")}${read("net/tcp6")}`
+    .split("\n")
+    .map((row) => row.trim().split(/\s+/))
+    .map(([, local = "", , state, , , , uid, , inode = ""]) => ({ local, state, uid: Number(uid), inode }))
+    .filter(({ local, state }) => state === LISTENING && Number.parseInt(local.slice(-4), 16) === port);
+  // The table holds IPv4 addresses as little-endian hexadecimal.
+  const exact = Buffer.from(address.split(".").map(Number).reverse()).toString("hex").toUpperCase();
+  const wildcard = entries.find(({ local }) => /^0+:/.test(local));
+  return entries.find(({ local }) => local.startsWith(`${exact}:`)) ?? wildcard ?? entries.at(-1);
+}
+
+function sumUsage(pids: readonly number[]): Usage | null {
+  const total = { residentMb: 0, highWaterMb: 0, majorFaults: 0 };
+  for (const pid of pids) {
+    const status = read(`${pid}/status`);
+    const residentKb = numberAfter(/^VmRSS:\s+(\d+)/m, status);
+    if (residentKb === null) return null;
+    total.residentMb += residentKb / 1024;
+    total.highWaterMb += (numberAfter(/^VmHWM:\s+(\d+)/m, status) ?? 0) / 1024;
+    // Major faults are the tenth field after the program's name, which may itself hold spaces.
+    total.majorFaults += numberAfter(/^.*\) (?:\S+ ){9}(\d+)/s, read(`${pid}/stat`)) ?? 0;
+  }
+  return total;
+}
+
+function readPressure(): Pressure {
+  const availableKb = numberAfter(/^MemAvailable:\s+(\d+)/m, read("meminfo"));
+  const swappedPages = numberAfter(/^pswpout (\d+)/m, read("vmstat"));
+  return {
+    freeMb: availableKb === null ? null : availableKb / 1024,
+    swappedOutMb: swappedPages === null ? null : (swappedPages * PAGE_KB) / 1024,
+  };
+}
+
+function openFiles(pid: number): string[] {
+  const descriptors = unlessGone(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
+  return descriptors.flatMap((fd) => unlessGone(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? []);
+}
+
+function read(name: string): string | null {
+  return unlessGone(() => readFileSync(`/proc/${name}`, "utf8"));
+}
+
+/** A process can end, or belong to someone else, at any read. */
+function unlessGone<T>(look: () => T): T | null {
+  try {
+    return look();
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,71 @@
+import { InputError } from "../../support/errors.js";
+import { localSocket } from "../local-host.js";
+import { outputOf } from "../program.js";
+import { numberAfter, type Process, type System } from "./system.js";
+
+/** The user's word on which process serves the model. */
+export interface ProcessChoice {
+  pid?: number;
+  container?: string;
+}
+
+export interface Whereabouts extends ProcessChoice {
+  host: string | null;
+  weightsPath: string | null;
+}
+
+export type Located = { pids: number[] } | { reason: string };
+
+/** Programs that hold their weights themselves or in their children. */
+const MODEL_SERVER = /^(\S+ ){0,2}\S*\b(llama-server|llamafile|koboldcpp|vllm|sglang|mlx_lm)\b/;
+const HOW_TO_NAME = "Name the model's process with --pid or --container.";
+
+/**
+ * The processes that hold the model. Whatever owns the port may be Docker's proxy, nginx or a tunnel, so it
+ * counts only if it, or a child, visibly is the model.
+ */
+export async function locateModel(system: System, where: Whereabouts): Promise<Located> {
+  const chosen = where.container === undefined ? where.pid : await containerPid(where.container);
+  const socket = chosen === undefined && where.host !== null ? await localSocket(where.host) : null;
+  if (chosen === undefined && !socket) return { reason: "The server is on another machine." };
+  if (where.container !== undefined && process.platform !== "linux") {
+    return { reason: "Containers run inside a virtual machine here, where their memory cannot be read." };
+  }
+
+  const root = socket ? await system.listener(socket) : chosen;
+  const family = familyOf(await system.processes(), root);
+  const [head] = family;
+  if (!head && chosen !== undefined) throw new InputError(`There is no process ${chosen}.`, "Check --pid.");
+  if (!head) return { reason: `No process here is seen to own port ${socket?.port}. ${HOW_TO_NAME}` };
+
+  const holders = holdersOfWeights(family, where.weightsPath);
+  if (holders.length > 0) return { pids: holders.map(({ pid }) => pid) };
+  const servesSeveral = family.filter(({ command }) => /^\S*llama-server\b/.test(command)).length > 1;
+  if (!socket || (MODEL_SERVER.test(head.command) && !servesSeveral))
+    return { pids: family.map(({ pid }) => pid) };
+  const program = head.command.split(" ")[0]?.replace(/^.*\//, "");
+  return {
+    reason: `Port ${socket.port} belongs to ${program}, which is not seen to hold the model. ${HOW_TO_NAME}`,
+  };
+}
+
+function holdersOfWeights(family: Process[], weightsPath: string | null): Process[] {
+  return weightsPath ? family.filter(({ command }) => command.includes(weightsPath)) : [];
+}
+
+function familyOf(processes: Process[], root: number | null | undefined): Process[] {
+  const family = processes.filter(({ pid }) => pid === root);
+  for (const member of family) family.push(...processes.filter(({ parent }) => parent === member.pid));
+  return family;
+}
+
+async function containerPid(name: string): Promise<number> {
+  for (const engine of ["docker", "podman"]) {
+    const pid = numberAfter(
+      /^(\d+)/,
+      await outputOf(engine, ["inspect", "--format", "{{.State.Pid}}", "--", name]),
+    );
+    if (pid) return pid;
+  }
+  throw new InputError(`Neither Docker nor Podman shows a running container "${name}".`, "Check docker ps.");
+}

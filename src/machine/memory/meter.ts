@@ -1,0 +1,123 @@
+import { freemem } from "node:os";
+import { z } from "zod";
+import { highest, lowest, rounded } from "../../stats/percentile.js";
+import { MEBIBYTE } from "../../support/limits.js";
+import { gpuMemoryOf, listGpus } from "../gpu.js";
+import { linux } from "./linux.js";
+import { type Located, locateModel, type Whereabouts } from "./locate.js";
+import { macos } from "./macos.js";
+import type { Pressure, System, Usage } from "./system.js";
+
+export const memoryReadingSchema = z.object({
+  peak_memory_mb: z.number().nullable(),
+  /** Why resident memory is null, or what to know about its value. */
+  memory_note: z.string().nullable(),
+  min_free_memory_mb: z.number().nullable(),
+  gpu_memory_mb: z.number().nullable(),
+  /** Signs of swapping or heavy paging, in words. */
+  paging: z.string().nullable(),
+});
+
+export type MemoryReading = z.infer<typeof memoryReadingSchema>;
+
+interface Sample extends Pressure {
+  usage: Usage | null;
+}
+
+const SYSTEMS: Partial<Record<NodeJS.Platform, System>> = { linux, darwin: macos };
+
+/** macOS is read through `ps` and `vm_stat`, which cost far more than reading /proc. */
+const SAMPLE_MS = process.platform === "linux" ? 50 : 250;
+const GPU_SAMPLE_MS = 1000;
+/** Requests shorter than this share a sample. */
+const FRESH_MS = 10;
+const HEAVY_SWAP_MB = 64;
+const HEAVY_FAULTS = 1000;
+
+/** Watches the memory of the processes that serve one loaded model. Open a new one after each load. */
+export class MemoryMeter {
+  /** Why resident memory cannot be measured; null when it can. */
+  readonly unmeasurable: string | null;
+  readonly #system = SYSTEMS[process.platform];
+  readonly #pids: number[];
+  readonly #onThisMachine: boolean;
+  readonly #hasGpu: boolean;
+  #latest: { at: number; sample: Promise<Sample> } | undefined;
+
+  private constructor(located: Located, onThisMachine: boolean, hasGpu: boolean) {
+    this.#pids = "pids" in located ? located.pids : [];
+    this.unmeasurable = "reason" in located ? located.reason : null;
+    this.#onThisMachine = onThisMachine;
+    this.#hasGpu = hasGpu;
+  }
+
+  static async open(where: Whereabouts): Promise<MemoryMeter> {
+    const system = SYSTEMS[process.platform];
+    const located = system
+      ? await locateModel(system, where)
+      : { reason: "Resident memory is measured on Linux and macOS only." };
+    // A port that is not the model's may be a tunnel, and then this machine's memory says nothing.
+    const onThisMachine = "pids" in located || where.host === null;
+    return new MemoryMeter(located, onThisMachine, "pids" in located && (await listGpus()).length > 0);
+  }
+
+  async during<T>(work: () => Promise<T>): Promise<{ value: T; memory: MemoryReading }> {
+    const samples = [await this.#sample()];
+    const gpuSamples: Promise<number | null>[] = [];
+    const sampleGpu = (): unknown => this.#hasGpu && gpuSamples.push(gpuMemoryOf(this.#pids));
+    const timers = [
+      setInterval(async () => samples.push(await this.#sample()), SAMPLE_MS),
+      setInterval(sampleGpu, GPU_SAMPLE_MS),
+    ];
+    const value = await work().finally(() => timers.forEach(clearInterval));
+    sampleGpu();
+    samples.push(await this.#sample());
+    return { value, memory: this.#read(samples, highest(await Promise.all(gpuSamples))) };
+  }
+
+  #sample(): Promise<Sample> {
+    const now = performance.now();
+    if (!this.#latest || now - this.#latest.at > FRESH_MS)
+      this.#latest = { at: now, sample: this.#takeSample() };
+    return this.#latest.sample;
+  }
+
+  async #takeSample(): Promise<Sample> {
+    if (!this.#onThisMachine) return { usage: null, freeMb: null, swappedOutMb: null };
+    if (!this.#system) return { usage: null, freeMb: freemem() / MEBIBYTE, swappedOutMb: null };
+    const [usage, pressure] = await Promise.all([this.#system.usage(this.#pids), this.#system.pressure()]);
+    return { usage, ...pressure };
+  }
+
+  #read(samples: Sample[], gpuMb: number | null): MemoryReading {
+    const peakMb = peakOf(samples);
+    const gone = "The model's process ended while it was being measured.";
+    return {
+      peak_memory_mb: rounded(peakMb),
+      memory_note: this.unmeasurable ?? (peakMb === null ? gone : (this.#system?.caveat ?? null)),
+      min_free_memory_mb: rounded(lowest(samples.map(({ freeMb }) => freeMb)), 0),
+      gpu_memory_mb: gpuMb,
+      paging: describePaging(samples),
+    };
+  }
+}
+
+function peakOf(samples: Sample[]): number | null {
+  if (samples.some(({ usage }) => usage === null)) return null;
+  // If the kernel's mark rose meanwhile, it caught the true peak, even one between two samples.
+  const markRose = growth(samples, ({ usage }) => usage?.highWaterMb) > 0;
+  const mark = markRose ? (samples.at(-1)?.usage?.highWaterMb ?? null) : null;
+  return highest([mark, ...samples.map(({ usage }) => usage?.residentMb ?? null)]);
+}
+
+function describePaging(samples: Sample[]): string | null {
+  const swappedMb = growth(samples, ({ swappedOutMb }) => swappedOutMb);
+  if (swappedMb >= HEAVY_SWAP_MB) return `The machine swapped out ${Math.round(swappedMb)} MB.`;
+  const faults = growth(samples, ({ usage }) => usage?.majorFaults);
+  return faults >= HEAVY_FAULTS ? `The model's memory was read back from disk ${faults} times.` : null;
+}
+
+function growth(samples: Sample[], counter: (sample: Sample) => number | null | undefined): number {
+  const counts = samples.map(counter).filter((count) => typeof count === "number");
+  return (counts.at(-1) ?? 0) - (counts[0] ?? 0);
+}

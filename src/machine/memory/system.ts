@@ -1,0 +1,37 @@
+import type { Socket } from "../local-host.js";
+
+export interface Process {
+  pid: number;
+  parent: number;
+  command: string;
+}
+
+export interface Usage {
+  residentMb: number;
+  /** The kernel's own peak since the process started, where it keeps one. */
+  highWaterMb: number | null;
+  /** Pages read back from disk since the process started. */
+  majorFaults: number | null;
+}
+
+export interface Pressure {
+  freeMb: number | null;
+  /** Since the machine started. */
+  swappedOutMb: number | null;
+}
+
+/** What an operating system tells about processes and memory. */
+export interface System {
+  /** A caveat that belongs beside every resident figure from this system. */
+  caveat: string | null;
+  processes(): Promise<Process[]>;
+  listener(socket: Socket): Promise<number | null>;
+  /** The sum over these processes; null if any of them has gone. */
+  usage(pids: readonly number[]): Promise<Usage | null>;
+  pressure(): Promise<Pressure>;
+}
+
+export function numberAfter(label: RegExp, text: string | null): number | null {
+  const digits = text?.match(label)?.[1];
+  return digits === undefined ? null : Number(digits);
+}

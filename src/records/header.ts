@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { describeHardware, hardwareSchema } from "../machine/hardware.js";
+import { BACKENDS, type Model } from "../models/model.js";
+import { settingsSchema } from "../models/settings.js";
+import { VERSION } from "../support/version.js";
+
+export const RECORD_FORMAT = 1;
+
+/** What was really in force: a value that the server fixes is its own, or null if it does not say. */
+const recordedSettingsSchema = z.object({
+  ...settingsSchema.shape,
+  context: z.number().nullable(),
+  think: settingsSchema.shape.think.nullable(),
+});
+
+/** The part of the first line that every kind of record has. */
+export const headerSchema = z.object({
+  type: z.literal("run"),
+  format: z.literal(RECORD_FORMAT),
+  command: z.string(),
+  swapgate: z.string(),
+  started_at: z.string(),
+  model: z.object({
+    name: z.string(),
+    served: z.string(),
+    digest: z.string().nullable(),
+    quantization: z.string().nullable(),
+    template_hash: z.string().nullable(),
+  }),
+  server: z.object({ kind: z.enum(BACKENDS), version: z.string().nullable(), host: z.string().nullable() }),
+  settings: recordedSettingsSchema,
+  /** Of the machine that ran swapgate. */
+  hardware: hardwareSchema,
+  /** The command's options without secrets, so that `--resume FILE` needs nothing else. */
+  invocation: z
+    .object({ operands: z.array(z.string()), options: z.record(z.string(), z.unknown()) })
+    .optional(),
+});
+
+export type Header = z.infer<typeof headerSchema>;
+export type RecordedSettings = Header["settings"];
+export type Invocation = Header["invocation"];
+
+export async function headerFor(command: string, model: Model, settings: RecordedSettings): Promise<Header> {
+  return {
+    type: "run",
+    format: RECORD_FORMAT,
+    command,
+    swapgate: VERSION,
+    started_at: new Date().toISOString(),
+    model: model.identity,
+    server: model.server,
+    settings,
+    hardware: await describeHardware(),
+  };
+}

@@ -1,0 +1,108 @@
+import { createReadStream } from "node:fs";
+import { z } from "zod";
+import { InputError } from "../support/errors.js";
+import { unreadable } from "../support/files/text.js";
+import { isObject, type JsonObject, parseJson } from "../support/json.js";
+import { splitLines } from "../support/lines.js";
+import { type Header, headerSchema, RECORD_FORMAT } from "./header.js";
+import { type RecordKind, type Result, resultKey, type StoredRecord } from "./record.js";
+
+interface Line {
+  number: number;
+  value: JsonObject;
+}
+
+/** The first line alone: enough to learn a record's kind and model. */
+export async function readHeader(path: string): Promise<Header> {
+  for await (const line of linesOf(path)) return parseHeader(path, line);
+  throw notARecord(path);
+}
+
+export async function readRecord<H extends Header, R extends Result>(
+  path: string,
+  kind: RecordKind<H, R>,
+): Promise<StoredRecord<H, R>> {
+  const results = new Map<string, R>();
+  let header: H | undefined;
+  let finished = false;
+  for await (const line of linesOf(path)) {
+    finished = line.value.type === "summary";
+    if (!header) {
+      requireCommand(path, parseHeader(path, line), kind.command);
+      header = parseLine(path, line, kind.header);
+    } else if (line.value.type === "result") {
+      const result = parseLine(path, line, kind.result);
+      results.set(resultKey(result), result);
+    } else if (line.value.type === "run") {
+      throw new InputError(
+        `${path}:${line.number} starts a second record.`,
+        "Keep each record in its own file.",
+      );
+    }
+  }
+  if (!header) throw notARecord(path);
+  return { path, header, results: [...results.values()], finished };
+}
+
+/** A broken last line is what a crash leaves, and is passed over. Anywhere else it is damage. */
+async function* linesOf(path: string): AsyncGenerator<Line> {
+  let number = 0;
+  let broken: number | undefined;
+  try {
+    for await (const text of splitLines(createReadStream(path, "utf8"))) {
+      number += 1;
+      if (text.trim() === "") continue;
+      if (broken !== undefined)
+        throw broken === 1 ? notARecord(path) : damaged(path, broken, "not a JSON object");
+      const value = parseJson(text.trim());
+      if (isObject(value)) yield { number, value };
+      else broken = number;
+    }
+  } catch (error) {
+    throw error instanceof InputError ? error : unreadable(path, error);
+  }
+}
+
+function parseHeader(path: string, line: Line): Header {
+  const { type, format } = line.value;
+  if (type !== "run" || typeof format !== "number") throw notARecord(path);
+  if (format > RECORD_FORMAT) {
+    throw new InputError(
+      `${path} is in record format ${format}, newer than the format ${RECORD_FORMAT} that this swapgate reads.`,
+      "Upgrade swapgate.",
+    );
+  }
+  return parseLine(path, line, headerSchema);
+}
+
+function requireCommand(path: string, header: Header, command: string): void {
+  if (header.command === command) return;
+  throw new InputError(
+    `${path} is a record of "${header.command}", but one of "${command}" is needed here.`,
+    `Give a record that "swapgate ${command}" wrote.`,
+  );
+}
+
+function parseLine<T>(path: string, { number, value }: Line, schema: z.ZodType<T>): T {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw damaged(
+    path,
+    number,
+    z
+      .prettifyError(parsed.error)
+      .replace(/\s*[✖→]\s*/g, " ")
+      .trim(),
+  );
+}
+
+function damaged(path: string, line: number, problem: string): InputError {
+  return new InputError(`${path}:${line} is damaged: ${problem}.`, "Mend or delete that line.");
+}
+
+function notARecord(path: string): InputError {
+  return new InputError(
+    `${path} is not a swapgate record.`,
+    "Records are the files that measuring commands write to runs/.",
+  );
+}

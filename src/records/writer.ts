@@ -1,0 +1,187 @@
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  truncateSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { InputError, messageOf, SetupError } from "../support/errors.js";
+import { sha256OfJson } from "../support/hash.js";
+import { isObject, type JsonObject, parseJson } from "../support/json.js";
+import type { Header, Invocation } from "./header.js";
+import { claimFile } from "./lock.js";
+import { readRecord } from "./read.js";
+import { type RecordKind, type Result, resultKey, type StoredRecord } from "./record.js";
+
+export interface Destination {
+  path: string;
+  /** Continue the record that is there. Otherwise the file must not exist. */
+  resume?: boolean;
+  invocation?: Invocation;
+}
+
+/** `runs/<UTC time>-<model>.jsonl`, with a number added if that is taken. */
+export function defaultRecordPath(model: string): string {
+  const time = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
+  const name = model
+    .replace(/^.*[/\\]|\.gguf$/gi, "")
+    .replace(/[^\w.-]+/g, "-")
+    .slice(0, 80);
+  for (let copy = 1; ; copy += 1) {
+    const path = join("runs", `${time}-${name}${copy > 1 ? `-${copy}` : ""}.jsonl`);
+    if (!existsSync(path)) return path;
+  }
+}
+
+/** Appends to one record. Each line reaches the file before the next measurement starts. */
+export class RecordWriter<H extends Header, R extends Result> {
+  readonly #kind: RecordKind<H, R>;
+  readonly #destination: Destination;
+  readonly #release: () => void;
+  readonly #results = new Map<string, R>();
+  #header: H | undefined;
+  #file: number | undefined;
+  #finished = false;
+
+  private constructor(kind: RecordKind<H, R>, destination: Destination) {
+    this.#kind = kind;
+    this.#destination = destination;
+    this.#release = claim(destination);
+  }
+
+  /** Proves that the record can be written, before any time is spent on a model. */
+  static async open<H extends Header, R extends Result>(
+    kind: RecordKind<H, R>,
+    destination: Destination,
+  ): Promise<RecordWriter<H, R>> {
+    const writer = new RecordWriter(kind, destination);
+    try {
+      if (destination.resume) writer.#adopt(await readRecord(destination.path, kind));
+      else refuseExisting(destination.path);
+      return writer;
+    } catch (error) {
+      writer.close();
+      throw error;
+    }
+  }
+
+  /** Everything so far; undefined for a new record until `begin`. */
+  get record(): StoredRecord<H, R> | undefined {
+    if (!this.#header) return undefined;
+    const { path } = this.#destination;
+    return { path, header: this.#header, results: [...this.#results.values()], finished: this.#finished };
+  }
+
+  /** Writes the first line or, on resuming, refuses a run that would measure something else. */
+  begin(header: H): void {
+    const { path, invocation } = this.#destination;
+    if (this.#header) {
+      refuseDifferences(path, this.#identify(this.#header), this.#identify(header));
+      this.#guarded(() => mendLastLine(path));
+      this.#file = this.#guarded(() => openSync(path, "a"));
+    } else {
+      this.#file = this.#guarded(() => openSync(path, "ax"));
+      this.#write({ ...header, invocation });
+      this.#header = { ...header, invocation };
+    }
+  }
+
+  /** What a resumed record already holds for this id and attempt. */
+  stored(id: string, attempt = 1): R | undefined {
+    return this.#results.get(resultKey({ id, attempt }));
+  }
+
+  append(result: R): void {
+    this.#write(result);
+    this.#results.set(resultKey(result), result);
+    this.#finished = false;
+  }
+
+  /** Closes the record with its summary, unless it ends with one already. */
+  finish(summarize: (record: StoredRecord<H, R>) => object): StoredRecord<H, R> {
+    const { record } = this;
+    if (!record) throw new Error("finish() before begin()");
+    const whole = { ...record, finished: true };
+    if (!this.#finished) this.#write({ type: "summary", ...summarize(whole) });
+    this.#finished = true;
+    return whole;
+  }
+
+  close(): void {
+    if (this.#file !== undefined) closeSync(this.#file);
+    this.#file = undefined;
+    this.#release();
+  }
+
+  #adopt({ header, results, finished }: StoredRecord<H, R>): void {
+    this.#header = header;
+    this.#finished = finished;
+    for (const result of results) this.#results.set(resultKey(result), result);
+  }
+
+  #identify(header: H): JsonObject {
+    const { name: _, ...model } = header.model;
+    const { kind, version } = header.server;
+    const { settings, hardware } = header;
+    return { model, server: { kind, version }, settings, machine: hardware.id, ...this.#kind.plan(header) };
+  }
+
+  #write(line: object): void {
+    const file = this.#file;
+    if (file === undefined) throw new Error("append() before begin()");
+    this.#guarded(() => appendFileSync(file, `${JSON.stringify(line)}\n`));
+  }
+
+  #guarded<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      const cause = `Cannot write ${this.#destination.path}: ${messageOf(error)}.`;
+      throw new SetupError(cause, "Free some disk space, or check the file's permissions.");
+    }
+  }
+}
+
+function claim({ path, resume }: Destination): () => void {
+  try {
+    if (!resume) mkdirSync(dirname(path), { recursive: true });
+    return claimFile(path);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(
+      `Cannot write ${path}: ${messageOf(error).split(",")[0]}.`,
+      "Name another place with --out.",
+    );
+  }
+}
+
+function refuseExisting(path: string): void {
+  if (!existsSync(path)) return;
+  throw new InputError(
+    `${path} already exists.`,
+    `Name another file with --out, or continue it with --resume ${path}`,
+  );
+}
+
+function refuseDifferences(path: string, stored: JsonObject, now: JsonObject): void {
+  const changed = Object.keys(now).filter(
+    (part) => sha256OfJson([stored[part]]) !== sha256OfJson([now[part]]),
+  );
+  if (changed.length === 0) return;
+  throw new InputError(
+    `Cannot resume ${path}: the ${changed.join(" and the ")} changed since it was started.`,
+    "Restore what it used, or start a new record without --resume.",
+  );
+}
+
+/** Ends a last line that lacks only its line break, and removes one that a crash tore. */
+function mendLastLine(path: string): void {
+  const bytes = readFileSync(path);
+  const start = bytes.lastIndexOf("\n", -2) + 1;
+  const last = bytes.toString("utf8", start);
+  if (last.trim() !== "" && !isObject(parseJson(last.trim()))) truncateSync(path, start);
+  else if (!last.endsWith("\n")) appendFileSync(path, "\n");
+}

@@ -1,0 +1,107 @@
+import type { TopLevelSpec } from "vega-lite";
+import type { Status } from "../checks/status.js";
+
+/**
+ * A report before it has a format. Each job has one view that builds it, and each format one renderer.
+ * Every string in it is plain, untrusted text: escaping is the renderer's job.
+ */
+export interface Report {
+  title: string;
+  /** The `--json` object. */
+  json: object;
+  /** The conclusion first, then its evidence. */
+  blocks: Block[];
+  /** Tables for spreadsheets. The first is `--format csv`; `--export` writes each as NAME.csv. */
+  sheets: Sheet[];
+  /** For JUnit. */
+  tests: Test[];
+}
+
+/** Shown as a symbol as well as a colour. */
+export type Tone = "good" | "caution" | "unknown" | "bad";
+
+export const TONE_SYMBOLS: Record<Tone, string> = { good: "✓", caution: "!", unknown: "?", bad: "✗" };
+export const STATUS_TONES: Record<Status, Tone> = {
+  pass: "good",
+  warn: "caution",
+  error: "unknown",
+  fail: "bad",
+};
+
+export type Cell = string | { text: string; tone: Tone };
+
+export type Block =
+  | { type: "verdict"; tone: Tone; text: string; reasons: string[] }
+  | { type: "heading"; text: string }
+  | { type: "paragraph"; text: string; tone?: Tone }
+  | { type: "facts"; rows: [label: string, value: string][] }
+  | Table
+  | Entries
+  | Chart
+  | Grid;
+
+export interface Table {
+  type: "table";
+  columns: { title: string; numeric?: boolean }[];
+  rows: Cell[][];
+}
+
+/** A list of cases or items, each with its reasons and a quotation. */
+export interface Entries {
+  type: "entries";
+  entries: { tone: Tone; title: string; lines: string[]; quote?: string }[];
+  /** How many the terminal shows before it only counts the rest. */
+  shownInText: number;
+}
+
+/** Drawn in HTML, and exported as NAME.svg. Other formats leave it out. */
+export interface Chart {
+  type: "chart";
+  name: string;
+  title: string;
+  spec: TopLevelSpec;
+}
+
+/** Every case against every model. Only HTML shows it. */
+export interface Grid {
+  type: "grid";
+  models: string[];
+  rows: GridRow[];
+}
+
+export interface GridRow {
+  id: string;
+  job: string;
+  critical: boolean;
+  prompt: string;
+  /** What happened to the case between two runs, such as "regressed". */
+  change?: string;
+  /** One for each model; null where it did not run the case. */
+  cells: (GridCell | null)[];
+}
+
+export interface GridCell {
+  status: Status;
+  answer: string;
+  reasoning: string;
+  /** `quote` is the text to highlight in the answer. */
+  findings: { code: string; explanation: string; quote?: string }[];
+  /** Time, speed and memory, in words. */
+  measures: string[];
+  elapsedMs: number | null;
+}
+
+export interface Sheet {
+  name: string;
+  columns: string[];
+  rows: (string | number | boolean | null)[][];
+}
+
+export interface Test {
+  suite: string;
+  name: string;
+  outcome: "passed" | "failure" | "error" | "skipped";
+  message?: string;
+  output?: string;
+  seconds?: number;
+}

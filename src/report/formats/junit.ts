@@ -1,0 +1,24 @@
+import junit, { type Builder, type TestCase } from "junit-report-builder";
+import { groupBy } from "../../support/collections.js";
+import { printable } from "../../support/printable.js";
+import type { Report, Test } from "../document.js";
+
+export function renderJunit({ title, tests }: Report): string {
+  const builder = (junit as unknown as Builder).newBuilder().name(printable(title));
+  for (const [name, members] of groupBy(tests, ({ suite }) => suite)) {
+    const suite = builder.testSuite().name(printable(name));
+    for (const test of members) describeTest(suite.testCase(), test);
+  }
+  return `${builder.build()}\n`;
+}
+
+function describeTest(
+  element: TestCase,
+  { suite, name, outcome, message = "", output, seconds }: Test,
+): void {
+  element.className(printable(suite)).name(printable(name));
+  if (seconds !== undefined) element.time(seconds);
+  if (output) element.standardOutput(printable(output));
+  if (outcome === "skipped") element.skipped();
+  else if (outcome !== "passed") element[outcome](printable(message));
+}

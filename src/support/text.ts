@@ -1,0 +1,19 @@
+/** One line of at most `length` characters. */
+export function excerpt(text: string, length: number): string {
+  const characters = [
+    ...text
+      .trim()
+      .slice(0, length * 8)
+      .replace(/\s+/g, " "),
+  ];
+  const whole = characters.length <= length && text.trim().length <= length * 8;
+  return whole ? characters.join("") : `${characters.slice(0, length - 1).join("")}…`;
+}
+
+export function countOf(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString("en-US")} ${count === 1 ? noun : plural}`;
+}
+
+export function countWords(text: string): number {
+  return text.match(/\S+/g)?.length ?? 0;
+}
