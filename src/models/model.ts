@@ -106,6 +106,8 @@ export interface Finish {
   /** Counted by the backend, never from chunks. */
   promptTokens: number | null;
   outputTokens: number | null;
+  /** Time that the server says it spent loading the model for this request. */
+  loadMs?: number;
 }
 
 /**

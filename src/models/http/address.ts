@@ -1,0 +1,33 @@
+import { unescape as percentDecode } from "node:querystring";
+import { InputError } from "../../support/errors.js";
+
+export const OLLAMA_PORT = 11434;
+export const DEFAULT_HOST = `http://127.0.0.1:${OLLAMA_PORT}`;
+
+export interface Address {
+  /** Safe to show and store: no credentials, no trailing slash, no `/v1`. */
+  base: string;
+  /** `user:password`, if the address held them. */
+  credentials: string | undefined;
+}
+
+/** Reads an address as Ollama reads `OLLAMA_HOST`, where scheme, host and port are each optional. */
+export function parseAddress(typed: string): Address {
+  const text = typed.trim().replace(/^["']+|["']+$/g, "");
+  const hasScheme = text.includes("://");
+  const bare = /^[\da-f]*:[\da-f]*:[\da-f:]*$/i.test(text) ? `[${text}]` : text.replace(/^:/, "127.0.0.1:");
+  const url = URL.parse(hasScheme ? text : `http://${bare}`);
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new InputError(
+      `"${text.replace(/(^|\/\/).*@/, "$1")}" is not a server address.`,
+      `Write it like ${DEFAULT_HOST}.`,
+    );
+  }
+  if (!hasScheme && !/:\d+(\/|$)/.test(bare.replace(/^.*@/, ""))) url.port = String(OLLAMA_PORT);
+  if (url.hostname === "0.0.0.0") url.hostname = "127.0.0.1";
+  if (url.hostname === "[::]") url.hostname = "[::1]";
+  return {
+    base: url.origin + url.pathname.replace(/(\/v1)?\/*$/, ""),
+    credentials: url.username || url.password ? percentDecode(`${url.username}:${url.password}`) : undefined,
+  };
+}

@@ -1,0 +1,164 @@
+import http, { type IncomingMessage } from "node:http";
+import https from "node:https";
+import type { z } from "zod";
+import { codeOf, messageOf } from "../../support/errors.js";
+import { parseJson } from "../../support/json.js";
+import { LIMITS, MEBIBYTE } from "../../support/limits.js";
+import { ModelError } from "../model.js";
+import type { Address } from "./address.js";
+import { CHECK_THE_LOG, describeBody, errorMessageIn, isContextOverflow, statusError } from "./faults.js";
+
+export const DEFAULT_STALL_SECONDS = 1800;
+
+/** Under the five seconds after which most servers close an idle connection. */
+const IDLE_CONNECTION_MS = 4000;
+
+export interface ClientOptions {
+  apiKey?: string;
+  /** How long the server may send nothing. */
+  stallSeconds?: number;
+}
+
+export interface Call {
+  /** Sent as JSON in a POST; without one, the call is a GET. */
+  body?: unknown;
+  signal?: AbortSignal;
+  stallSeconds?: number;
+}
+
+/**
+ * Talks to one server. Built on node:http because `fetch` gives up after 300 silent seconds, which a
+ * large model can spend loading, and because nothing here may follow a redirect to another host.
+ */
+export class HttpClient {
+  readonly host: string;
+  readonly #transport: typeof http | typeof https;
+  readonly #agent: http.Agent;
+  readonly #headers: Record<string, string> = { "content-type": "application/json" };
+  readonly #secrets: string[];
+  readonly #stallSeconds: number;
+
+  constructor({ base, credentials }: Address, { apiKey, stallSeconds }: ClientOptions = {}) {
+    this.host = base;
+    this.#transport = base.startsWith("https:") ? https : http;
+    this.#agent = new this.#transport.Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
+    this.#stallSeconds = stallSeconds ?? DEFAULT_STALL_SECONDS;
+    const basic = credentials && Buffer.from(credentials).toString("base64");
+    if (basic || apiKey) this.#headers.authorization = basic ? `Basic ${basic}` : `Bearer ${apiKey}`;
+    const password = credentials?.slice(credentials.indexOf(":") + 1);
+    this.#secrets = [apiKey, basic, password].filter((secret): secret is string => Boolean(secret));
+  }
+
+  async json<T>(path: string, schema: z.ZodType<T>, call: Call = {}): Promise<T> {
+    let text = "";
+    for await (const piece of this.stream(path, call)) text += piece;
+    return this.parse(text, schema);
+  }
+
+  /** The reply as it arrives. Leaving the loop early disconnects, which frees the server's slot. */
+  async *stream(path: string, call: Call): AsyncGenerator<string> {
+    const response = await this.#send(path, call);
+    const status = response.statusCode ?? 0;
+    if (status < 300) return yield* this.#read(response, call.signal);
+    let body = "";
+    for await (const piece of this.#read(response, call.signal)) body += piece;
+    throw statusError(this.host, status, this.#redact(body));
+  }
+
+  /** One JSON message from the server. An error object is thrown, whatever the status was. */
+  parse<T>(text: string, schema: z.ZodType<T>): T {
+    const value = parseJson(text);
+    const error = /"(error|detail)"/.test(text) ? errorMessageIn(value) : undefined;
+    if (error !== undefined) {
+      const fault = isContextOverflow(error) ? "context_overflow" : "broken_stream";
+      throw new ModelError(fault, `${this.host} reported an error: ${this.#describe(error)}`, CHECK_THE_LOG);
+    }
+    const parsed = schema.safeParse(value);
+    if (parsed.success) return parsed.data;
+    throw this.unexpected(text);
+  }
+
+  unexpected(text: string): ModelError {
+    return new ModelError(
+      "broken_stream",
+      `${this.host} sent something that is not a model's reply: ${this.#describe(text)}`,
+      "Check the address, and any proxy in between.",
+    );
+  }
+
+  endedEarly(): ModelError {
+    return new ModelError("broken_stream", `The reply from ${this.host} ended unfinished.`, CHECK_THE_LOG);
+  }
+
+  close(): void {
+    this.#agent.destroy();
+  }
+
+  #send(path: string, { body, signal, stallSeconds = this.#stallSeconds }: Call): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      let response: IncomingMessage | undefined;
+      const method = body === undefined ? "GET" : "POST";
+      const options = {
+        method,
+        headers: this.#headers,
+        agent: this.#agent,
+        signal,
+        timeout: stallSeconds * 1000,
+      };
+      const request = this.#transport.request(this.host + path, options, (incoming) => {
+        response = incoming;
+        resolve(incoming);
+      });
+      request.on("timeout", () => (response ?? request).destroy(this.#stalled(stallSeconds)));
+      request.on("error", (error) => reject(signal?.aborted ? signal.reason : this.#unreachable(error)));
+      request.end(body === undefined ? undefined : JSON.stringify(body));
+    });
+  }
+
+  async *#read(response: IncomingMessage, signal: AbortSignal | undefined): AsyncGenerator<string> {
+    let size = 0;
+    try {
+      for await (const piece of response.setEncoding("utf8") as AsyncIterable<string>) {
+        size += piece.length;
+        if (size > LIMITS.streamBytes) {
+          const limit = `${LIMITS.streamBytes / MEBIBYTE} MB`;
+          throw new ModelError(
+            "broken_stream",
+            `${this.host} sent over ${limit} in one reply.`,
+            CHECK_THE_LOG,
+          );
+        }
+        yield piece;
+      }
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw error instanceof ModelError ? error : this.endedEarly();
+    }
+  }
+
+  #stalled(seconds: number): ModelError {
+    return new ModelError(
+      "unreachable",
+      `${this.host} sent nothing for ${seconds} seconds.`,
+      "Check the server. If it is only slow, raise --stall-timeout.",
+    );
+  }
+
+  #unreachable(error: Error): ModelError {
+    if (error instanceof ModelError) return error;
+    return new ModelError(
+      "unreachable",
+      `Cannot reach ${this.host} (${codeOf(error) ?? messageOf(error)}).`,
+      "Start the server (for Ollama: ollama serve), or give its address with --host.",
+    );
+  }
+
+  #describe(text: string): string {
+    return describeBody(this.#redact(text));
+  }
+
+  /** Some servers quote a rejected key in their error. */
+  #redact(text: string): string {
+    return this.#secrets.reduce((safe, secret) => safe.replaceAll(secret, "***"), text);
+  }
+}

@@ -1,0 +1,175 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { SetupError } from "../../support/errors.js";
+import { sha256 } from "../../support/hash.js";
+import { type JsonObject, parseJson } from "../../support/json.js";
+import { MEBIBYTE } from "../../support/limits.js";
+import type { Control } from "../../support/progress.js";
+import type { HttpClient } from "../http/client.js";
+import {
+  type Chunk,
+  type Loaded,
+  type Model,
+  ModelError,
+  type ModelIdentity,
+  type Placement,
+  type Request,
+  type ServerIdentity,
+} from "../model.js";
+import type { Settings } from "../settings.js";
+import {
+  blobPathOf,
+  type InstalledModel,
+  listRunning,
+  type ModelDetails,
+  type RunningModel,
+  showModel,
+} from "./api.js";
+import { streamOllama } from "./stream.js";
+
+const UNLOAD_WAIT_MS = 15_000;
+const UNLOAD_POLL_MS = 50;
+
+export interface OllamaFacts {
+  name: string;
+  version: string;
+  installed: InstalledModel;
+  details: ModelDetails;
+  threads: number | undefined;
+}
+
+export class OllamaModel implements Model {
+  readonly identity: ModelIdentity;
+  readonly server: ServerIdentity;
+  readonly weightsPath: string | null;
+  readonly coldCache = "reload";
+  readonly #client: HttpClient;
+  readonly #facts: OllamaFacts;
+  readonly #hasChatTemplate: boolean;
+  readonly #canThink: boolean | null;
+
+  constructor(client: HttpClient, facts: OllamaFacts) {
+    const { name, version, installed, details } = facts;
+    this.#client = client;
+    this.#facts = facts;
+    this.#canThink = details.capabilities?.includes("thinking") ?? null;
+    // Some models are rendered by code built into Ollama, and show only a bare template.
+    const renderer = /^RENDERER .*/m.exec(details.modelfile)?.[0] ?? "";
+    const system = /^SYSTEM [\s\S]*?(?=^[A-Z]+ |(?![\s\S]))/m.exec(details.modelfile)?.[0] ?? "";
+    this.#hasChatTemplate = renderer !== "" || !/^\s*(\{\{\s*\.Prompt\s*\}\})?\s*$/.test(details.template);
+    this.weightsPath = blobPathOf(details);
+    const hash = this.weightsPath?.slice(-64) ?? installed.digest?.replace("sha256:", "");
+    this.server = { kind: "ollama", version, host: client.host };
+    this.identity = {
+      name,
+      served: installed.name,
+      digest: hash ? `sha256:${hash}` : null,
+      quantization: details.details?.quantization_level || null,
+      template_hash: this.#hasChatTemplate ? sha256(renderer + details.template + system) : null,
+    };
+  }
+
+  async load(settings: Settings, { signal }: Control = {}): Promise<Loaded> {
+    await this.#client.json("/api/generate", z.object({}), {
+      body: { ...this.#body(settings), stream: false },
+      signal,
+    });
+    const context = (await this.#running())?.context_length ?? null;
+    return { context, canThink: this.#canThink, hasChatTemplate: this.#hasChatTemplate };
+  }
+
+  async *stream({ input, settings, tools, format, signal }: Request): AsyncGenerator<Chunk> {
+    const isRaw = typeof input === "string";
+    const body = {
+      ...this.#body(settings),
+      ...(isRaw ? { prompt: input, raw: true } : { messages: input }),
+      stream: true,
+      // Asking a model to think that cannot is an error.
+      think: settings.think === "default" ? undefined : settings.think === "on" && this.#canThink !== false,
+      tools: tools?.map((tool) => ({ type: "function", function: tool })),
+      format,
+    };
+    for await (const chunk of streamOllama(
+      this.#client,
+      isRaw ? "/api/generate" : "/api/chat",
+      body,
+      signal,
+    )) {
+      // Before 0.12.6, Ollama ignores `truncate` and cuts the prompt to exactly the context.
+      if (chunk.type === "finish" && (chunk.promptTokens ?? 0) >= settings.context) {
+        throw new ModelError("context_overflow", "The prompt filled the whole context.");
+      }
+      yield chunk;
+    }
+  }
+
+  async placement(): Promise<Placement> {
+    const { size, size_vram: onGpu = 0 } = (await this.#running()) ?? {};
+    return { gpuShare: size ? onGpu / size : null, reportedMb: size ? size / MEBIBYTE : null, pid: null };
+  }
+
+  async unload(): Promise<boolean> {
+    const running = await this.#running();
+    if (!running) return true;
+    await this.#client.json("/api/generate", z.object({}), {
+      body: { model: running.name, keep_alive: 0, stream: false },
+    });
+    // The reply comes before the runner has gone.
+    for (let waited = 0; waited < UNLOAD_WAIT_MS; waited += UNLOAD_POLL_MS) {
+      if (!(await this.#running())) return true;
+      await sleep(UNLOAD_POLL_MS);
+    }
+    return false;
+  }
+
+  async close(): Promise<void> {
+    this.#client.close();
+  }
+
+  /** The same for loading and asking, since a difference in these makes Ollama load the model again. */
+  #body(settings: Settings): JsonObject {
+    return {
+      model: this.identity.served,
+      truncate: false,
+      shift: false,
+      // A server set to unload at once would otherwise charge a load to every request.
+      keep_alive: "5m",
+      options: {
+        temperature: settings.temperature,
+        seed: settings.seed,
+        top_p: settings.top_p,
+        top_k: settings.top_k,
+        min_p: 0,
+        repeat_penalty: settings.repeat_penalty,
+        presence_penalty: 0,
+        frequency_penalty: 0,
+        num_ctx: settings.context,
+        num_predict: settings.max_tokens,
+        num_thread: this.#facts.threads,
+        // A request's list replaces the model's own, which holds its end-of-turn markers.
+        stop: settings.stop.length > 0 ? [...ownStops(this.#facts.details), ...settings.stop] : undefined,
+      },
+    };
+  }
+
+  /** Names that share weights share one runner, listed under whichever was loaded first. */
+  async #running(): Promise<RunningModel | undefined> {
+    const running = await listRunning(this.#client);
+    const named = running.find(({ name }) => name === this.identity.served);
+    if (named || !this.weightsPath) return named;
+    for (const other of running) {
+      const details = await showModel(this.#client, other.name).catch((error: unknown) => {
+        // A model can be deleted while it is still loaded.
+        if (!(error instanceof SetupError)) throw error;
+      });
+      if (details && blobPathOf(details) === this.weightsPath) return other;
+    }
+    return undefined;
+  }
+}
+
+function ownStops({ parameters }: ModelDetails): string[] {
+  return [...parameters.matchAll(/^stop\s+(".*")$/gm)]
+    .map(([, quoted = ""]) => parseJson(quoted))
+    .filter((stop) => typeof stop === "string");
+}

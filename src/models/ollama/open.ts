@@ -1,0 +1,36 @@
+import { InputError } from "../../support/errors.js";
+import type { Control } from "../../support/progress.js";
+import type { HttpClient } from "../http/client.js";
+import type { Model } from "../model.js";
+import { UnknownModel } from "../unknown-model.js";
+import { listInstalled, showModel } from "./api.js";
+import { OllamaModel } from "./model.js";
+
+export async function openOllama(
+  client: HttpClient,
+  name: string | undefined,
+  { version, threads, signal }: { version: string; threads?: number } & Control,
+): Promise<Model> {
+  const models = await listInstalled(client, signal);
+  const spellings = name === undefined ? [] : [name.toLowerCase(), `${name.toLowerCase()}:latest`];
+  const installed = models.find((model) => spellings.includes(model.name.toLowerCase()));
+  if (name === undefined || !installed) {
+    const local = models.filter((model) => !model.remote_host).map((model) => model.name);
+    throw new UnknownModel(client.host, name, local, `, or fetch one with: ollama pull ${name ?? "NAME"}`);
+  }
+  if (installed.remote_host) throw cloudRefusal(name);
+  const details = await showModel(client, installed.name, signal);
+  return new OllamaModel(client, { name, version, installed, details, threads });
+}
+
+/** Ollama forwards these names without a pull, even to look them up, so no request may carry one. */
+export function refuseCloudName(name: string): void {
+  if (/:([^/]*-)?cloud$/i.test(name)) throw cloudRefusal(name);
+}
+
+function cloudRefusal(name: string): InputError {
+  return new InputError(
+    `Ollama forwards "${name}" to a cloud service, so your prompts would leave this machine. None was sent.`,
+    "Name a model whose weights are on your own server.",
+  );
+}
