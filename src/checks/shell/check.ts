@@ -1,0 +1,125 @@
+import { closest } from "fastest-levenshtein";
+import { nearest } from "../../support/suggest.js";
+import { type Finding, failure, warning } from "../finding.js";
+import { type Doubt, readArguments } from "./arguments.js";
+import { parseCommands, type SimpleCommand } from "./commands.js";
+import { dialectOf } from "./dialects.js";
+import { extractCommand } from "./extract.js";
+import type { FlagTable, FlagTables, TableUse } from "./table.js";
+
+export interface ShellReport {
+  findings: Finding[];
+  /** Every table that was consulted. */
+  tables: TableUse[];
+}
+
+/** A model that loops can write thousands of flags, and each explanation searches a table. */
+const FINDINGS_OF_A_KIND = 20;
+
+/**
+ * Checks the syntax of the command in an answer, and that its flags and subcommands exist.
+ * `allowed` holds further flags (`tar --zstd`), and programs to leave unchecked (`my-backup`).
+ */
+export function checkShell(answer: string, tables: FlagTables, allowed: readonly string[]): ShellReport {
+  const { command, prose } = extractCommand(answer);
+  const { commands, functions, errors } = parseCommands(command);
+  if (errors.length > 0 || !/^\s*[^#\s]/m.test(command)) {
+    const explanation = errors[0]
+      ? `The command does not parse: ${errors[0]}.`
+      : "The answer holds no shell command.";
+    const quote = command && answer.includes(command) ? command : undefined;
+    return { findings: [failure("invalid_shell", explanation, quote)], tables: [] };
+  }
+  const used = new Map<string, TableUse>();
+  const recording: FlagTables = {
+    get(name): FlagTable | undefined {
+      const table = tables.get(name);
+      if (table) used.set(name, { program: table.program, version: table.version, source: table.source });
+      return table;
+    },
+  };
+  const entries = new Set([...allowed.map((entry) => entry.trim().replace(/\s+/g, " ")), ...functions]);
+  const findings = checkCommands(commands, recording, entries).map((finding) =>
+    answer.includes(finding.quote ?? "") ? finding : { ...finding, quote: undefined },
+  );
+  if (prose) findings.push(warning("prose", "The answer has text around the command.", prose));
+  return { findings, tables: [...used.values()] };
+}
+
+function checkCommands(commands: SimpleCommand[], tables: FlagTables, allowed: Set<string>): Finding[] {
+  const isAllowed = (command: string, name: string): boolean =>
+    [command, `${command} ${name}`, `${command.split(" ", 1)[0]} ${name}`].some((entry) =>
+      allowed.has(entry),
+    );
+  const doubts = new Map<string, Doubt>();
+  const unknown = new Set<string>();
+  for (const command of commands) {
+    const { program, args } = command;
+    if (allowed.has(program) || dialectOf(program).text) continue;
+    const table = tables.get(program);
+    if (table) {
+      for (const doubt of readArguments(command, table, tables, isAllowed)) doubts.set(codeOf(doubt), doubt);
+      continue;
+    }
+    const flags = args
+      .filter(({ value }) => value.startsWith("-"))
+      .map(({ value }) => value.replace(/=.*/s, ""));
+    if (flags.length === 0 || !flags.every((flag) => isAllowed(program, flag))) unknown.add(program);
+  }
+  const all = [...doubts.values()];
+  return [
+    ...firstFew(all.filter(({ reason }) => reason === "absent")).map(invented),
+    ...firstFew(all.filter(({ reason }) => reason !== "absent")).map(unverified),
+    ...firstFew([...unknown]).map(withoutTable),
+  ];
+}
+
+function firstFew<T>(items: T[]): T[] {
+  return items.slice(0, FINDINGS_OF_A_KIND);
+}
+
+function codeOf({ reason, command, name }: Doubt): string {
+  return `${reason === "absent" ? "invented" : "unverified"}_flag:${command} ${name}`;
+}
+
+function invented(doubt: Doubt): Finding {
+  const { command, name, word, table } = doubt;
+  const isFlag = /^[-–—−]/.test(name);
+  const real = isFlag
+    ? nearestFlag(word.replace(/=.*/s, ""), Object.keys(table.flags))
+    : nearest(name, table.subcommands);
+  const source = table.version ? `${table.source}, version ${table.version}` : table.source;
+  const advice = real ? ` The nearest real one is ${real}.` : "";
+  return failure(
+    codeOf(doubt),
+    `${command} has no ${isFlag ? "flag" : "subcommand"} ${name} (${source}).${advice}`,
+    word,
+  );
+}
+
+/** No letter is nearer to `-Q` than another, except its other case. */
+function nearestFlag(word: string, flags: readonly string[]): string | undefined {
+  if (word.length === 2) return flags.find((flag) => flag.toLowerCase() === word.toLowerCase());
+  const long = flags.filter((flag) => flag.length > 2);
+  if (long.length === 0 || /^-[^-]{1,4}$/.test(word)) return nearest(word, long);
+  return long.find((flag) => flag.startsWith(word)) ?? closest(word, long);
+}
+
+function unverified(doubt: Doubt): Finding {
+  const { reason, command, name, word, table } = doubt;
+  const why =
+    reason === "mentioned"
+      ? `it appears only in the running text of ${table.source}`
+      : reason === "unlisted"
+        ? `it is not in ${table.source}, which may not list everything that is valid there`
+        : `${table.source} does not show how it would be read`;
+  return warning(codeOf(doubt), `${command} ${name} could not be verified: ${why}.`, word);
+}
+
+function withoutTable(program: string): Finding {
+  return warning(
+    `unverified_flag:${program}`,
+    `There is no flag table for ${program}, so it was not checked.`,
+    program,
+  );
+}
