@@ -1,0 +1,87 @@
+import { LlamaGrammarEvaluationState, type SequenceEvaluateOptions, type Token } from "node-llama-cpp";
+import { type Chunk, type Finish, ModelError } from "../../model.js";
+import type { GenerateTask } from "../protocol.js";
+import { grammarFor } from "./grammar.js";
+import { ReplyReader } from "./reply.js";
+import type { Session } from "./session.js";
+import { tokenBytes } from "./token-bytes.js";
+
+/** The tokens that the repeat penalty looks back over, as in llama-server and Ollama. */
+const PENALTY_WINDOW = 64;
+
+export async function* generate(
+  session: Session,
+  task: GenerateTask,
+  signal: AbortSignal,
+): AsyncIterable<Chunk> {
+  const { model, sequence, window } = session;
+  const prompt = promptTokens(session, task.prompt);
+  const budget = Math.min(task.settings.max_tokens, window - prompt.length);
+  const history = [...prompt];
+  const options = await samplerOptions(session, task, history);
+
+  const cached = await session.rewind(task.cold ? [] : prompt.slice(0, -1));
+  let last: Token[] = [];
+  for (const batch of session.batches(prompt.slice(cached), signal)) {
+    await sequence.evaluateWithoutGeneratingNewTokens(last);
+    last = batch;
+  }
+  signal.throwIfAborted();
+
+  const reply = new ReplyReader(task.dialect, task.settings.stop);
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  let reason: Finish["reason"] = "stop";
+  for await (const token of sequence.evaluate(last, options)) {
+    signal.throwIfAborted();
+    history.push(token);
+    if (model.isEogToken(token)) break;
+    const text = decoder.decode(tokenBytes(model, token), { stream: true });
+    const hidden = model.getTokenAttributes(token).control && !reply.isPartOfMarker(text);
+    const chunks = reply.read(hidden ? "" : text);
+    yield* chunks.length > 0 ? chunks : [{ type: "activity" } as const];
+    if (reply.stopped) break;
+    if (history.length - prompt.length === budget) {
+      reason = "length";
+      break;
+    }
+  }
+  yield* reply.end();
+  yield {
+    type: "finish",
+    reason: reason === "stop" && reply.calledTools ? "tool_calls" : reason,
+    promptTokens: prompt.length,
+    outputTokens: history.length - prompt.length,
+  };
+}
+
+function promptTokens(session: Session, text: string): Token[] {
+  const tokens = session.tokenize(text);
+  if (tokens.length === 0) return [session.startToken];
+  if (tokens.length < session.window) return tokens;
+  throw new ModelError(
+    "context_overflow",
+    `The prompt has ${tokens.length} tokens and does not fit the context of ${session.window}.`,
+    session.window < session.model.trainContextSize
+      ? "Raise it with --context."
+      : "That is the most this model was trained for: shorten the prompt.",
+  );
+}
+
+async function samplerOptions(
+  { model }: Session,
+  { settings, format }: GenerateTask,
+  history: readonly Token[],
+): Promise<SequenceEvaluateOptions> {
+  const grammar = format && (await grammarFor(model.llama, format));
+  const penalty = settings.repeat_penalty;
+  return {
+    temperature: settings.temperature,
+    topK: settings.top_k,
+    topP: settings.top_p,
+    seed: settings.seed,
+    repeatPenalty:
+      penalty === 1 ? undefined : { penalty, punishTokens: () => history.slice(-PENALTY_WINDOW) },
+    grammarEvaluationState: grammar && new LlamaGrammarEvaluationState({ model, grammar }),
+    yieldEogToken: true,
+  };
+}

@@ -1,0 +1,25 @@
+import { createRequire } from "node:module";
+import { InputError, SetupError } from "../../support/errors.js";
+
+/** package.json pins this version, and child/logprobs.ts depends on its internals. */
+export const ENGINE_VERSION = "3.21.1";
+export const INSTALL_REMEDY = `Add it with "npm install node-llama-cpp@${ENGINE_VERSION}", or name a model on a server.`;
+
+/** Finds the optional package without importing it, which takes a second. */
+export function requireEngine(): void {
+  try {
+    createRequire(import.meta.url).resolve("node-llama-cpp");
+  } catch {
+    throw new SetupError("The embedded engine, node-llama-cpp, is not installed.", INSTALL_REMEDY);
+  }
+}
+
+export function threadCount(option: number | undefined): number | undefined {
+  const { SWAPGATE_THREADS } = process.env;
+  const threads = option ?? (SWAPGATE_THREADS ? Number(SWAPGATE_THREADS) : undefined);
+  if (threads === undefined || (Number.isInteger(threads) && threads > 0)) return threads;
+  throw new InputError(
+    `${option === undefined ? "SWAPGATE_THREADS" : "The thread count"} must be a whole number above 0.`,
+    "Leave it out to use every physical core.",
+  );
+}

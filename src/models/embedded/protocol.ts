@@ -1,0 +1,52 @@
+import type { Chunk, Fault, Request } from "../model.js";
+import type { Settings } from "../settings.js";
+
+/** What the child must have loaded. It reloads when a task names another setup. */
+export interface Setup {
+  path: string;
+  /** Undefined takes the physical cores available. */
+  threads: number | undefined;
+  context: number;
+  purpose: "generate" | "score";
+}
+
+/** How a model marks the parts of its reply that are not the answer. */
+export interface Dialect {
+  thought?: { open: string; close: string; openedByPrompt: boolean };
+  /** `restore` is the part of the opening marker that belongs to the call's JSON. */
+  call?: { open: string; close?: string; restore?: string };
+}
+
+export interface GenerateTask {
+  prompt: string;
+  settings: Settings;
+  dialect: Dialect;
+  format: Request["format"];
+  cold: boolean;
+}
+
+export interface EngineFacts {
+  context: number;
+  gpuShare: number;
+  reportedMb: number;
+}
+
+/** What each task takes, and what it sends back any number of times. */
+export interface Tasks {
+  load: { input: null; output: EngineFacts };
+  generate: { input: GenerateTask; output: Chunk };
+}
+
+export interface Order<Name extends keyof Tasks = keyof Tasks> {
+  name: Name;
+  setup: Setup;
+  input: Tasks[Name]["input"];
+}
+
+export type ToChild = { id: number; order: Order } | { id: number; cancel: true };
+
+export type FromChild = { id: number } & (
+  | { type: "loading" | "loaded" | "done" }
+  | { type: "output"; output: unknown }
+  | { type: "error"; fault: Fault; message: string; remedy: string | undefined }
+);
