@@ -1,0 +1,38 @@
+export interface Segment {
+  text: string;
+  marked: boolean;
+}
+
+type Span = [start: number, end: number];
+
+/** Enough to show a repetition for what it is, without an element for every word of a runaway answer. */
+const MARKS_FOR_A_QUOTE = 50;
+const WORD_CHARACTER = /[\p{L}\p{N}]/u;
+
+/** The whole text in order, cut where the quotes begin and end. */
+export function highlight(text: string, quotes: readonly string[]): Segment[] {
+  const spans = [...new Set(quotes)].flatMap((quote) => spansOf(quote, text)).sort(([a], [b]) => a - b);
+  const segments: Segment[] = [];
+  let done = 0;
+  for (const [start, end] of spans) {
+    if (end <= done) continue;
+    if (start > done) segments.push({ text: text.slice(done, start), marked: false });
+    segments.push({ text: text.slice(Math.max(start, done), end), marked: true });
+    done = end;
+  }
+  if (done < text.length) segments.push({ text: text.slice(done), marked: false });
+  return segments;
+}
+
+/** Where the quote stands alone, if it does anywhere: an ungrounded "4" is not the one in "42". */
+function spansOf(quote: string, text: string): Span[] {
+  if (quote === "") return [];
+  const spans: Span[] = [];
+  for (let at = text.indexOf(quote); at !== -1; at = text.indexOf(quote, at + quote.length)) {
+    spans.push([at, at + quote.length]);
+  }
+  const alone = spans.filter(
+    ([start, end]) => !WORD_CHARACTER.test(text.charAt(start - 1) + text.charAt(end)),
+  );
+  return (alone.length > 0 ? alone : spans).slice(0, MARKS_FOR_A_QUOTE);
+}
