@@ -1,0 +1,64 @@
+import { bootstrap } from "../stats/bootstrap.js";
+import { wilson } from "../stats/rate.js";
+import type { ItemResult, Measure } from "./result.js";
+
+/** `low` and `high` are the 95% interval. `value` is null unless every item is known. */
+export interface Metric {
+  value: number | null;
+  low: number | null;
+  high: number | null;
+  /** The rate if every undecided or failed item were wrong, and if every one were right. */
+  min?: number;
+  max?: number;
+}
+
+type Statistic = (results: readonly ItemResult[]) => number;
+
+/** Resampling fewer documents than this gives an interval that is far too narrow. */
+const MIN_RESAMPLED = 10;
+const UNMEASURED: Metric = { value: null, low: null, high: null };
+
+const LOSSES: Record<string, Statistic> = {
+  perplexity: (results) => Math.exp(lossPer(results, () => 1)),
+  word_perplexity: (results) => Math.exp(lossPer(results, ({ words }) => words)),
+  byte_perplexity: (results) => Math.exp(lossPer(results, ({ bytes }) => bytes)),
+  bits_per_byte: (results) => lossPer(results, ({ bytes }) => bytes) / Math.LN2,
+};
+
+/** A share of right answers, as opposed to a perplexity. */
+export function isRate(metric: string): boolean {
+  return !Object.hasOwn(LOSSES, metric);
+}
+
+export function metricsOf(
+  { metrics, scoring }: Measure,
+  results: readonly ItemResult[],
+): Record<string, Metric> {
+  const metricOf = (name: string): Metric => {
+    if (results.length === 0) return UNMEASURED;
+    const loss = LOSSES[name];
+    return loss ? lossOf(loss, results) : rateOf(name, results, scoring === "bounded");
+  };
+  return Object.fromEntries(metrics.map((name) => [name, metricOf(name)]));
+}
+
+function rateOf(name: string, results: readonly ItemResult[], bounded: boolean): Metric {
+  const worst = wilson(results.filter(({ correct }) => correct[name] === true).length, results.length);
+  const best = wilson(results.filter(({ correct }) => correct[name] !== false).length, results.length);
+  const known = worst.value === best.value;
+  const range = (bounded || !known) && { min: worst.value, max: best.value };
+  return { value: known ? worst.value : null, low: worst.low, high: best.high, ...range };
+}
+
+function lossOf(statistic: Statistic, results: readonly ItemResult[]): Metric {
+  if (results.some(({ status, upper_bounds }) => status === "error" || upper_bounds)) return UNMEASURED;
+  return results.length < MIN_RESAMPLED
+    ? { ...UNMEASURED, value: statistic(results) }
+    : bootstrap(results, statistic);
+}
+
+function lossPer(results: readonly ItemResult[], sizeOf: (result: ItemResult) => number | undefined): number {
+  const total = (amountOf: typeof sizeOf): number =>
+    results.reduce((sum, one) => sum + (amountOf(one) ?? Number.NaN), 0);
+  return -total(({ logprobs }) => logprobs?.[0]) / total(sizeOf);
+}
