@@ -1,0 +1,117 @@
+import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { InputError, messageOf, SetupError } from "../support/errors.js";
+import { readText } from "../support/files/text.js";
+import { sha256OfJson } from "../support/hash.js";
+import { isObject, parseJson } from "../support/json.js";
+import { locate, validate } from "../support/schema-problems.js";
+import type { Header } from "./header.js";
+import { type Result, resultKey, type StoredRecord } from "./record.js";
+
+const VOTES_FORMAT = 1;
+const VOTES_FOLDER = "reviews";
+
+export const choiceSchema = z.enum(["left", "right", "tie"]);
+
+const answerSchema = z.object({ run: z.string(), attempt: z.int().positive(), output_hash: z.string() });
+
+const voteSchema = z.object({
+  id: z.string(),
+  left: answerSchema,
+  right: answerSchema,
+  choice: choiceSchema,
+  note: z.string(),
+  /** The names have been shown, so a change of mind would no longer be blind. */
+  revealed: z.boolean(),
+});
+
+const votesFileSchema = z.object({ format: z.literal(VOTES_FORMAT), votes: z.array(voteSchema) });
+
+export type Choice = z.infer<typeof choiceSchema>;
+export type Vote = z.infer<typeof voteSchema>;
+type Answer = Result & { output: string | null };
+type Judged = StoredRecord<Header, Answer>;
+
+export interface Tally {
+  /** How many votes preferred each. */
+  baseline: number;
+  candidate: number;
+  ties: number;
+  votes: { id: string; preferred: "baseline" | "candidate" | "tie"; note: string }[];
+}
+
+/** The same for a record that was moved, promoted or rescored, since its answers are the same. */
+export function runId({ started_at, model }: Header): string {
+  return sha256OfJson({ started_at, model }).slice(0, 12);
+}
+
+/** What ties a vote to the very answer that was judged. */
+export function answerReference(header: Header, { attempt, output }: Answer): Vote["left"] {
+  return { run: runId(header), attempt, output_hash: sha256OfJson([output]) };
+}
+
+/** One file for two runs, in whichever order they are named. */
+export function votesPath(a: Judged, b: Judged): string {
+  return join(VOTES_FOLDER, `${[runId(a.header), runId(b.header)].sort().join("-")}.json`);
+}
+
+/** The blind review of these two runs; null if there is none. */
+export function readTally(baseline: Judged, candidate: Judged): Tally | null {
+  const baselineRun = runId(baseline.header);
+  const votes = readVotes(votesPath(baseline, candidate))
+    .filter(judgesAnswersOf([baseline, candidate]))
+    .map(({ id, choice, note, ...sides }): Tally["votes"][number] => {
+      if (choice === "tie") return { id, preferred: "tie", note };
+      return { id, preferred: sides[choice].run === baselineRun ? "baseline" : "candidate", note };
+    });
+  if (votes.length === 0) return null;
+  const count = (side: string): number => votes.filter(({ preferred }) => preferred === side).length;
+  return { baseline: count("baseline"), candidate: count("candidate"), ties: count("tie"), votes };
+}
+
+/** A vote lapses when one of its answers is measured again and comes out differently. */
+export function judgesAnswersOf(records: readonly Judged[]): (vote: Vote) => boolean {
+  const runs = new Map(
+    records.map(({ header, results }) => [
+      runId(header),
+      new Map(results.map((result) => [resultKey(result), result])),
+    ]),
+  );
+  return ({ id, left, right }) =>
+    [left, right].every(({ run, attempt, output_hash }) => {
+      const result = runs.get(run)?.get(resultKey({ id, attempt }));
+      return result !== undefined && sha256OfJson([result.output]) === output_hash;
+    });
+}
+
+export function readVotes(path: string): Vote[] {
+  if (!existsSync(path)) return [];
+  const file = parseJson(readText(path));
+  const remedy = "Mend it, or delete it to discard those votes.";
+  if (!isObject(file)) throw new InputError(`${path} is not a JSON object of votes.`, remedy);
+  if (typeof file.format === "number" && file.format > VOTES_FORMAT) {
+    throw new InputError(
+      `${path} is in votes format ${file.format}, newer than the format ${VOTES_FORMAT} that this swapgate reads.`,
+      "Upgrade swapgate.",
+    );
+  }
+  const checked = validate(votesFileSchema, file);
+  if ("value" in checked) return checked.value.votes;
+  throw new InputError(checked.problems.map((problem) => locate(path, problem))[0] ?? path, remedy);
+}
+
+/** Replaces the file in one step, so that a crash leaves the votes as they were before or after. */
+export function writeVotes(path: string, records: readonly Judged[], votes: readonly Vote[]): void {
+  const runs = Object.fromEntries(records.map(({ header }) => [runId(header), header.model.name]));
+  const text = `${JSON.stringify({ format: VOTES_FORMAT, runs, votes }, null, 2)}\n`;
+  try {
+    writeFileSync(`${path}.incomplete`, text, { flush: true });
+    renameSync(`${path}.incomplete`, path);
+  } catch (error) {
+    throw new SetupError(
+      `Cannot write ${path}: ${messageOf(error)}.`,
+      "Free some disk space, or check the folder's permissions.",
+    );
+  }
+}
