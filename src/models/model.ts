@@ -1,6 +1,7 @@
 import { SetupError } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
 import type { Control } from "../support/progress.js";
+import type { LikelihoodSource } from "./likelihood/source.js";
 import type { Settings } from "./settings.js";
 
 export const BACKENDS = ["ollama", "llama-server", "openai-compatible", "embedded"] as const;
@@ -19,6 +20,10 @@ export interface Model {
   load(settings: Settings, control?: Control): Promise<Loaded>;
   /** Ends with exactly one `finish` chunk, or throws: a `ModelError`, or the signal's reason. */
   stream(request: Request): AsyncIterable<Chunk>;
+  /** The text that the chat template makes of the messages, ending where the reply begins. */
+  renderChat(request: Request & { input: readonly Message[] }): Promise<string>;
+  /** The ways in which this backend may give log-probabilities, best first. */
+  likelihoods(): LikelihoodSource[];
   /** Where the loaded model sits now. */
   placement(): Promise<Placement>;
   /** True once the model is confirmed gone from memory; false where the backend cannot unload. */

@@ -1,3 +1,4 @@
+import type { Reading } from "../models/likelihood/source.js";
 import type { Message } from "../models/model.js";
 import type { Settings } from "../models/settings.js";
 import type { Control } from "../support/progress.js";
@@ -14,8 +15,6 @@ export interface ScorerOptions extends Control {
   cache?: boolean;
   /** Requests in flight at once on a server. */
   concurrency?: number;
-  /** For the embedded engine, when it scores a server's weights. */
-  threads?: number;
 }
 
 /** The method in use, for every result to name. */
@@ -57,20 +56,9 @@ export interface Pair {
   continuation: string;
 }
 
-interface Measured {
-  /** The input lost its beginning to fit the context. */
-  truncated: boolean;
-  /** The length of the input, shared prefixes included; null where the server does not say. */
-  promptTokens: number | null;
-}
+type Measured = Pick<Reading, "truncated" | "promptTokens">;
 
-export interface Likelihood extends Measured {
-  /** When `exact` is false this is only an upper bound, and nothing bounds the value from below. */
-  logprob: number;
-  exact: boolean;
-  /** Whether greedy decoding would have written the continuation. */
-  greedy: boolean;
-}
+export type Likelihood = Reading;
 
 export interface Rolling extends Measured {
   logprob: number;

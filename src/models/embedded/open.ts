@@ -6,6 +6,7 @@ import type { Settings } from "../settings.js";
 import { ChatTemplate } from "./chat-template.js";
 import { Engine } from "./engine.js";
 import { ENGINE_VERSION, requireEngine, threadCount } from "./install.js";
+import { EngineScorer, engineLikelihoods } from "./likelihood.js";
 import type { EngineFacts, Setup } from "./protocol.js";
 import { weightsFacts } from "./weights-file.js";
 
@@ -47,6 +48,8 @@ export async function openEmbedded(name: string, options: { threads?: number } &
       const input = { ...template.prepare(request), settings, format, cold };
       yield* engine.stream({ name: "generate", setup: setupFor(settings), input }, signal);
     },
+    renderChat: async ({ input, settings }) => template.prepare({ input, settings }).prompt,
+    likelihoods: () => engineLikelihoods(new EngineScorer(engine, path, threads)),
     placement: async () => {
       const held = engine.pid === null ? undefined : loaded;
       return { gpuShare: held?.gpuShare ?? null, reportedMb: held?.reportedMb ?? null, pid: engine.pid };

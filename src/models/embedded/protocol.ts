@@ -1,3 +1,5 @@
+import type { TokenLimits } from "../likelihood/over-tokens.js";
+import type { TokenScore, TopList } from "../likelihood/source.js";
 import type { Chunk, Fault, Request } from "../model.js";
 import type { Settings } from "../settings.js";
 
@@ -31,10 +33,20 @@ export interface EngineFacts {
   reportedMb: number;
 }
 
+export interface Evaluated<T> {
+  result: T;
+  /** Tokens that were not in the prompt cache. */
+  evaluated: number;
+}
+
 /** What each task takes, and what it sends back any number of times. */
 export interface Tasks {
   load: { input: null; output: EngineFacts };
   generate: { input: GenerateTask; output: Chunk };
+  limits: { input: null; output: TokenLimits };
+  tokenize: { input: readonly string[]; output: number[][] };
+  score: { input: { context: number[]; continuations: number[][] }; output: Evaluated<TokenScore[][]> };
+  top: { input: string; output: Evaluated<TopList> };
 }
 
 export interface Order<Name extends keyof Tasks = keyof Tasks> {

@@ -6,6 +6,7 @@ import { type JsonObject, parseJson } from "../../support/json.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import type { Control } from "../../support/progress.js";
 import type { HttpClient } from "../http/client.js";
+import type { LikelihoodSource } from "../likelihood/source.js";
 import {
   type Chunk,
   type Loaded,
@@ -25,6 +26,7 @@ import {
   type RunningModel,
   showModel,
 } from "./api.js";
+import { ollamaLikelihoods } from "./likelihood.js";
 import { streamOllama } from "./stream.js";
 
 const UNLOAD_WAIT_MS = 15_000;
@@ -84,8 +86,7 @@ export class OllamaModel implements Model {
       ...this.#body(settings),
       ...(isRaw ? { prompt: input, raw: true } : { messages: input }),
       stream: true,
-      // Asking a model to think that cannot is an error.
-      think: settings.think === "default" ? undefined : settings.think === "on" && this.#canThink !== false,
+      think: this.#think(settings),
       tools: tools?.map((tool) => ({ type: "function", function: tool })),
       format,
     };
@@ -101,6 +102,28 @@ export class OllamaModel implements Model {
       }
       yield chunk;
     }
+  }
+
+  async renderChat({ input: messages, settings, signal }: Request): Promise<string> {
+    const body = {
+      ...this.#body(settings),
+      messages,
+      think: this.#think(settings),
+      stream: false,
+      _debug_render_only: true,
+    };
+    const schema = z.object({ _debug_info: z.object({ rendered_template: z.string() }) });
+    return (await this.#client.json("/api/chat", schema, { body, signal }))._debug_info.rendered_template;
+  }
+
+  likelihoods(): LikelihoodSource[] {
+    const { installed, details, threads } = this.#facts;
+    return ollamaLikelihoods(this, this.#client, (settings) => this.#body(settings), {
+      manifest: installed.digest ?? "",
+      hasAdapter: /^ADAPTER /m.test(details.modelfile),
+      isLocal: /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(this.#client.host).hostname),
+      threads,
+    });
   }
 
   async placement(): Promise<Placement> {
@@ -124,6 +147,11 @@ export class OllamaModel implements Model {
 
   async close(): Promise<void> {
     this.#client.close();
+  }
+
+  /** Asking a model to think that cannot is an error. */
+  #think({ think }: Settings): boolean | undefined {
+    return think === "default" ? undefined : think === "on" && this.#canThink !== false;
   }
 
   /** The same for loading and asking, since a difference in these makes Ollama load the model again. */

@@ -5,7 +5,8 @@ import { countWords } from "../../support/text.js";
 import type { HttpClient } from "../http/client.js";
 import { type Chunk, type Finish, type Model, ModelError, type Request } from "../model.js";
 import { UnknownModel } from "../unknown-model.js";
-import { streamOpenAi } from "./stream.js";
+import { openAiLikelihoods, renderOpenAiChat } from "./likelihood.js";
+import { streamOpenAi, templateOptions } from "./stream.js";
 
 const listSchema = z.object({
   data: z.array(
@@ -72,6 +73,9 @@ export async function openOpenAi(
       hasChatTemplate: null,
     }),
     stream,
+    renderChat: ({ input: messages, settings, signal }) =>
+      renderOpenAiChat(client, { model, messages, chat_template_kwargs: templateOptions(settings) }, signal),
+    likelihoods: () => openAiLikelihoods(client, model, isVllm),
     placement: async () => ({ gpuShare: null, reportedMb: null, pid: null }),
     unload: async () => false,
     close: async () => client.close(),

@@ -74,6 +74,10 @@ export async function* streamOpenAi(
   };
 }
 
+export function templateOptions({ think }: Request["settings"]): JsonObject | undefined {
+  return think === "default" ? undefined : { enable_thinking: think === "on" };
+}
+
 function bodyOf({ input, settings, tools, format }: Request): JsonObject {
   return {
     ...(typeof input === "string" ? { prompt: input } : { messages: input }),
@@ -88,8 +92,7 @@ function bodyOf({ input, settings, tools, format }: Request): JsonObject {
     repeat_penalty: settings.repeat_penalty,
     max_tokens: settings.max_tokens,
     stop: settings.stop.length > 0 ? settings.stop : undefined,
-    chat_template_kwargs:
-      settings.think === "default" ? undefined : { enable_thinking: settings.think === "on" },
+    chat_template_kwargs: templateOptions(settings),
     tools: tools?.map((tool) => ({ type: "function", function: tool })),
     // llama-server ignores `json_object`, and LM Studio refuses it; both honour a schema.
     response_format: format && {

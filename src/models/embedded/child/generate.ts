@@ -1,5 +1,5 @@
 import { LlamaGrammarEvaluationState, type SequenceEvaluateOptions, type Token } from "node-llama-cpp";
-import { type Chunk, type Finish, ModelError } from "../../model.js";
+import type { Chunk, Finish } from "../../model.js";
 import type { GenerateTask } from "../protocol.js";
 import { grammarFor } from "./grammar.js";
 import { ReplyReader } from "./reply.js";
@@ -15,7 +15,7 @@ export async function* generate(
   signal: AbortSignal,
 ): AsyncIterable<Chunk> {
   const { model, sequence, window } = session;
-  const prompt = promptTokens(session, task.prompt);
+  const prompt = session.promptTokens(task.prompt);
   const budget = Math.min(task.settings.max_tokens, window - prompt.length);
   const history = [...prompt];
   const options = await samplerOptions(session, task, history);
@@ -52,19 +52,6 @@ export async function* generate(
     promptTokens: prompt.length,
     outputTokens: history.length - prompt.length,
   };
-}
-
-function promptTokens(session: Session, text: string): Token[] {
-  const tokens = session.tokenize(text);
-  if (tokens.length === 0) return [session.startToken];
-  if (tokens.length < session.window) return tokens;
-  throw new ModelError(
-    "context_overflow",
-    `The prompt has ${tokens.length} tokens and does not fit the context of ${session.window}.`,
-    session.window < session.model.trainContextSize
-      ? "Raise it with --context."
-      : "That is the most this model was trained for: shorten the prompt.",
-  );
 }
 
 async function samplerOptions(

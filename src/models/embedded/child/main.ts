@@ -3,6 +3,7 @@ import { messageOf } from "../../../support/errors.js";
 import { ModelError } from "../../model.js";
 import type { FromChild, Order, Tasks, ToChild } from "../protocol.js";
 import { generate } from "./generate.js";
+import { score, top } from "./score.js";
 import { Session } from "./session.js";
 
 type Handler<Name extends keyof Tasks> = (
@@ -14,6 +15,10 @@ type Handler<Name extends keyof Tasks> = (
 const HANDLERS: { [Name in keyof Tasks]: Handler<Name> } = {
   load: async (session) => session.facts(),
   generate,
+  limits: async ({ window, startToken }) => ({ window, startToken }),
+  tokenize: async (session, texts) => texts.map((text) => session.tokenize(text)),
+  score,
+  top,
 };
 
 const running = new Map<number, AbortController>();

@@ -90,6 +90,20 @@ export class Session {
     return shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens;
   }
 
+  /** The tokens of a prompt that leaves room for at least one more. */
+  promptTokens(text: string): Token[] {
+    const tokens = this.tokenize(text);
+    if (tokens.length === 0) return [this.startToken];
+    if (tokens.length < this.window) return tokens;
+    throw new ModelError(
+      "context_overflow",
+      `The prompt has ${tokens.length} tokens and does not fit the context of ${this.window}.`,
+      this.window < this.model.trainContextSize
+        ? "Raise it with --context."
+        : "That is the most this model was trained for: shorten the prompt.",
+    );
+  }
+
   /** Keeps as much of the cache as agrees with `prefix`, and returns how many tokens that is. */
   async rewind(prefix: Token[]): Promise<number> {
     // A sliding-window cache has already dropped cells that an earlier position needs.

@@ -1,0 +1,96 @@
+import type { Token } from "node-llama-cpp";
+import { TOP_LIST_SIZE, type TokenScore, type TopList } from "../../likelihood/source.js";
+import type { Evaluated, Tasks } from "../protocol.js";
+import { type Distribution, evaluate, type Query } from "./logprobs.js";
+import type { Session } from "./session.js";
+import { tokenBytes } from "./token-bytes.js";
+
+/** A point in the continuations, shared by all that agree up to it. */
+interface Branch {
+  next: Map<Token, Branch>;
+  distribution?: Distribution;
+}
+
+/** Walks the continuations as a tree, so that no token is evaluated twice. */
+export async function score(
+  session: Session,
+  input: Tasks["score"]["input"],
+  signal: AbortSignal,
+): Promise<Evaluated<TokenScore[][]>> {
+  const context = input.context as Token[];
+  const continuations = input.continuations as Token[][];
+  const root: Branch = { next: new Map() };
+  const paths = continuations.map((tokens) => ({ tokens, branches: plant(root, tokens) }));
+  let evaluated = 0;
+
+  for (const { tokens, branches } of paths.toSorted((a, b) => compare(a.tokens, b.tokens))) {
+    const unread = branches.filter(({ distribution }) => !distribution);
+    if (unread.length === 0) continue;
+    const queries = unread.map(({ next }) => ({ targets: [...next.keys()], likeliest: 1 }));
+    const reading = await readEnd(session, [...context, ...tokens.slice(0, -1)], queries, signal);
+    for (const [index, branch] of unread.entries()) branch.distribution = reading.result[index];
+    evaluated += reading.evaluated;
+  }
+  const result = paths.map(({ tokens, branches }) =>
+    tokens.map((token, index) => scoreOf(token, branches[index]?.distribution)),
+  );
+  return { result, evaluated };
+}
+
+export async function top(
+  session: Session,
+  prompt: string,
+  signal: AbortSignal,
+): Promise<Evaluated<TopList>> {
+  const input = session.promptTokens(prompt);
+  const { result, evaluated } = await readEnd(
+    session,
+    input,
+    [{ targets: [], likeliest: TOP_LIST_SIZE }],
+    signal,
+  );
+  const tokens = [...(result[0] ?? [])].slice(0, TOP_LIST_SIZE).map(([token, logprob]) => ({
+    text: Buffer.from(tokenBytes(session.model, token)).toString(),
+    logprob,
+  }));
+  return { result: { tokens, promptTokens: input.length }, evaluated };
+}
+
+/** Puts the queries to the last tokens of the input, one to each. */
+async function readEnd(
+  session: Session,
+  input: Token[],
+  queries: readonly Query[],
+  signal: AbortSignal,
+): Promise<Evaluated<Distribution[]>> {
+  const firstAsked = input.length - queries.length;
+  const cached = await session.rewind(input.slice(0, firstAsked));
+  const steps = input.map((token, index) => ({ token, query: queries[index - firstAsked] })).slice(cached);
+  const result = [];
+  for (const batch of session.batches(steps, signal))
+    result.push(...(await evaluate(session.sequence, batch)));
+  return { result, evaluated: steps.length };
+}
+
+/** The branch before each token. */
+function plant(root: Branch, tokens: readonly Token[]): Branch[] {
+  let branch = root;
+  return tokens.map((token) => {
+    const before = branch;
+    branch = before.next.get(token) ?? { next: new Map() };
+    before.next.set(token, branch);
+    return before;
+  });
+}
+
+function compare(a: readonly Token[], b: readonly Token[]): number {
+  const index = a.findIndex((token, at) => token !== b[at]);
+  return index < 0 ? a.length - b.length : (a[index] ?? 0) - (b[index] ?? -1);
+}
+
+function scoreOf(token: Token, distribution: Distribution = new Map()): TokenScore {
+  return {
+    logprob: distribution.get(token) ?? Number.NaN,
+    greedy: distribution.keys().next().value === token,
+  };
+}

@@ -1,0 +1,83 @@
+import { ModelError } from "../model.js";
+import { cutToFit } from "./cut-to-fit.js";
+import {
+  type Job,
+  type LikelihoodSource,
+  type Reading,
+  type TokenScore,
+  type TopList,
+  total,
+} from "./source.js";
+
+/** An empty list means that the backend gives no log-probabilities. */
+export type ListTop = (prompt: string, job: Job) => Promise<TopList>;
+
+/** Tokenizers split before a word's space, and between a word and the punctuation after it. */
+const WORD = /^\s*[\p{L}\p{M}'’]+(?=[\s.,;:!?]|$)|^\s*\S+\s*$|^\s*\S+[\r\n]*|^\s+/u;
+
+/** Scores from lists of the likeliest tokens. What a list does not show is bounded, never invented. */
+export function overTopList(
+  listTop: ListTop,
+): Required<Pick<LikelihoodSource, "method" | "probe" | "score">> {
+  return {
+    method: "bounded",
+    probe: async (job) => {
+      const { tokens } = await listTop("The capital of France is", job);
+      return new Set(tokens.map(({ logprob }) => logprob)).size > 1
+        ? undefined
+        : "the server returns no log-probabilities";
+    },
+    score: async (context, continuations, job) => {
+      if (context === "")
+        throw new ModelError("rejected", "Bounded scoring needs a context that is not empty.");
+      const { result, truncated } = await cutToFit(context, async (kept) => {
+        const list = askingOnce(listTop, job);
+        const readings = [];
+        for (const continuation of continuations) readings.push(await bound(list, kept, continuation));
+        return readings;
+      });
+      return result.map((reading) => ({ ...reading, truncated }));
+    },
+  };
+}
+
+function askingOnce(listTop: ListTop, job: Job): (prompt: string) => Promise<TopList> {
+  const lists = new Map<string, TopList>();
+  return async (prompt) => {
+    const list = lists.get(prompt) ?? (await listTop(prompt, job));
+    if (list.tokens.length === 0)
+      throw new ModelError("broken_stream", "The server left out its log-probabilities.");
+    lists.set(prompt, list);
+    return list;
+  };
+}
+
+/** A word at a time, because the tokenizer is unknown and only the gaps between words are sure to split. */
+async function bound(
+  list: (prompt: string) => Promise<TopList>,
+  context: string,
+  continuation: string,
+): Promise<Omit<Reading, "truncated">> {
+  const steps = [];
+  let promptTokens: number | null = null;
+  for (let done = 0; done < continuation.length; ) {
+    const rest = continuation.slice(done);
+    const word = WORD.exec(rest)?.[0] ?? rest;
+    const top = await list(context + continuation.slice(0, done));
+    steps.push(boundWord(top, word));
+    promptTokens = top.promptTokens === null ? null : top.promptTokens + 1;
+    done += word.length;
+  }
+  return { ...total(steps), exact: steps.every(({ exact }) => exact), promptTokens };
+}
+
+function boundWord({ tokens }: TopList, word: string): TokenScore & { exact: boolean } {
+  const whole = tokens.find(({ text }) => text === word);
+  if (whole) return { logprob: whole.logprob, greedy: whole === tokens[0], exact: true };
+  // The word begins with a listed piece, or with a token no likelier than the last one listed.
+  // A piece of a character is listed as U+FFFD, and could belong to any word that is not ASCII.
+  const mayBegin = (text: string): boolean =>
+    text.includes("\uFFFD") ? /\P{ASCII}/u.test(word) : text !== "" && word.startsWith(text);
+  const likeliest = tokens.find(({ text }) => mayBegin(text)) ?? tokens.at(-1);
+  return { logprob: likeliest?.logprob ?? 0, greedy: false, exact: false };
+}

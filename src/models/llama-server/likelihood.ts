@@ -1,0 +1,139 @@
+import { z } from "zod";
+import type { HttpClient } from "../http/client.js";
+import { overTokens, type TokenLimits, type TokenModel } from "../likelihood/over-tokens.js";
+import { type Job, type LikelihoodSource, TOP_LIST_SIZE, type TokenScore } from "../likelihood/source.js";
+import { type Model, ModelError } from "../model.js";
+import { logprobSchema } from "../openai/completion.js";
+import { topListSource } from "../openai/likelihood.js";
+import { templateOptions } from "../openai/stream.js";
+
+const FORCING_BIAS = 1000;
+
+const propsSchema = z.object({
+  default_generation_settings: z.object({ n_ctx: z.int() }),
+  bos_token: z.string().default(""),
+  eos_token: z.string().default(""),
+});
+const modelsSchema = z.object({ data: z.tuple([z.object({ meta: z.object({ n_vocab: z.int() }) })]) });
+const tokenSchema = z.object({ id: z.int(), logprob: logprobSchema });
+const completionSchema = z.object({
+  completion_probabilities: z.array(tokenSchema.extend({ top_logprobs: z.array(tokenSchema) })).default([]),
+  timings: z.object({ prompt_n: z.number() }),
+});
+
+/** Log-probabilities by token id, likeliest first. */
+type Seen = Map<number, number>;
+
+export function llamaServerScoring(
+  client: HttpClient,
+  model: string,
+): Pick<Model, "likelihoods" | "renderChat"> {
+  return {
+    likelihoods: () => [forcedTokenSource(new ForcedTokens(client)), topListSource(client, model)],
+    renderChat: async ({ input: messages, settings, signal }) => {
+      const body = { messages, chat_template_kwargs: templateOptions(settings) };
+      return (await client.json("/apply-template", z.object({ prompt: z.string() }), { body, signal }))
+        .prompt;
+    },
+  };
+}
+
+function forcedTokenSource(server: ForcedTokens): LikelihoodSource {
+  const scoring = overTokens(server);
+  return {
+    ...scoring,
+    method: "exact",
+    name: "llama-server's forced tokens",
+    build: "",
+    remote: true,
+    probe: async (job) => {
+      // Builds that report the probability after the bias would call this word certain.
+      const [unlikely] = await scoring.score("The capital of France is", [" spoon"], job);
+      return unlikely && unlikely.logprob < -1
+        ? undefined
+        : "llama-server does not report a forced token's own probability";
+    },
+  };
+}
+
+/** llama-server scores no prompt, but it reports the unbiased probability of a token it is made to choose. */
+class ForcedTokens implements TokenModel {
+  readonly #client: HttpClient;
+  #limits: TokenLimits | undefined;
+
+  constructor(client: HttpClient) {
+    this.#client = client;
+  }
+
+  async limits(job: Job): Promise<TokenLimits> {
+    if (this.#limits) return this.#limits;
+    const props = await this.#client.json("/props", propsSchema, { signal: job.signal });
+    const start = await this.#tokens(props.bos_token || props.eos_token, false, job);
+    const window = Math.min(job.settings.context, props.default_generation_settings.n_ctx - 1);
+    this.#limits = { window, startToken: start.at(-1) ?? null };
+    return this.#limits;
+  }
+
+  async tokenize(texts: readonly string[], job: Job): Promise<number[][]> {
+    const { startToken } = await this.limits(job);
+    const all = await Promise.all(texts.map((text) => this.#tokens(text, true, job)));
+    // A chat template may have written BOS already.
+    return all.map((tokens) =>
+      tokens[0] === startToken && tokens[1] === startToken ? tokens.slice(1) : tokens,
+    );
+  }
+
+  async score(context: number[], continuations: number[][], job: Job): Promise<TokenScore[][]> {
+    // Each reply also lists the likeliest tokens, which usually covers all the letters of a question.
+    const firstTokens: Seen = new Map();
+    const scores = [];
+    for (const tokens of continuations) {
+      const steps = [];
+      for (const [index, token] of tokens.entries()) {
+        const seen = index === 0 ? firstTokens : new Map<number, number>();
+        if (!seen.has(token)) {
+          for (const entry of await this.#reveal([...context, ...tokens.slice(0, index)], token, job))
+            seen.set(...entry);
+        }
+        steps.push({ logprob: seen.get(token) ?? Number.NaN, greedy: seen.keys().next().value === token });
+      }
+      scores.push(steps);
+    }
+    return scores;
+  }
+
+  async #reveal(prompt: number[], token: number, job: Job): Promise<Seen> {
+    const seen = await this.#force(prompt, token, TOP_LIST_SIZE, job).catch((error: unknown) => {
+      if (!(error instanceof ModelError && error.fault === "broken_stream")) throw error;
+    });
+    if (seen?.has(token)) return seen;
+    // Forcing part of a character gives no probabilities or an error, so read the whole vocabulary instead.
+    const { data } = await this.#client.json("/v1/models", modelsSchema, { signal: job.signal });
+    const [letter = 0] = await this.#tokens("a", false, job);
+    return this.#force(prompt, letter, data[0].meta.n_vocab, job);
+  }
+
+  async #force(prompt: number[], token: number, listed: number, job: Job): Promise<Seen> {
+    const body = {
+      prompt,
+      n_predict: 1,
+      n_probs: listed,
+      temperature: 0,
+      logit_bias: [[token, FORCING_BIAS]],
+      post_sampling_probs: false,
+      cache_prompt: true,
+      // A server started with --cache-reuse would shift cells that were computed after other tokens.
+      n_cache_reuse: 0,
+      response_fields: Object.keys(completionSchema.shape),
+    };
+    const reply = await this.#client.json("/completion", completionSchema, { body, signal: job.signal });
+    job.spend(reply.timings.prompt_n);
+    const [chosen] = reply.completion_probabilities;
+    return new Map(chosen ? [...chosen.top_logprobs, chosen].map(({ id, logprob }) => [id, logprob]) : []);
+  }
+
+  async #tokens(content: string, add_special: boolean, { signal }: Job): Promise<number[]> {
+    const call = { body: { content, add_special, parse_special: true }, signal };
+    return (await this.#client.json("/tokenize", z.object({ tokens: z.array(z.int()) }), call)).tokens;
+  }
+}

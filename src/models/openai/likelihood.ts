@@ -1,0 +1,59 @@
+import { z } from "zod";
+import type { HttpClient } from "../http/client.js";
+import { overTopList } from "../likelihood/over-top-list.js";
+import { type Job, type LikelihoodSource, TOP_LIST_SIZE, type TopList } from "../likelihood/source.js";
+import { type Message, ModelError } from "../model.js";
+import { completeOne, isRefusal } from "./completion.js";
+import { echoOverText, echoOverTokens } from "./echo.js";
+
+/** OpenAI's own limit on this route, which some servers keep. */
+const SHORT_LIST_SIZE = 5;
+
+export function openAiLikelihoods(client: HttpClient, model: string, isVllm: boolean): LikelihoodSource[] {
+  return [
+    ...(isVllm ? [echoOverTokens(client, model)] : []),
+    echoOverText(client, model),
+    topListSource(client, model),
+  ];
+}
+
+export function topListSource(client: HttpClient, model: string): LikelihoodSource {
+  let size = TOP_LIST_SIZE;
+
+  async function listTop(prompt: string, job: Job): Promise<TopList> {
+    const asked = size;
+    try {
+      const { entries, promptTokens } = await completeOne(client, { model, prompt, logprobs: asked }, job);
+      return { tokens: entries[0]?.top ?? [], promptTokens };
+    } catch (error) {
+      if (asked === SHORT_LIST_SIZE || !isRefusal(error) || !/logprobs/i.test(error.message)) throw error;
+      size = SHORT_LIST_SIZE;
+      return listTop(prompt, job);
+    }
+  }
+
+  return { ...overTopList(listTop), name: "the server's likeliest tokens", build: "", remote: true };
+}
+
+/** The OpenAI routes never show the prompt. vLLM does, through its tokenizer. */
+export async function renderOpenAiChat(
+  client: HttpClient,
+  body: { model: string; messages: readonly Message[]; chat_template_kwargs: unknown },
+  signal: AbortSignal | undefined,
+): Promise<string> {
+  try {
+    const { tokens } = await client.json("/tokenize", z.object({ tokens: z.array(z.int()) }), {
+      body,
+      signal,
+    });
+    const call = { body: { model: body.model, tokens }, signal };
+    return (await client.json("/detokenize", z.object({ prompt: z.string() }), call)).prompt;
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    throw new ModelError(
+      "rejected",
+      `${client.host} does not show what its chat template makes of a conversation.`,
+      "Score without a chat template, or score the model's GGUF file.",
+    );
+  }
+}

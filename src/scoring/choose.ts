@@ -1,0 +1,62 @@
+import type { Job, LikelihoodSource } from "../models/likelihood/source.js";
+import { ModelError } from "../models/model.js";
+import { SetupError } from "../support/errors.js";
+import type { Cache } from "./cache.js";
+import { withRetries } from "./retry.js";
+import type { Method, Scoring } from "./scorer.js";
+
+const GENERATED = { method: "generated", source: "generated answers" } as const;
+
+/** Takes the best source that passes its probe. The verdict is cached, so a rerun loads no model for it. */
+export async function chooseScoring(
+  sources: readonly LikelihoodSource[],
+  forced: Method | undefined,
+  cache: Cache,
+  job: Job,
+): Promise<Scoring> {
+  const question = { choose: forced ?? "best", obstacles: sources.map((source) => source.obstacle?.()) };
+  const known = await cache.get<Scoring>(question);
+  if (known) return known;
+  const scoring = await firstUsable(sources, forced, (source) => probe(source, job));
+  await cache.put(question, scoring);
+  return scoring;
+}
+
+export async function firstUsable(
+  sources: readonly LikelihoodSource[],
+  forced: Method | undefined,
+  objection: (source: LikelihoodSource) => Promise<string | undefined>,
+): Promise<Scoring> {
+  const asked = `--scoring ${forced} was given.`;
+  if (forced === "generated") return { ...GENERATED, reason: asked };
+  const objections = new Set<string>();
+  const because = (): string => `${[...objections].join("; ")}.`;
+  for (const source of sources.filter(({ method }) => method === (forced ?? method))) {
+    const found = source.obstacle?.() ?? (await objection(source));
+    if (found) {
+      objections.add(found);
+      continue;
+    }
+    const reason =
+      source.method === "exact"
+        ? "Every token's probability can be read."
+        : `Not exact, because ${because()}`;
+    return { method: source.method, source: source.name, reason: forced ? asked : reason };
+  }
+  if (!forced) return { ...GENERATED, reason: `No likelihoods, because ${because()}` };
+  throw new SetupError(
+    `Scoring cannot be ${forced}, because ${because()}`,
+    "Leave out --scoring to take the best method there is.",
+  );
+}
+
+/** A refusal rules the source out. A server that is down or busy says nothing about it, and is an error. */
+async function probe(source: LikelihoodSource, job: Job): Promise<string | undefined> {
+  const objection = await withRetries(async () => source.probe?.(job), job.signal).catch((error: unknown) => {
+    if (!(error instanceof ModelError) || !["rejected", "broken_stream"].includes(error.fault)) throw error;
+    if ("status" in error && (error.status === 401 || error.status === 403)) throw error;
+    return `a probe failed (${error.message.replace(/\.$/, "")})`;
+  });
+  if (objection) await source.release?.();
+  return objection;
+}

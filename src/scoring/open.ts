@@ -1,0 +1,51 @@
+import type { LikelihoodSource } from "../models/likelihood/source.js";
+import type { Model } from "../models/model.js";
+import { type Cache, NO_CACHE, openCache } from "./cache.js";
+import { chooseScoring, firstUsable } from "./choose.js";
+import { ModelScorer } from "./model-scorer.js";
+import type { Scorer, ScorerOptions, Scoring } from "./scorer.js";
+
+export async function openScorer(model: Model, options: ScorerOptions): Promise<Scorer> {
+  const { settings, signal, method } = options;
+  const sources = model.likelihoods();
+  const cache = cacheFor(model, sources, options);
+  const scoring = await chooseScoring(sources, method, cache, { settings, signal, spend: () => {} }).catch(
+    async (error: unknown) => {
+      for (const source of sources) await source.release?.();
+      throw error;
+    },
+  );
+  return new ModelScorer(
+    model,
+    scoring,
+    sources.find(({ name }) => name === scoring.source),
+    cache,
+    options,
+  );
+}
+
+/** The method that scoring would try first. It asks the model nothing, so a probe may yet rule it out. */
+export async function expectedScoring(model: Model): Promise<Scoring> {
+  const sources = model.likelihoods();
+  const scoring = await firstUsable(sources, undefined, async () => undefined);
+  const isProbed = sources.some(({ name, probe }) => probe && name === scoring.source);
+  return isProbed && scoring.method === "exact" ? { ...scoring, reason: "If it passes a probe." } : scoring;
+}
+
+function cacheFor(model: Model, sources: readonly LikelihoodSource[], options: ScorerOptions): Cache {
+  const { digest, template_hash } = model.identity;
+  if (options.cache === false) return NO_CACHE;
+  if (digest === null) {
+    options.onProgress?.({
+      type: "warning",
+      text: "Nothing is cached: the server does not say which weights it holds.",
+    });
+    return NO_CACHE;
+  }
+  const { kind, version } = model.server;
+  const builds = sources.map(({ build }) => build);
+  return openCache(
+    { digest, template_hash, kind, version, builds, context: options.settings.context },
+    options,
+  );
+}
