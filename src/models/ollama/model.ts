@@ -37,6 +37,7 @@ export interface OllamaFacts {
   version: string;
   installed: InstalledModel;
   details: ModelDetails;
+  isLocal: boolean;
   threads: number | undefined;
 }
 
@@ -117,11 +118,11 @@ export class OllamaModel implements Model {
   }
 
   likelihoods(): LikelihoodSource[] {
-    const { installed, details, threads } = this.#facts;
+    const { installed, details, isLocal, threads } = this.#facts;
     return ollamaLikelihoods(this, this.#client, (settings) => this.#body(settings), {
       manifest: installed.digest ?? "",
       hasAdapter: /^ADAPTER /m.test(details.modelfile),
-      isLocal: /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(this.#client.host).hostname),
+      isLocal,
       threads,
     });
   }

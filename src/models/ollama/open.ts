@@ -1,3 +1,4 @@
+import { localSocket } from "../../machine/local-host.js";
 import { InputError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import type { HttpClient } from "../http/client.js";
@@ -20,7 +21,8 @@ export async function openOllama(
   }
   if (installed.remote_host) throw cloudRefusal(name);
   const details = await showModel(client, installed.name, signal);
-  return new OllamaModel(client, { name, version, installed, details, threads });
+  const isLocal = (await localSocket(client.host)) !== null;
+  return new OllamaModel(client, { name, version, installed, details, isLocal, threads });
 }
 
 /** Ollama forwards these names without a pull, even to look them up, so no request may carry one. */
