@@ -1,3 +1,4 @@
+import type { Method } from "../scoring/scorer.js";
 import { bootstrap } from "../stats/bootstrap.js";
 import { wilson } from "../stats/rate.js";
 import type { ItemResult, Measure } from "./result.js";
@@ -34,12 +35,24 @@ export function metricsOf(
   { metrics, scoring }: Measure,
   results: readonly ItemResult[],
 ): Record<string, Metric> {
-  const metricOf = (name: string): Metric => {
-    if (results.length === 0) return UNMEASURED;
-    const loss = LOSSES[name];
-    return loss ? lossOf(loss, results) : rateOf(name, results, scoring === "bounded");
-  };
-  return Object.fromEntries(metrics.map((name) => [name, metricOf(name)]));
+  return Object.fromEntries(metrics.map((name) => [name, metricOf(name, scoring, results)]));
+}
+
+export function metricOf(name: string, scoring: Method, results: readonly ItemResult[]): Metric {
+  if (results.length === 0) return UNMEASURED;
+  const loss = LOSSES[name];
+  if (!loss) return rateOf(name, results, scoring === "bounded");
+  return results.every(isExact) ? resampled(results, loss) : UNMEASURED;
+}
+
+/** The second side's perplexity minus the first's, with each document's two results kept together. */
+export function lossDifference(name: string, pairs: readonly (readonly [ItemResult, ItemResult])[]): Metric {
+  const loss = LOSSES[name];
+  if (!loss || !pairs.flat().every(isExact)) return UNMEASURED;
+  return resampled(
+    pairs,
+    (some) => loss(some.map(([, after]) => after)) - loss(some.map(([before]) => before)),
+  );
 }
 
 function rateOf(name: string, results: readonly ItemResult[], bounded: boolean): Metric {
@@ -50,11 +63,14 @@ function rateOf(name: string, results: readonly ItemResult[], bounded: boolean):
   return { value: known ? worst.value : null, low: worst.low, high: best.high, ...range };
 }
 
-function lossOf(statistic: Statistic, results: readonly ItemResult[]): Metric {
-  if (results.some(({ status, upper_bounds }) => status === "error" || upper_bounds)) return UNMEASURED;
-  return results.length < MIN_RESAMPLED
-    ? { ...UNMEASURED, value: statistic(results) }
-    : bootstrap(results, statistic);
+function isExact({ status, upper_bounds }: ItemResult): boolean {
+  return status !== "error" && !upper_bounds;
+}
+
+function resampled<T>(items: readonly T[], statistic: (sample: readonly T[]) => number): Metric {
+  return items.length < MIN_RESAMPLED
+    ? { ...UNMEASURED, value: statistic(items) }
+    : bootstrap(items, statistic);
 }
 
 function lossPer(results: readonly ItemResult[], sizeOf: (result: ItemResult) => number | undefined): number {

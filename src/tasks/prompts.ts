@@ -33,6 +33,8 @@ export interface Prompts {
   style: Style & { shots: number };
   /** What stands between a plain prompt and its answer. */
   delimiter: string;
+  /** Every example that some prompt shows. */
+  examples: Question[];
   /** One prompt, or one for each option of a multiple-choice question. */
   of(item: Item): Prompt[];
   /** A multiple-choice question as it is put to a model that has to write its answer. */
@@ -86,6 +88,7 @@ export async function preparePrompts(dataset: Dataset, style: Style): Promise<Pr
     task,
     style: { ...style, shots },
     delimiter: target,
+    examples: [...new Set([...examples.values()].flat())].map(({ question }) => question),
     of,
     lettered: (item) => build(item, turnsAsLettered, ASK_FOR_LETTER),
   };

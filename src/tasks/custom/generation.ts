@@ -1,3 +1,4 @@
+import { defined } from "../../support/collections.js";
 import { type ExactMatch, type Filter, regexFilter } from "../exact-match.js";
 import { strip } from "../python/text.js";
 import type { OpenQuestion } from "../task.js";
@@ -37,12 +38,16 @@ export function matchOf({ metric_list, filter_list = [{ name: "none", filter: []
   };
 }
 
-export function settingsOf({ generation_kwargs, fewshot_delimiter }: TaskFile): OpenQuestion["settings"] {
-  const { until, max_gen_toks, max_new_tokens, max_tokens, do_sample, ...sampling } = generation_kwargs;
-  return {
-    ...sampling,
-    temperature: do_sample === false ? 0 : (sampling.temperature ?? (do_sample ? 1 : 0)),
-    stop: (until ?? [fewshot_delimiter]).filter(Boolean),
+export function settingsOf(
+  kwargs: TaskFile["generation_kwargs"],
+  defaultStop: string[],
+): OpenQuestion["settings"] {
+  const { until, max_gen_toks, max_new_tokens, max_tokens, do_sample, temperature, top_p, top_k } = kwargs;
+  return defined({
+    temperature: do_sample === false ? 0 : (temperature ?? (do_sample ? 1 : 0)),
+    top_p,
+    top_k,
+    stop: (until ?? defaultStop).filter(Boolean),
     max_tokens: max_gen_toks ?? max_new_tokens ?? max_tokens ?? DEFAULT_MAX_TOKENS,
-  };
+  });
 }

@@ -30,7 +30,7 @@ export function questionReader(file: TaskFile, placeOf: (key: string) => string)
   const textOf = accessor(placeOf("doc_to_text"), file.doc_to_text);
   const targetOf = accessor(placeOf("doc_to_target"), file.doc_to_target);
   const choicesOf = accessor(placeOf("doc_to_choice"), file.doc_to_choice);
-  const [match, settings] = [matchOf(file), settingsOf(file)];
+  const [match, settings] = [matchOf(file), settingsOf(file.generation_kwargs, [file.fewshot_delimiter])];
   const fromTable = Object.values<string[]>(file.dataset_kwargs.data_files).flat().some(isTable);
 
   return (fields): Question => {

@@ -48,7 +48,7 @@ const filter = z.strictObject({
   fallback: z.string().optional(),
 });
 
-const generation = z.strictObject({
+export const generationSchema = z.strictObject({
   until: oneOrMore.optional(),
   max_gen_toks: z.int().positive().optional(),
   max_new_tokens: z.int().positive().optional(),
@@ -89,7 +89,7 @@ export const taskFileSchema = z.strictObject({
   doc_to_target: z.union([z.string(), z.int()], { error: "give a field, a template or a number" }),
   target_delimiter: z.string().default(" "),
   fewshot_delimiter: z.string().default("\n\n"),
-  generation_kwargs: generation.default({}),
+  generation_kwargs: generationSchema.default({}),
   metric_list: z.array(metric).min(1).optional(),
   filter_list: z
     .array(z.strictObject({ name: z.string(), filter: z.array(filter) }))

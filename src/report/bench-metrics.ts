@@ -1,0 +1,47 @@
+import type { TopLevelSpec } from "vega-lite";
+import { isRate, type Metric } from "../tasks/metrics.js";
+import { percent, UNMEASURED } from "./units.js";
+
+type Format = (amount: number) => string;
+
+function formatOf(name: string): Format {
+  return isRate(name) ? percent : (amount) => amount.toFixed(Math.abs(amount) < 100 ? 3 : 1);
+}
+
+export function valueText(name: string, metric: Metric | undefined, format = formatOf(name)): string {
+  if (typeof metric?.value === "number") return format(metric.value);
+  const { min, max } = metric ?? {};
+  const saysNothing = min === undefined || max === undefined || (min <= 0 && max === 1);
+  return saysNothing ? UNMEASURED : `${format(min)} to ${format(max)}`;
+}
+
+export function intervalText(name: string, metric: Metric | undefined, format = formatOf(name)): string {
+  const { low = null, high = null } = metric ?? {};
+  return low === null || high === null ? UNMEASURED : `${format(low)} to ${format(high)}`;
+}
+
+/** One row for each label, highest first: a dot for the rate, a bar where it is a range, and the interval. */
+export function intervalChart(
+  points: (Partial<Metric> & { label: string })[],
+  axisTitle: string,
+): TopLevelSpec {
+  const middle = ({ low, high }: Partial<Metric>): number => (low ?? 0) + (high ?? 0);
+  const x = { type: "quantitative", title: axisTitle, axis: { format: "%" } } as const;
+  const y = { field: "label", type: "nominal", sort: null, title: null, axis: { labelLimit: 260 } } as const;
+  return {
+    data: { values: points.toSorted((a, b) => middle(b) - middle(a)) },
+    layer: [
+      {
+        data: { values: [{ zero: 0 }] },
+        mark: { type: "rule", strokeDash: [3, 3] },
+        encoding: { x: { ...x, field: "zero" } },
+      },
+      { mark: "rule", encoding: { y, x: { ...x, field: "low" }, x2: { field: "high" } } },
+      { mark: { type: "bar", height: 6 }, encoding: { y, x: { ...x, field: "min" }, x2: { field: "max" } } },
+      {
+        mark: { type: "point", filled: true, size: 60, opacity: 1 },
+        encoding: { y, x: { ...x, field: "value" } },
+      },
+    ],
+  };
+}
