@@ -1,15 +1,9 @@
 import { overTokens, type TokenLimits, type TokenModel } from "../likelihood/over-tokens.js";
 import { overTopList } from "../likelihood/over-top-list.js";
-import {
-  type Job,
-  type LikelihoodSource,
-  TOP_LIST_SIZE,
-  type TokenScore,
-  type TopList,
-} from "../likelihood/source.js";
+import { type Job, type LikelihoodSource, TOP_LIST_SIZE, type TopList } from "../likelihood/source.js";
 import type { Engine } from "./engine.js";
 import { ENGINE_VERSION } from "./install.js";
-import type { Tasks } from "./protocol.js";
+import type { RankedScore, Tasks } from "./protocol.js";
 
 export const ENGINE_BUILD = `node-llama-cpp ${ENGINE_VERSION} ${process.platform}-${process.arch}`;
 
@@ -44,7 +38,7 @@ export class EngineScorer implements TokenModel {
     return this.#ask("tokenize", texts, job);
   }
 
-  async score(context: number[], continuations: number[][], job: Job): Promise<TokenScore[][]> {
+  async score(context: number[], continuations: number[][], job: Job): Promise<RankedScore[][]> {
     const { result, evaluated } = await this.#ask("score", { context, continuations }, job);
     job.spend(evaluated);
     return result;

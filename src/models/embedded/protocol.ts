@@ -33,6 +33,11 @@ export interface EngineFacts {
   reportedMb: number;
 }
 
+export interface RankedScore extends TokenScore {
+  /** From 1; null beyond what a server's list of the likeliest tokens would show. */
+  rank: number | null;
+}
+
 export interface Evaluated<T> {
   result: T;
   /** Tokens that were not in the prompt cache. */
@@ -45,7 +50,7 @@ export interface Tasks {
   generate: { input: GenerateTask; output: Chunk };
   limits: { input: null; output: TokenLimits };
   tokenize: { input: readonly string[]; output: number[][] };
-  score: { input: { context: number[]; continuations: number[][] }; output: Evaluated<TokenScore[][]> };
+  score: { input: { context: number[]; continuations: number[][] }; output: Evaluated<RankedScore[][]> };
   top: { input: string; output: Evaluated<TopList> };
 }
 

@@ -75,9 +75,12 @@ function boundWord({ tokens }: TopList, word: string): TokenScore & { exact: boo
   const whole = tokens.find(({ text }) => text === word);
   if (whole) return { logprob: whole.logprob, greedy: whole === tokens[0], exact: true };
   // The word begins with a listed piece, or with a token no likelier than the last one listed.
-  // A piece of a character is listed as U+FFFD, and could belong to any word that is not ASCII.
-  const mayBegin = (text: string): boolean =>
-    text.includes("\uFFFD") ? /\P{ASCII}/u.test(word) : text !== "" && word.startsWith(text);
-  const likeliest = tokens.find(({ text }) => mayBegin(text)) ?? tokens.at(-1);
+  const likeliest = tokens.find(({ text }) => mayBegin(word, text)) ?? tokens.at(-1);
   return { logprob: likeliest?.logprob ?? 0, greedy: false, exact: false };
+}
+
+function mayBegin(word: string, token: string): boolean {
+  // Servers list part of a character as U+FFFD, and special tokens such as <|im_end|> without any text.
+  if (token.includes("\uFFFD")) return /\P{ASCII}/u.test(word);
+  return token === "" ? /^[<[]|\P{ASCII}/u.test(word) : word.startsWith(token);
 }

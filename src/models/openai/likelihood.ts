@@ -49,7 +49,8 @@ export async function renderOpenAiChat(
     const call = { body: { model: body.model, tokens }, signal };
     return (await client.json("/detokenize", z.object({ prompt: z.string() }), call)).prompt;
   } catch (error) {
-    if (!isRefusal(error)) throw error;
+    if (!(error instanceof ModelError) || error.fault === "unreachable" || error.fault === "busy")
+      throw error;
     throw new ModelError(
       "rejected",
       `${client.host} does not show what its chat template makes of a conversation.`,

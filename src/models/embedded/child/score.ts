@@ -1,6 +1,6 @@
 import type { Token } from "node-llama-cpp";
-import { TOP_LIST_SIZE, type TokenScore, type TopList } from "../../likelihood/source.js";
-import type { Evaluated, Tasks } from "../protocol.js";
+import { TOP_LIST_SIZE, type TopList } from "../../likelihood/source.js";
+import type { Evaluated, RankedScore, Tasks } from "../protocol.js";
 import { type Distribution, evaluate, type Query } from "./logprobs.js";
 import type { Session } from "./session.js";
 import { tokenBytes } from "./token-bytes.js";
@@ -16,7 +16,7 @@ export async function score(
   session: Session,
   input: Tasks["score"]["input"],
   signal: AbortSignal,
-): Promise<Evaluated<TokenScore[][]>> {
+): Promise<Evaluated<RankedScore[][]>> {
   const context = input.context as Token[];
   const continuations = input.continuations as Token[][];
   const root: Branch = { next: new Map() };
@@ -26,7 +26,7 @@ export async function score(
   for (const { tokens, branches } of paths.toSorted((a, b) => compare(a.tokens, b.tokens))) {
     const unread = branches.filter(({ distribution }) => !distribution);
     if (unread.length === 0) continue;
-    const queries = unread.map(({ next }) => ({ targets: [...next.keys()], likeliest: 1 }));
+    const queries = unread.map(({ next }) => ({ targets: [...next.keys()], likeliest: TOP_LIST_SIZE }));
     const reading = await readEnd(session, [...context, ...tokens.slice(0, -1)], queries, signal);
     for (const [index, branch] of unread.entries()) branch.distribution = reading.result[index];
     evaluated += reading.evaluated;
@@ -88,9 +88,11 @@ function compare(a: readonly Token[], b: readonly Token[]): number {
   return index < 0 ? a.length - b.length : (a[index] ?? 0) - (b[index] ?? -1);
 }
 
-function scoreOf(token: Token, distribution: Distribution = new Map()): TokenScore {
+function scoreOf(token: Token, distribution: Distribution = new Map()): RankedScore {
+  const rank = [...distribution.keys()].indexOf(token) + 1;
   return {
     logprob: distribution.get(token) ?? Number.NaN,
-    greedy: distribution.keys().next().value === token,
+    greedy: rank === 1,
+    rank: rank > 0 && rank <= TOP_LIST_SIZE ? rank : null,
   };
 }
