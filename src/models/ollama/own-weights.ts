@@ -25,8 +25,8 @@ export const PROBES = [
   "A man is standing in a kitchen. He picks up a knife and",
 ];
 
-/** Above the rounding noise of two llama.cpp builds on 4-bit weights. docs/scoring.md has the measurements. */
-const TOLERANCE = 0.06;
+/** Twice the noise between two llama.cpp builds on quantized weights; benchmarks/ollama-probe.mjs measures it. */
+const TOLERANCE = 0.1;
 
 /** Scores the file that Ollama holds in the embedded engine. Only one of the two has it loaded at a time. */
 export function ownWeightsSource(model: Model, listTop: ListTop, parts: OllamaParts): LikelihoodSource {
