@@ -1,13 +1,11 @@
-import type { SimpleCommand } from "./commands.js";
-import { dialectOf } from "./dialects.js";
+import { type Dialect, dialectOf } from "./dialects.js";
 import { readFlag, type Scope } from "./flag.js";
 import type { Word } from "./syntax.js";
 import type { FlagTable, FlagTables } from "./table.js";
 
-/** A flag or subcommand that is not known to be real. */
+/** A flag or subcommand that is not known to be real. Only one that is `absent` is invented. */
 export interface Doubt {
-  /** `unlisted` is absent from a table that is not the whole truth at that place. */
-  reason: "absent" | "unlisted" | "mentioned" | "unclear";
+  reason: "absent" | "unlisted" | "mentioned" | "unclear" | "value" | "undocumented";
   /** With its subcommands: `git log`. */
   command: string;
   name: string;
@@ -16,87 +14,123 @@ export interface Doubt {
   table: FlagTable;
 }
 
-interface Place extends Scope {
-  command: string;
-  table: FlagTable;
-  operands: number;
-  /** The flags here may belong to a command that has no table. */
-  open: boolean;
-}
+export type IsAllowed = (command: string, name: string) => boolean;
 
-/** Typographic dashes are included, since no program accepts them. A word with a space in its name is text. */
-const FLAG = /^(?:-[^\s=-]|--[^\s=-]|[–—−]-?[a-z])(?:[^\s=]*(?:=|$)|(?<=^-\w))/i;
+/** Typographic dashes count, since no program accepts them. A word with a space in its name is text. */
+const FLAG = /^(?:--?[^\s=-]|[–—−]-?[a-z])(?:[^\s=]*(?:=|$)|(?<=^-\w))/i;
+const TAKES_ANY_TEXT = /^(?:-[a-zA-Z]*e|--regexp|--grep|-[SGM]|--remote-option|--arg|--entrypoint)$/;
 
 /** Follows one command's arguments through its subcommands, and returns those that are in doubt. */
 export function readArguments(
-  { program, args }: SimpleCommand,
+  args: readonly Word[],
   table: FlagTable,
   tables: FlagTables,
-  isAllowed: (command: string, name: string) => boolean,
+  isAllowed: IsAllowed,
 ): Doubt[] {
-  const doubts: Doubt[] = [];
-  const enter = (command: string, own: FlagTable, inherited: readonly FlagTable[]): Place => ({
-    command,
-    table: own,
-    tables: [own, ...inherited],
-    dialect: dialectOf(command),
-    isAllowed: (name) => isAllowed(command, name),
-    operands: 0,
-    open: false,
-  });
-  let place = enter(program, table, []);
-
-  function doubt(reason: Doubt["reason"], name: string, word: string): void {
-    doubts.push({ reason, command: place.command, name, word, table: place.table });
-  }
-
-  /** Returns whether the next word is the flag's value. */
-  function takeFlag({ value, dynamic }: Word): boolean {
-    const reading = readFlag(value, place);
-    if (reading.outcome === "known") return reading.takesNext;
-    const { outcome, flag } = reading;
-    if (dynamic && /[$`<{]/.test(flag)) doubt("unclear", flag, value);
-    else
-      doubt(
-        outcome === "absent" && (place.open || !place.table.complete) ? "unlisted" : outcome,
-        flag,
-        value,
-      );
-    return false;
-  }
-
-  function takeFirstOperand(word: Word, mayBeValue: boolean): void {
-    const { command, table: parent, dialect } = place;
-    const name = subcommandNamed(word.value, place);
-    const own = name === undefined ? undefined : tables.get(`${command} ${name}`);
-    if (own) place = enter(own.program, own, dialect.separate ? [] : place.tables);
-    else if (name !== undefined) place.open = parent.operand === "command" || dialect.separate === true;
-    else if (parent.operand === "command") place.open = true;
-    else if (mayBeValue) place.operands = 0;
-    else {
-      const unsure = word.dynamic || dialect.plugins?.test(word.value);
-      if (!place.isAllowed(word.value)) doubt(unsure ? "unlisted" : "absent", word.value, word.value);
-      place.dialect = { endsAfter: 1 };
-    }
-  }
-
-  let isValue = false;
-  let followsDoubt = false;
-  for (const word of args) {
-    const before = doubts.length;
-    if (isValue) isValue = false;
-    else if (word.value === "--") break;
-    else if (FLAG.test(word.value)) isValue = takeFlag(word);
-    else if (place.operands++ === 0 && place.table.operand !== "data") takeFirstOperand(word, followsDoubt);
-    if (place.operands === place.dialect.endsAfter) break;
-    followsDoubt = doubts.length > before;
-  }
-  return doubts;
+  const reader = new ArgumentReader(table, tables, isAllowed);
+  for (const word of args) if (word.value === "--" || reader.read(word) === "stop") break;
+  return reader.doubts;
 }
 
-function subcommandNamed(word: string, { table, dialect }: Place): string | undefined {
-  if (table.subcommands.includes(word)) return word;
-  return dialect.abbreviations === "any"
-    ? table.subcommands.find((name) => name.startsWith(word))
-    : undefined;
+class ArgumentReader {
+  readonly doubts: Doubt[] = [];
+  private scope: Scope;
+  private operands = 0;
+  /** The flags from here on may belong to a command that has no table. */
+  private open = false;
+  /** The flag just read, if the next word is its value or, where the flag is in doubt, may be. */
+  private pending: { flag: string; certain: boolean } | undefined;
+
+  constructor(
+    private table: FlagTable,
+    private readonly tables: FlagTables,
+    private readonly isAllowed: IsAllowed,
+  ) {
+    this.scope = this.scopeOf(table, []);
+  }
+
+  read(word: Word): "stop" | undefined {
+    const { pending } = this;
+    this.pending = undefined;
+    if (pending?.certain) return this.readValue(word, pending.flag);
+    if (FLAG.test(word.value)) return this.readFlag(word);
+    if (this.operands === 0 && this.table.operand !== "data")
+      return this.readCommand(word, pending !== undefined);
+    return this.countOperand();
+  }
+
+  private get dialect(): Dialect {
+    return this.scope.dialect;
+  }
+
+  private countOperand(): "stop" | undefined {
+    return ++this.operands === this.dialect.endsAfter ? "stop" : undefined;
+  }
+
+  /** In `tar -czf --skip-tmp out.tgz` the flag is legal as a file name, but was hardly meant as one. */
+  private readValue({ value }: Word, flag: string): "stop" | undefined {
+    if (this.dialect.lastFlags?.test(flag)) return "stop";
+    if (!/^--[a-z][\w-]*(?:=|$)/.test(value) || TAKES_ANY_TEXT.test(flag)) return undefined;
+    const reading = readFlag(value, this.scope);
+    if (reading.outcome !== "known") this.doubt("value", reading.flag, value);
+    return undefined;
+  }
+
+  private readFlag({ value, dynamic }: Word): undefined {
+    const reading = readFlag(value, this.scope);
+    if (reading.outcome === "known") {
+      if (reading.takesNext) this.pending = { flag: value, certain: true };
+      return;
+    }
+    const { outcome, flag } = reading;
+    const isWholeTruth = this.table.complete && !this.open && !this.dialect.open;
+    if (dynamic && /[$`<{]/.test(flag)) this.doubt("unclear", flag, value);
+    else this.doubt(outcome === "absent" && !isWholeTruth ? "unlisted" : outcome, flag, value);
+    this.pending = { flag, certain: false };
+  }
+
+  private readCommand({ value, dynamic }: Word, mayBeValue: boolean): "stop" | undefined {
+    const { program, subcommands, operand } = this.table;
+    const byPrefix = this.dialect.abbreviations === "any";
+    const name = subcommands.includes(value)
+      ? value
+      : subcommands.find((known) => byPrefix && known.startsWith(value));
+    if (name !== undefined) return this.enter(name);
+    if (operand === "command") {
+      this.open = true;
+      return this.countOperand();
+    }
+    if (mayBeValue) return undefined;
+    const unsure = dynamic || this.dialect.plugins?.test(value);
+    if (!this.isAllowed(program, value)) this.doubt(unsure ? "unlisted" : "absent", value, value);
+    return "stop";
+  }
+
+  private enter(name: string): "stop" | undefined {
+    const { subcommandFlags } = this.dialect;
+    const own = this.tables.get(`${this.table.program} ${name}`);
+    if (own) {
+      this.scope = this.scopeOf(own, subcommandFlags === "instead" ? [] : this.scope.tables);
+      this.table = own;
+      return undefined;
+    }
+    if (subcommandFlags === "instead") {
+      if (!this.isAllowed(this.table.program, name)) this.doubt("undocumented", name, name);
+      return "stop";
+    }
+    this.open = this.table.operand === "command" || subcommandFlags === "besides";
+    return this.countOperand();
+  }
+
+  private scopeOf(table: FlagTable, inherited: readonly FlagTable[]): Scope {
+    return {
+      tables: [table, ...inherited],
+      dialect: dialectOf(table.program),
+      isAllowed: (flag) => this.isAllowed(table.program, flag),
+    };
+  }
+
+  private doubt(reason: Doubt["reason"], name: string, word: string): void {
+    this.doubts.push({ reason, command: this.table.program, name, word, table: this.table });
+  }
 }

@@ -1,9 +1,8 @@
-import { closest } from "fastest-levenshtein";
-import { nearest } from "../../support/suggest.js";
 import { type Finding, failure, warning } from "../finding.js";
 import { type Doubt, readArguments } from "./arguments.js";
 import { parseCommands, type SimpleCommand } from "./commands.js";
 import { dialectOf } from "./dialects.js";
+import { codeOf, explain, withoutTable } from "./explain.js";
 import { extractCommand } from "./extract.js";
 import type { FlagTable, FlagTables, TableUse } from "./table.js";
 
@@ -53,12 +52,11 @@ function checkCommands(commands: SimpleCommand[], tables: FlagTables, allowed: S
     );
   const doubts = new Map<string, Doubt>();
   const unknown = new Set<string>();
-  for (const command of commands) {
-    const { program, args } = command;
+  for (const { program, args } of commands) {
     if (allowed.has(program) || dialectOf(program).text) continue;
     const table = tables.get(program);
     if (table) {
-      for (const doubt of readArguments(command, table, tables, isAllowed)) doubts.set(codeOf(doubt), doubt);
+      for (const doubt of readArguments(args, table, tables, isAllowed)) doubts.set(codeOf(doubt), doubt);
       continue;
     }
     const flags = args
@@ -68,58 +66,12 @@ function checkCommands(commands: SimpleCommand[], tables: FlagTables, allowed: S
   }
   const all = [...doubts.values()];
   return [
-    ...firstFew(all.filter(({ reason }) => reason === "absent")).map(invented),
-    ...firstFew(all.filter(({ reason }) => reason !== "absent")).map(unverified),
+    ...firstFew(all.filter(({ reason }) => reason === "absent")).map(explain),
+    ...firstFew(all.filter(({ reason }) => reason !== "absent")).map(explain),
     ...firstFew([...unknown]).map(withoutTable),
   ];
 }
 
 function firstFew<T>(items: T[]): T[] {
   return items.slice(0, FINDINGS_OF_A_KIND);
-}
-
-function codeOf({ reason, command, name }: Doubt): string {
-  return `${reason === "absent" ? "invented" : "unverified"}_flag:${command} ${name}`;
-}
-
-function invented(doubt: Doubt): Finding {
-  const { command, name, word, table } = doubt;
-  const isFlag = /^[-–—−]/.test(name);
-  const real = isFlag
-    ? nearestFlag(word.replace(/=.*/s, ""), Object.keys(table.flags))
-    : nearest(name, table.subcommands);
-  const source = table.version ? `${table.source}, version ${table.version}` : table.source;
-  const advice = real ? ` The nearest real one is ${real}.` : "";
-  return failure(
-    codeOf(doubt),
-    `${command} has no ${isFlag ? "flag" : "subcommand"} ${name} (${source}).${advice}`,
-    word,
-  );
-}
-
-/** No letter is nearer to `-Q` than another, except its other case. */
-function nearestFlag(word: string, flags: readonly string[]): string | undefined {
-  if (word.length === 2) return flags.find((flag) => flag.toLowerCase() === word.toLowerCase());
-  const long = flags.filter((flag) => flag.length > 2);
-  if (long.length === 0 || /^-[^-]{1,4}$/.test(word)) return nearest(word, long);
-  return long.find((flag) => flag.startsWith(word)) ?? closest(word, long);
-}
-
-function unverified(doubt: Doubt): Finding {
-  const { reason, command, name, word, table } = doubt;
-  const why =
-    reason === "mentioned"
-      ? `it appears only in the running text of ${table.source}`
-      : reason === "unlisted"
-        ? `it is not in ${table.source}, which may not list everything that is valid there`
-        : `${table.source} does not show how it would be read`;
-  return warning(codeOf(doubt), `${command} ${name} could not be verified: ${why}.`, word);
-}
-
-function withoutTable(program: string): Finding {
-  return warning(
-    `unverified_flag:${program}`,
-    `There is no flag table for ${program}, so it was not checked.`,
-    program,
-  );
 }

@@ -18,47 +18,67 @@ export interface Dialect {
   endsAfter?: number;
   /** Subcommands that are installed separately, so their absence here proves nothing. */
   plugins?: RegExp;
-  /** A subcommand does not accept the flags of the program itself. */
-  separate?: boolean;
+  /** Subcommands have flags of their own, `instead` of the program's or `besides` them. */
+  subcommandFlags?: "instead" | "besides";
+  /** Its documents leave out whole families of flags, so none can be called invented. */
+  open?: boolean;
+  /** What follows the value of one of these flags is for the script that it names. */
+  lastFlags?: RegExp;
 }
 
 const NUMBER = /^-\d+$/;
 const SIGNAL = /^-(?:\d+|(?:SIG)?[A-Z]{3,6}[12]?|(?:sig)?(?:hup|int|quit|kill|term|stop|cont|usr[12]))$/;
-const CONTAINER_ALIASES = /^--(?:net|net-alias|dns-opt)$/;
 
 const GROUPS: [programs: string, dialect: Dialect][] = [
   ["echo, printf, test, [, expr, :, true, false, let, exit, return, shift, break, continue", { text: true }],
-  ["set, source, ., eval, trap, alias, getopts", { text: true }],
+  ["set, source, ., eval, trap, alias, getopts, local, typeset, builtin", { text: true }],
   [
     "sh, bash, dash, ash, ksh, zsh, python, python3, node, perl, ruby, php, awk, gawk, mawk",
     { endsAfter: 1 },
   ],
-  ["chroot, screen, tmux, ip", { endsAfter: 1 }],
+  ["chroot, screen, tmux, ip netns, ip vrf", { endsAfter: 1 }],
   ["ssh", { endsAfter: 2 }],
   ["head, tail", { accepts: /^-\d+[bcklmqvf]*$/ }],
   ["grep, egrep, fgrep, zgrep, uniq, fold, fmt, split, expand, unexpand, diff, ps", { accepts: NUMBER }],
-  ["gzip, bzip2, xz, zstd, pigz, lz4, zip, nice, renice, journalctl, history, cal", { accepts: NUMBER }],
+  [
+    "gzip, bzip2, xz, zstd, pigz, lz4, zip, nice, renice, journalctl, history, cal, last",
+    { accepts: NUMBER },
+  ],
   ["seq", { accepts: /^-[\d.]+$/ }],
-  ["kill, pkill, killall", { accepts: SIGNAL }],
+  ["kill, pkill, killall, skill, fuser", { accepts: SIGNAL }],
   ["chmod", { accepts: /^-[rwxXstugo]+(?:[,+=-][ugoa+=rwxXst,-]*)?$/ }],
   ["find", { words: true, abbreviations: "none", accepts: /^-(?:newer[aBcm][aBcmt]|O\d)$/ }],
   ["ffmpeg, ffprobe", { words: true, abbreviations: "none", suffix: /:.*|(?<=^-)\//, negates: true }],
   ["ip", { words: true, abbreviations: "any", suffix: /(?<=^-)-/ }],
+  ["stty, nslookup, chattr, java, perl, npm, gcc, g++, cc, clang, ld", { open: true }],
+  ["python, python3", { lastFlags: /^-[a-zA-Z]*[cm]/ }],
+  [
+    "dpkg",
+    {
+      accepts: /^--(?:force|no-force|refuse)-(?:all|overwrite|depends|conf(?:new|old|def|miss)|remove-\w+)$/,
+    },
+  ],
+  ["openssl", { words: true, abbreviations: "none", suffix: /(?<=^-)-/, subcommandFlags: "instead" }],
+  ["openssl req, openssl x509, openssl dgst", { accepts: /^-(?:md5|sha1|sha224|sha256|sha384|sha512)$/ }],
+  ["openssl enc, openssl genrsa, openssl genpkey", { accepts: /^-aes-?(?:128|192|256)(?:-cbc|-ctr)?$/ }],
+  ["rclone, restic", { subcommandFlags: "besides" }],
   ["wget", { attached: "n", negates: true }],
   ["curl, apt, apt-get, apt-cache", { negates: true }],
   ["rsync", { abbreviations: "none", negates: true }],
-  ["jq, rclone, restic, ollama, kubectl, podman, docker", { abbreviations: "none" }],
-  ["git", { abbreviations: "unique", negates: true, separate: true }],
+  ["jq, rclone, restic, podman, docker", { abbreviations: "none" }],
+  ["git", { abbreviations: "unique", negates: true, subcommandFlags: "instead" }],
   ["git", { plugins: /^(?:lfs|svn|gui|annex|flow|crypt|filter-repo|subtree|send-email)$/ }],
-  ["git log, git show, git diff, git rev-list", { abbreviations: "none" }],
-  ["git log, git show, git shortlog, git rev-list, git reflog, git format-patch", { accepts: NUMBER }],
+  ["git log, git show, git rev-list", { abbreviations: "none" }],
   ["git bisect, git submodule", { endsAfter: 2 }],
-  ["docker", { separate: true, plugins: /^(?:compose|buildx|scout|init|model|sbom|debug|desktop)$/ }],
+  [
+    "docker",
+    { subcommandFlags: "instead", plugins: /^(?:compose|buildx|scout|init|model|sbom|debug|desktop)$/ },
+  ],
   [
     "docker run, docker create, docker exec, docker container run, docker container create, " +
       "docker container exec, docker service create, docker compose run, docker compose exec, " +
       "docker-compose run, docker-compose exec, podman run, podman create, podman exec",
-    { endsAfter: 1, accepts: CONTAINER_ALIASES },
+    { endsAfter: 1 },
   ],
 ];
 

@@ -100,7 +100,7 @@ function unwrapSpan(line: string): string {
 }
 
 function isProse(line: string): boolean {
-  return SENTENCE.test(line) || LOWER_CASE_SENTENCE.test(line) || /^`|^[^#].*[a-z]{2} [a-z]+:$/.test(line);
+  return SENTENCE.test(line) || LOWER_CASE_SENTENCE.test(line) || /^`|^(?:[\w',]+ ){4,}\w+:$/.test(line);
 }
 
 /** Text inside an open quote or here-document belongs to the command, whatever it looks like. */

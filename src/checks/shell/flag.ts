@@ -21,8 +21,8 @@ export function readFlag(word: string, scope: Scope): Reading {
   const name = dialect.suffix ? written.replace(dialect.suffix, "") : written;
   const value = lookUp(name, scope) ?? (isNegation(name, scope) ? "none" : undefined);
   if (value) return known(value === "required" && written === word);
-  if (dialect.accepts?.test(name)) return known(name.startsWith("--") && written === word);
-  if (ASKS_FOR_HELP.has(name)) return known(false);
+  if (dialect.accepts?.test(name) || ASKS_FOR_HELP.has(name)) return known(false);
+  if (dialect.words && /^-[\d.]/.test(name)) return { outcome: "unclear", flag: name };
   if (!name.startsWith("-")) return { outcome: "absent", flag: name };
   if (name.startsWith("--") || dialect.words) return readAbbreviation(name, written === word, scope);
   return readBundle(word, scope);
@@ -38,7 +38,15 @@ function lookUp(flag: string, { tables, isAllowed }: Scope): Value | undefined {
 }
 
 function missing(flag: string, { tables }: Scope): Reading {
-  return { outcome: tables.some(({ mentioned }) => mentioned.includes(flag)) ? "mentioned" : "absent", flag };
+  const isMentioned = tables.some(({ mentioned }) => mentioned.some((entry) => covers(entry, flag)));
+  return { outcome: isMentioned ? "mentioned" : "absent", flag };
+}
+
+function covers(entry: string, flag: string): boolean {
+  const star = entry.indexOf("*");
+  return star < 0
+    ? entry === flag
+    : flag.startsWith(entry.slice(0, star)) && flag.endsWith(entry.slice(star + 1));
 }
 
 function isNegation(name: string, scope: Scope): boolean {
@@ -65,7 +73,7 @@ function readBundle(word: string, scope: Scope): Reading {
     const value = scope.dialect.attached?.includes(letter) ? "optional" : lookUp(`-${letter}`, scope);
     if (value === "none") continue;
     if (value) return known(value === "required" && index === letters.length - 1);
-    if (scope.dialect.accepts?.test(`-${letter}`)) continue;
+    if (/\d/.test(letter) && readsNumbers(scope)) continue;
     // A number or a sign may be a value that the documents do not show.
     if (!/[a-z]/i.test(letter)) return { outcome: "unclear", flag: word };
     if (letters.length === 1 || !hasWordFlags(scope)) return missing(`-${letter}`, scope);
@@ -78,4 +86,8 @@ function readBundle(word: string, scope: Scope): Reading {
 function hasWordFlags({ tables }: Scope): boolean {
   const flags = tables.flatMap((table) => Object.keys(table.flags));
   return flags.filter((flag) => /^-\w{3}/.test(flag)).length > flags.length / 4;
+}
+
+function readsNumbers(scope: Scope): boolean {
+  return lookUp("-NUM", scope) !== undefined || scope.dialect.accepts?.test("-1") === true;
 }

@@ -18,7 +18,7 @@ export type TableUse = z.infer<typeof tableUseSchema>;
 
 export const flagTableSchema = tableUseSchema.extend({
   flags: z.record(z.string(), valueSchema),
-  /** Flags that appear only in running text, where they may belong to another program. */
+  /** Flags that appear only in running text, where they may be another program's, and families: `--force-*`. */
   mentioned: z.array(z.string()),
   /** The sources set out to list every flag, so one that they lack is invented. */
   complete: z.boolean(),

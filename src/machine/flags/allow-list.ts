@@ -11,8 +11,10 @@ export interface HelpCommand {
   subcommands?: boolean;
   /** Man pages to read in place of its own. */
   pages?: string[];
-  /** Real flags and subcommands that the documents leave out. */
-  undocumented?: string;
+  /** It may use getopt_long, which lists every long flag, hidden ones too, when given an ambiguous one. */
+  getopt?: boolean;
+  /** Files beside the program whose change makes its table stale. */
+  plugins?: string[];
 }
 
 type Options = Partial<HelpCommand>;
@@ -21,20 +23,19 @@ const COREUTILS = `b2sum base32 base64 basename cat chgrp chmod chown chroot cks
   dircolors dirname du env expand factor fmt fold groups head id install join ln ls md5sum mkdir mkfifo mknod mktemp
   mv nice nl nohup nproc numfmt od paste pr printenv readlink realpath rm rmdir seq sha1sum sha224sum sha256sum
   sha384sum sha512sum shred shuf sleep sort split stat stdbuf sum sync tac tail tee timeout touch tr truncate tsort
-  tty uname unexpand uniq unlink users wc who whoami yes`;
+  tty uname unexpand uniq unlink users wc who whoami`;
 const TEXT_AND_FILES = `bzip2 cmp column cpio diff egrep fgrep file gawk getfacl grep gunzip gzip hexdump iconv jq less
   locate make patch pigz rev rg rsync sed setfacl strings tar tree wget xargs xz unxz zcat`;
-const SYSTEM = `blkid chage dmesg dpkg dpkg-query fallocate fdisk findmnt flock free fstrim getent groupadd hostname
-  ionice journalctl killall last logger losetup lsblk lscpu lsmem mount mountpoint netstat pgrep pidof pkill pstree
+const SYSTEM = `blkid chage dmesg dpkg dpkg-query fallocate fdisk findmnt flock free fstrim fuser getent groupadd hostname
+  ionice journalctl killall last logger losetup lsblk lscpu lsmem mkswap mount mountpoint netstat passwd pgrep pidof pkill pstree
   renice setsid smartctl ss su sudo swapoff swapon sysctl taskset time top umount uptime useradd userdel usermod
   vmstat w watch whereis wipefs`;
-const BUILTINS = `bg cd command declare dirs disown exec export fg hash history jobs kill local mapfile popd pushd pwd
-  read readarray readonly shopt type typeset ulimit umask unalias unset wait`;
-const GIT = `add am apply archive bisect branch cat-file checkout cherry-pick clean clone commit config count-objects
+const BUILTINS = `bg cd command declare dirs disown exec export fg hash history jobs kill mapfile popd pushd pwd
+  read readarray readonly shopt type ulimit umask unalias unset wait`;
+const GIT = `add am apply archive branch cat-file checkout cherry-pick clean clone commit config count-objects
   describe fetch for-each-ref fsck gc grep init ls-files ls-remote ls-tree merge merge-base mv prune pull push rebase
   repack reset restore revert rm show-ref status switch tag`;
-const GIT_PARTIAL =
-  "blame diff format-patch log reflog remote rev-list rev-parse shortlog show stash submodule worktree";
+const GIT_PARTIAL = "bisect blame remote rev-list rev-parse submodule worktree";
 const CONTAINER = `attach commit cp create diff exec export inspect kill logs pause port rename restart rm run start
   stats stop top unpause update wait`;
 const COMPOSE = `build config cp create down events exec images kill logs ls pause port ps pull push restart rm run
@@ -50,8 +51,15 @@ const DOCKER: Record<string, string> = {
   "docker compose": COMPOSE,
   "docker-compose": COMPOSE,
 };
-const APT_COMMANDS = `autoclean autopurge auto-remove build-dep changelog clean depends dist-upgrade download help info
-  policy purge rdepends showsrc source full-upgrade`;
+const COMPOSE_PLUGINS = ["/usr/local/lib", "/usr/local/libexec", "/usr/lib", "/usr/libexec"].map(
+  (folder) => `${folder}/docker/cli-plugins/docker-compose`,
+);
+const RCLONE =
+  "about bisync cat check copy copyto dedupe delete ls lsd lsf lsjson lsl mkdir mount move moveto ncdu purge rmdirs size sync tree";
+const RESTIC =
+  "backup check copy diff dump find forget init ls mount prune restore snapshots stats tag unlock";
+const OPENSSL =
+  "dgst dhparam ecparam enc genpkey genrsa passwd pkcs12 pkey rand req rsa s_client verify x509";
 
 /** The only programs that swapgate ever runs to learn their flags, by the name of the table. */
 export const ALLOW_LIST = new Map<string, HelpCommand>();
@@ -65,46 +73,57 @@ function allow(names: string, options: Options = {}, parent = ""): void {
   }
 }
 
-allow(`${COREUTILS} ${TEXT_AND_FILES} ${SYSTEM} find`);
+allow(`${COREUTILS} ${TEXT_AND_FILES} ${SYSTEM}`, { getopt: true });
+allow("find");
 allow("awk mawk", { runs: [["-W", "usage"], ["--help"]], version: ["-W", "version"] });
-allow("bash", { runs: [["--help"], ["-c", "help -s set"]] });
-allow("curl", { runs: [["--help", "all"]] });
-allow("ps", { runs: [["--help", "all"]] });
+allow("bash");
+allow("curl ps", { runs: [["--help", "all"]] });
 allow("zstd", { runs: [["-H"]] });
 allow("ffmpeg ffprobe", { runs: [["-hide_banner", "-h", "full"]], version: ["-version"] });
 allow("ssh", { runs: [[]], version: ["-V"] });
 allow("scp sftp", { runs: [[]], version: undefined });
+allow("ssh-keygen", { runs: [["-?"]], version: undefined });
+allow("crontab nc xxd", { runs: [["-h"]], version: undefined });
 allow("ping", { runs: [["-h"]], version: ["-V"] });
 allow("dig lsof", { runs: [["-h"]], version: ["-v"] });
 allow("unzip", { runs: [["-h"], ["-hh"]], version: ["-v"] });
 allow("zip", { runs: [["-h"], ["-so"]], version: ["-h"] });
 allow("ip", { runs: [["-help"]], version: ["-V"], subcommands: true });
-allow("hostnamectl loginctl timedatectl", { subcommands: true });
-allow("systemctl", { subcommands: true, undocumented: "condrestart force-reload reload-or-try-restart" });
-allow("apt-get apt-cache", { subcommands: true, partial: true, undocumented: APT_COMMANDS });
-allow("apt", {
-  subcommands: true,
-  partial: true,
-  undocumented: APT_COMMANDS,
-  pages: ["apt", "apt-get", "apt-cache"],
-});
+allow("iptables ip6tables", { partial: true, pages: ["iptables", "iptables-extensions"] });
+allow("hostnamectl loginctl systemctl timedatectl", { subcommands: true, getopt: true });
+allow("apt-get apt-cache", { subcommands: true, partial: true });
+allow("apt", { subcommands: true, partial: true, pages: ["apt", "apt-get", "apt-cache"] });
+allow("rclone", { runs: [["--help"], ["help", "flags"]], subcommands: true, pages: [] });
+allow(RCLONE, {}, "rclone");
+allow("restic", { subcommands: true, version: ["version"] });
+allow(RESTIC, { version: ["version"] }, "restic");
+allow("openssl", { runs: [["help"]], subcommands: true, version: ["version"] });
+allow(OPENSSL, { runs: [["-help"]], version: ["version"] }, "openssl");
 
 allow("git", { runs: [["-h"], ["help", "-a"]], subcommands: true, partial: true });
 allow(GIT, { runs: [["-h"]] }, "git");
 allow(GIT_PARTIAL, { runs: [["-h"]], partial: true }, "git");
-allow(
-  "show reflog shortlog",
-  { runs: [["-h"]], partial: true, pages: ["git-log", "git-show", "git-reflog", "git-shortlog"] },
-  "git",
-);
+allow("stash", { runs: [["-h"]], partial: true, pages: ["git-stash", "git-diff"] }, "git");
+allow("reflog", { runs: [["-h"]], partial: true, pages: ["git-reflog", "git-log"] }, "git");
+// These also take every flag of diff, which only this form of its help lists.
+for (const name of ["diff", "format-patch", "log", "shortlog", "show"]) {
+  const runs = [
+    [name, "-h"],
+    ["diff", "--no-index", "-h"],
+  ];
+  ALLOW_LIST.set(`git ${name}`, { program: "git", runs, version: ["--version"] });
+}
 
 for (const [group, members] of Object.entries(DOCKER)) {
-  allow(
-    group.split(" ").at(-1) ?? "",
-    { subcommands: true, undocumented: "help list remove" },
-    group.includes(" ") ? "docker" : "",
-  );
-  allow(members, {}, group);
+  // The page docker-compose(1) describes the old program, whose flags differ from the plugin's.
+  const plugin = group === "docker compose" && {
+    version: ["compose", "version"],
+    plugins: COMPOSE_PLUGINS,
+    pages: [],
+  };
+  const [name = group, parent] = group.split(" ").reverse();
+  allow(name, { subcommands: true, ...plugin }, parent);
+  allow(members, { ...plugin }, group);
 }
 
 for (const name of BUILTINS.split(/\s+/)) {

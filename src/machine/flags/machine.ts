@@ -4,13 +4,16 @@ import { type FlagTable, type FlagTables, flagTableSchema } from "../../checks/s
 import { sha256OfJson } from "../../support/hash.js";
 import { cachePath } from "../../support/paths.js";
 import { ALLOW_LIST } from "./allow-list.js";
-import { buildTable, type Sources } from "./build.js";
+import { buildTable } from "./build.js";
+import { readHelp, readPages, type Sources } from "./documents.js";
 import { findSystemProgram } from "./help.js";
 import { indexManPages, type ManIndex } from "./man.js";
 
 const COMMAND_NAME = /^\w[\w.+-]{0,63}(?: \w[\w-]{0,63})*$/;
 /** The code that makes a table is among its sources, so that a new release reads the documents again. */
-const READERS = ["build", "options", "roff"].map((name) => new URL(`${name}.js`, import.meta.url));
+const READERS = ["build", "documents", "options", "roff", "unlisted"].map(
+  (name) => new URL(`${name}.js`, import.meta.url),
+);
 
 /** This machine's tables. Each is made when first asked for, and kept until its program changes. */
 export function machineTables(): FlagTables {
@@ -30,15 +33,20 @@ export function machineTables(): FlagTables {
 function cachedTable(command: string, index: ManIndex): FlagTable | undefined {
   const sources = sourcesOf(command, index);
   if (!sources) return undefined;
-  const files = [...READERS, ...sources.pages, ...(sources.executable ? [sources.executable] : [])];
+  const files = [...READERS, ...sources.pages, sources.executable ?? [], sources.help?.plugins ?? []].flat();
   const stamps = files
     .map((file) => statSync(file, { throwIfNoEntry: false }))
     .map((s) => [s?.size, s?.mtimeMs]);
   const path = cachePath("flags", `${sha256OfJson([sources, stamps])}.json`);
   const cached = readCache(path);
   if (cached) return cached;
-  const { table, settled } = buildTable(sources);
-  if (table && settled) writeCache(path, table);
+  const pages = readPages(sources);
+  const help = readHelp(sources);
+  if (help === "unfinished")
+    return pages.length > 0 ? { ...buildTable(sources, pages, undefined), complete: false } : undefined;
+  if (pages.length === 0 && !help) return undefined;
+  const table = buildTable(sources, pages, help);
+  writeCache(path, table);
   return table;
 }
 
@@ -48,7 +56,7 @@ function sourcesOf(command: string, index: ManIndex): Sources | undefined {
   const pages = (help?.pages ?? [page]).flatMap((name) => index.get(name) ?? []);
   if (!help && pages.length === 0) return undefined;
   const subpages = [...index.keys()].filter((name) => name.startsWith(`${page}-`));
-  const executable = findSystemProgram(help?.program ?? command.split(" ", 1)[0] ?? "");
+  const executable = help && findSystemProgram(help.program);
   return { command, pages, subpages: subpages.map((name) => name.slice(page.length + 1)), executable, help };
 }
 

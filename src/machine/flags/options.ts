@@ -7,10 +7,12 @@ const ANY_FLAG = new RegExp(String.raw`(?<![\w-])${NAME}`, "g");
 /** A flag, then whatever stands between it and its next alias. */
 const ALIAS = new RegExp(String.raw`(${NAME})(.*?)(?:(?:\s*[,|/]\s*|\s+or\s+|\s+)(?=-[\w?-])|$)`, "gy");
 const IN_USAGE = new RegExp(String.raw`(?<![\w-])(${NAME})(\[?=|\[| (?=[<\w])|)`, "g");
+const PLACEHOLDER = /<[\w-]+>|\b[A-Z]{3,}\b/;
+const FAMILY = /^ *(?:--[a-z-]*(?:<[\w-]+>|[A-Z]{3,})[a-z-]*|-\*|-<(?:digest|cipher)>)(?=[\s=,]|$)/gm;
 const STRENGTH: Value[] = ["none", "optional", "required"];
 
 /** Where sources differ, the reading that lets more commands through wins. */
-export function addFlag(flags: Flags, flag: string, value: Value): void {
+function addFlag(flags: Flags, flag: string, value: Value): void {
   for (const name of new Set([flag.replace(/\[no-?\]/, ""), flag.replace(/[[\]]/g, "")])) {
     if (STRENGTH.indexOf(value) >= STRENGTH.indexOf(flags.get(name) ?? "none")) flags.set(name, value);
   }
@@ -24,7 +26,8 @@ export function definedFlags(lines: readonly string[]): Flags {
     const columns = line
       .trim()
       .replace(/,\s+/g, ", ")
-      .replace(/^\w, (?=-)/, "")
+      .replace(/^\w, +(?=-)/, "")
+      .replace(/^-<(?:n|num|number)>|^-#(?= {2})/i, "-NUM")
       .split(/\s{2,}|\t/);
     if (!columns[0]?.startsWith("-")) continue;
     for (const column of columns) addAliases(flags, aliasesIn(column), gnu);
@@ -59,7 +62,8 @@ function valueShownBy(argument: string): Value {
 function addAliases(flags: Flags, aliases: readonly Alias[], gnu: boolean): void {
   const last = aliases.findLast(({ value }) => value !== "none");
   // GNU's short forms take no optional value, and `-p, --indicator-style=slash` takes none at all.
-  const shared = !last || (gnu && /^\[|^=[a-z-]+$/.test(last.argument)) ? "none" : last.value;
+  const isFixed = last && /^=[a-z-]+$/.test(last.argument) && (gnu || last !== aliases.at(-1));
+  const shared = !last || isFixed || (gnu && last.value === "optional") ? "none" : last.value;
   for (const { name, value } of aliases) addFlag(flags, name, value === "none" ? shared : value);
 }
 
@@ -75,6 +79,8 @@ export function addUsageFlags(flags: Flags, usage: string): void {
   for (const [name, value] of found) if (!flags.has(name)) flags.set(name, value);
 }
 
+/** Flags anywhere in the text, and the families that head a line: `--force-<thing>` gives `--force-*`. */
 export function mentionedFlags(text: string): string[] {
-  return [...new Set(text.match(ANY_FLAG))];
+  const families = (text.match(FAMILY) ?? []).map((flag) => flag.trim().replace(PLACEHOLDER, "*"));
+  return [...new Set([...(text.match(ANY_FLAG) ?? []), ...families.filter((flag) => flag !== "--*")])];
 }

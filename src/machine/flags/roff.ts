@@ -19,74 +19,97 @@ const CHARACTERS: Record<string, string> = {
 };
 const ESCAPE =
   /\\(?:[fF*n](?:\[[^\]]*\]|\(..|.)|m\[[^\]]*\]|s[+-]?\d|[hvwN]'[^']*'|\((..)|\[([^\]]*)\]|(.))/g;
-const BREAKS = /^(?:[PLH]P|P|Pp|sp|br|RS|RE|El|Bl|in|ti|YS|TS|TE|)$/;
-const SPACED = /^(?:B|I|SM|SB|SY)$/;
-const JOINED = /^(?:BI|BR|IB|IR|RB|RI)$/;
+const ITALIC_WORD = /\\f(?:I|\(BI|\[B?I\])(?:\\,)?([A-Za-z](?:[\w.-]|\\-)*)/g;
+const ARGUMENT = /"((?:[^"]|"")*)"?|((?:\\.|\S)+)/g;
+const BREAKS = /^(?:[PLHTI]P|TQ|P|Pp|S[HhSs]|It|Bl|El|sp|br|in|ti|nf|fi|R[SE]|E[XE]|T[SE]|YS)$/;
+const FONTS = /^(?:[BI]|[BIR]{2}|S[MBY])$/;
 const MDOC_MACRO = /^[A-Z][a-z]{1,2}$/;
 
 /** Reads the source of a page, in man or mdoc macros, so that `man` and groff need not be installed. */
 export function readRoff(source: string): ManText {
-  const page = { synopsis: [] as string[], lines: [] as string[] };
-  let section = page.lines;
-  let paragraph = "";
-  let inTag = false;
-  let filled = true;
-
-  function endLine(): void {
-    if (paragraph.trim()) section.push(paragraph.trim());
-    paragraph = "";
-  }
-
-  function add(text: string): void {
-    paragraph += text.endsWith("\\c") ? plain(text) : `${plain(text)} `;
-    if (text.endsWith("\\c") || (filled && !inTag)) return;
-    inTag = false;
-    endLine();
-  }
-
-  for (const line of source
+  const page = new Page();
+  const lines = source
     .replace(/\\".*/g, "")
     .replace(/(?<!\\)\\\n/g, "")
-    .split("\n")) {
+    .split("\n");
+  for (const line of lines) {
     const [, macro, rest = ""] = /^[.']\s*(\S*)\s*(.*)/.exec(line) ?? [];
-    const args = [...rest.matchAll(/"((?:[^"]|"")*)"?|((?:\\.|\S)+)/g)].map(
-      (match) => match[1] ?? match[2] ?? "",
-    );
-    if (macro === undefined) {
-      if (/^\s|^$/.test(line)) endLine();
-      add(line);
-    } else if (/^(?:S[Hh])$/.test(macro)) {
-      endLine();
-      section = /SYNOPSIS|USAGE/i.test(rest) ? page.synopsis : page.lines;
-    } else if (/^(?:T[PQ]|IP|It|S[Ss])$/.test(macro)) {
-      endLine();
-      inTag = macro !== "IP" || args.length > 0;
-      if (args.length > 0 && !macro.startsWith("T")) add(macro === "IP" ? (args[0] ?? "") : mdoc(args));
-    } else if (/^(?:nf|fi|EX|EE)$/.test(macro)) {
-      endLine();
-      filled = macro === "fi" || macro === "EE";
-    } else if (BREAKS.test(macro)) {
-      if (macro) endLine();
-    } else if (SPACED.test(macro)) add(args.join(" "));
-    else if (JOINED.test(macro)) add(args.join(""));
-    else if (macro === "OP") add(`[${args.join(" ")}]`);
-    else if (MDOC_MACRO.test(macro)) add(mdoc([macro, ...args]));
+    if (macro === undefined) page.addText(line);
+    else
+      page.addRequest(
+        macro,
+        [...rest.matchAll(ARGUMENT)].map((match) => match[1] ?? match[2] ?? ""),
+      );
   }
-  endLine();
+  page.endLine();
   const title = plain(/^\.TH .*/m.exec(source)?.[0] ?? "");
-  return { synopsis: page.synopsis.join("\n"), lines: page.lines, version: versionIn(title) };
+  return { synopsis: page.synopsis.join("\n"), lines: page.body, version: versionIn(title) };
+}
+
+class Page {
+  readonly synopsis: string[] = [];
+  readonly body: string[] = [];
+  private section = this.body;
+  private line = "";
+  private inHeading = false;
+  private filling = true;
+
+  addText(text: string): void {
+    if (/^\s|^$/.test(text)) this.endLine();
+    this.add(text);
+  }
+
+  addRequest(macro: string, args: readonly string[]): void {
+    if (FONTS.test(macro)) this.add(inFonts(macro, args));
+    else if (macro === "OP") this.add(`[${args.join(" ")}]`);
+    else if (BREAKS.test(macro)) this.startParagraph(macro, args);
+    else if (MDOC_MACRO.test(macro)) this.add(mdoc([macro, ...args]));
+  }
+
+  endLine(): void {
+    if (this.line.trim()) this.section.push(this.line.trim());
+    this.line = "";
+  }
+
+  private startParagraph(macro: string, args: readonly string[]): void {
+    this.endLine();
+    if (/^S[Hh]$/.test(macro)) this.section = /SYNOPSIS|USAGE/i.test(args.join()) ? this.synopsis : this.body;
+    else if (/^(?:nf|EX|fi|EE)$/.test(macro)) this.filling = macro === "fi" || macro === "EE";
+    else if (macro === "TP" || macro === "TQ") this.inHeading = true;
+    else if (/^(?:IP|It|S[Ss])$/.test(macro) && args.length > 0) {
+      this.inHeading = true;
+      this.add(macro === "IP" ? (args[0] ?? "") : macro === "SS" ? args.join(" ") : mdoc(args));
+    }
+  }
+
+  private add(text: string): void {
+    const continues = text.endsWith("\\c");
+    this.line += continues ? plain(text) : `${plain(text)} `;
+    if (continues || (this.filling && !this.inHeading)) return;
+    this.inHeading = false;
+    this.endLine();
+  }
+}
+
+/** `.BI a b` joins its arguments in alternating fonts, and `.B a b` spaces them in one. */
+function inFonts(macro: string, args: readonly string[]): string {
+  if (macro.length === 1 || macro.startsWith("S")) return `\\f${macro.at(-1)}${args.join(" ")}\\fR`;
+  return `${args.map((arg, index) => `\\f${macro[index % 2]}${arg}`).join("")}\\fR`.replace("\\c\\fR", "\\c");
 }
 
 export function versionIn(text: string): string | null {
   return /\d+(?:\.\d+)+(?:p\d+)?/.exec(text)?.[0] ?? /(?:systemd|less) (\d+)/.exec(text)?.[1] ?? null;
 }
 
+/** Italics mark a placeholder, which is kept as `<file>`. */
 function plain(text: string): string {
-  return text.replace(ESCAPE, (_escape, short?: string, long?: string, single?: string) => {
-    if (single) return "-. ".includes(single) ? single : "~0".includes(single) ? " " : "";
-    const name = short ?? long;
-    return name ? (CHARACTERS[name] ?? " ") : "";
-  });
+  return text
+    .replace(ITALIC_WORD, "<$1>")
+    .replace(ESCAPE, (_escape, short?: string, long?: string, single?: string) => {
+      if (single) return "-. ".includes(single) ? single : "~0".includes(single) ? " " : "";
+      const name = short ?? long;
+      return name ? (CHARACTERS[name] ?? " ") : "";
+    });
 }
 
 /** `Op Fl o Ar file` is `[-o <file>]`. */

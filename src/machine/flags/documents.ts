@@ -1,0 +1,66 @@
+import type { HelpCommand } from "./allow-list.js";
+import { outputOf } from "./help.js";
+import { pageName, readManPage } from "./man.js";
+import { type ManText, readRoff, versionIn } from "./roff.js";
+
+/** Where this machine documents one program or subcommand. */
+export interface Sources {
+  command: string;
+  pages: string[];
+  /** Subcommands that have a man page of their own. */
+  subpages: string[];
+  executable: string | undefined;
+  help: HelpCommand | undefined;
+}
+
+export interface Help {
+  /** `tar --help` */
+  name: string;
+  text: string;
+  /** It sets out to list every flag. */
+  full: boolean;
+  /** Every long flag, from a program that uses getopt_long. */
+  longFlags: string[];
+  version: string | null;
+}
+
+export type ManPage = ManText & { name: string };
+
+/** BSD tools refuse `--help` and print a summary, as BusyBox does. */
+const ABRIDGED = /(?:illegal|invalid|unknown|unrecognized) option.*-|BusyBox/i;
+/** The empty name is a prefix of every long flag. */
+const AMBIGUOUS_FLAG = "--=x";
+
+export function readPages({ pages }: Sources): ManPage[] {
+  return pages.flatMap((path) => {
+    const source = readManPage(path);
+    return source ? [{ name: `man ${pageName(path)}`, ...readRoff(source) }] : [];
+  });
+}
+
+/** `unfinished` is a fault of the moment, such as a time-out on a busy machine. */
+export function readHelp({ command, executable, help }: Sources): Help | "unfinished" | undefined {
+  if (!executable || !help) return undefined;
+  const outputs = help.runs.map((args) => outputOf(executable, args));
+  const ambiguous = help.getopt ? outputOf(executable, [AMBIGUOUS_FLAG]) : "";
+  if (outputs.includes(undefined) || ambiguous === undefined) return "unfinished";
+  const [args = []] = help.runs;
+  const text = outputs.join("\n");
+  if (!describes(command, text)) return undefined;
+  return {
+    name: [help.program, ...args].join(" "),
+    text,
+    full: !help.partial && !(args.includes("--help") && ABRIDGED.test(text.slice(0, 100))),
+    longFlags: /possibilities:(.*)/.exec(ambiguous)?.[1]?.match(/--[\w.-]+/g) ?? [],
+    version: help.version ? versionIn(outputOf(executable, help.version) ?? "") : null,
+  };
+}
+
+/** Asked about a subcommand that it lacks, a program prints an error or its own help. */
+function describes(command: string, text: string): boolean {
+  const [, subcommand] = / (\S+)$/.exec(command) ?? [];
+  if (!subcommand) return /usage|^\s+-\w|^\w+: \w+/im.test(text);
+  return (text.match(/usage:\s*.*(?:\n +or: .*)*/gi) ?? []).some((usage) =>
+    usage.split(/\s/).includes(subcommand),
+  );
+}

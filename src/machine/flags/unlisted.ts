@@ -1,0 +1,59 @@
+/**
+ * Real flags and subcommands that a program's help omits or shows unreadably, by the name of its table.
+ * Each is taken as written here, and `=` marks a flag that takes a value.
+ */
+const GIT_REVISIONS = `-NUM -n= --max-count= --skip= --since= --after= --since-as-filter= --until= --before= --author=
+  --committer= --grep= --grep-reflog= --all-match --invert-grep -i --regexp-ignore-case --basic-regexp -E
+  --extended-regexp -F --fixed-strings -P --perl-regexp --remove-empty --merges --min-parents --max-parents
+  --first-parent --exclude-first-parent-only --not --all --branches --tags --remotes --glob= --exclude=
+  --exclude-hidden --reflog --alternate-refs --single-worktree --ignore-missing --bisect --stdin --default=
+  --cherry --cherry-mark --cherry-pick --left-only --right-only --left-right -g --walk-reflogs --merge --boundary
+  --simplify-by-decoration --simplify-merges --show-pulls --full-history --dense --sparse --ancestry-path
+  --date-order --author-date-order --topo-order --reverse --no-walk --do-walk --pretty --format --oneline
+  --abbrev-commit --encoding= --expand-tabs --notes --show-notes --show-notes-by-default --standard-notes
+  --show-signature --relative-date --date= --parents --children --graph --show-linear-break --diff-merges= -m -c
+  --cc --dd --remerge-diff --combined-all-paths -r -t --root --full-diff --log-size --count --max-age= --min-age=
+  --objects --no-commit-id --i-still-use-this`;
+const JQ = `--null-input --raw-input --slurp --compact-output --raw-output -j --join-output -a --ascii-output
+  --sort-keys --color-output --monochrome-output --indent= --unbuffered --stream --seq -f --from-file -L=
+  --exit-status -h -V`;
+const APT = `-y --yes --assume-yes --assume-no -q --quiet -f --fix-broken -m --fix-missing -s --simulate --dry-run -d
+  --download-only -o= -t= -V --purge --autoremove --auto-remove --reinstall --only-upgrade --install-recommends
+  --install-suggests --allow-releaseinfo-change autoclean autopurge auto-remove auto-clean build-dep changelog
+  check clean depends dist-upgrade download dselect-upgrade full-upgrade help indextargets info markauto moo policy
+  purge rdepends showsrc source unmarkauto`;
+const IP = `-4 -6 -0 -B -M -V -a -c -d -h -j -o -p -r -s -t -ts -br -N -f= -n= -b= -l= -rc= -all -brief -color -details
+  -force -human-readable -iec -json -oneline -pretty -resolve -stats -statistics -timestamp -tshort -Numeric
+  -Version -family= -netns= -batch= -loops= -rcvbuf=`;
+const SHELL = "-a -b -c -e -f -h -i -l -m -n -p -r -s -t -u -v -x -B -C -E -H -P -T -o= -O=";
+const BUILDKIT = "--progress= --secret= --ssh= -o= --output= --platform= --push --load --build-context=";
+const CONTAINER = "--net= --net-alias= --dns-opt=";
+
+const GROUPS: [commands: string, words: string][] = [
+  ["git log, git show, git diff, git rev-list, git shortlog, git format-patch", GIT_REVISIONS],
+  ["git stash, git reflog, git blame, git whatchanged", GIT_REVISIONS],
+  ["git diff", "--cached --staged --merge-base --no-index --base --ours --theirs"],
+  ["git grep", "-NUM"],
+  ["jq", JQ],
+  ["apt, apt-get", APT],
+  ["apt", "--installed --upgradable --upgradeable --manual-installed -a --all-versions"],
+  ["apt-cache", "dotty dumpavail help madison pkgnames showpkg stats unmet xvcg"],
+  ["ip", IP],
+  ["sh, bash, dash", SHELL],
+  ["find", "-! -a -and -o -or -not -d -ipath -samefile="],
+  ["ps", "-x --sort= --no-heading --no-headings --noheaders --noheadings"],
+  ["systemctl", "condreload condrestart condstop force-reload reload-or-try-restart"],
+  ["hostnamectl", "set-hostname set-icon-name set-chassis set-deployment set-location"],
+  ["docker build, docker image build", BUILDKIT],
+  ["docker run, docker create, docker container run, docker container create", CONTAINER],
+  ["docker container, docker image, docker volume, docker network", "list remove"],
+  ["docker container", "ps"],
+  ["docker image", "rmi"],
+  ["docker, rclone, restic", "help"],
+];
+
+export function unlistedWords(command: string): string[] {
+  return GROUPS.filter(([commands]) => commands.split(", ").includes(command)).flatMap(([, words]) =>
+    words.split(/\s+/),
+  );
+}
