@@ -18,6 +18,7 @@ export type IsAllowed = (command: string, name: string) => boolean;
 
 /** Typographic dashes count, since no program accepts them. A word with a space in its name is text. */
 const FLAG = /^(?:--?[^\s=-]|[–—−]-?[a-z])(?:[^\s=]*(?:=|$)|(?<=^-\w))/i;
+const MANY_PAGES = 8;
 const TAKES_ANY_TEXT = /^(?:-[a-zA-Z]*e|--regexp|--grep|-[SGM]|--remote-option|--arg|--entrypoint)$/;
 
 /** Follows one command's arguments through its subcommands, and returns those that are in doubt. */
@@ -97,6 +98,9 @@ class ArgumentReader {
       : subcommands.find((known) => byPrefix && known.startsWith(value));
     if (name !== undefined) return this.enter(name);
     if (operand === "command") {
+      // A few pages named PROGRAM-WORD may be other programs; many are a list of subcommands.
+      const unlisted = subcommands.length >= MANY_PAGES && !mayBeValue && !this.isAllowed(program, value);
+      if (unlisted) this.doubt("undocumented", value, value);
       this.open = true;
       return this.countOperand();
     }

@@ -3,7 +3,7 @@ import { type Doubt, readArguments } from "./arguments.js";
 import { parseCommands, type SimpleCommand } from "./commands.js";
 import { dialectOf } from "./dialects.js";
 import { codeOf, explain, withoutTable } from "./explain.js";
-import { extractCommand } from "./extract.js";
+import { extractCommand, LONGEST_ANSWER } from "./extract.js";
 import type { FlagTable, FlagTables, TableUse } from "./table.js";
 
 export interface ShellReport {
@@ -22,13 +22,8 @@ const FINDINGS_OF_A_KIND = 20;
 export function checkShell(answer: string, tables: FlagTables, allowed: readonly string[]): ShellReport {
   const { command, prose } = extractCommand(answer);
   const { commands, functions, errors } = parseCommands(command);
-  if (errors.length > 0 || !/^\s*[^#\s]/m.test(command)) {
-    const explanation = errors[0]
-      ? `The command does not parse: ${errors[0]}.`
-      : "The answer holds no shell command.";
-    const quote = command && answer.includes(command) ? command : undefined;
-    return { findings: [failure("invalid_shell", explanation, quote)], tables: [] };
-  }
+  if (command === "" || errors.length > 0)
+    return { findings: [invalid(answer, command, errors[0])], tables: [] };
   const used = new Map<string, TableUse>();
   const recording: FlagTables = {
     get(name): FlagTable | undefined {
@@ -43,6 +38,22 @@ export function checkShell(answer: string, tables: FlagTables, allowed: readonly
   );
   if (prose) findings.push(warning("prose", "The answer has text around the command.", prose));
   return { findings, tables: [...used.values()] };
+}
+
+function invalid(answer: string, command: string, error: string | undefined): Finding {
+  if (error)
+    return failure(
+      "invalid_shell",
+      `The command does not parse: ${error}.`,
+      answer.includes(command) ? command : undefined,
+    );
+  const isLong = answer.length > LONGEST_ANSWER;
+  return failure(
+    "invalid_shell",
+    isLong
+      ? `The answer is over ${LONGEST_ANSWER} characters, too long for a command.`
+      : "The answer holds no shell command.",
+  );
 }
 
 function checkCommands(commands: SimpleCommand[], tables: FlagTables, allowed: Set<string>): Finding[] {

@@ -16,6 +16,8 @@ export interface ParsedCommands {
   errors: string[];
 }
 
+/** As in `"ls -l"`, or a command inside JSON. */
+const QUOTED_WHOLE = /^[\w{][^/\s]*\s/;
 const SYSTEM_FOLDER = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/(?=[^/]+$)/;
 
 /** Every command that a script would run, through pipes, substitutions, wrappers and `sh -c`. */
@@ -36,6 +38,7 @@ export function parseCommands(source: string): ParsedCommands {
       return;
     }
     const program = name.value.replace(SYSTEM_FOLDER, "");
+    if (!name.dynamic && QUOTED_WHOLE.test(program)) parsed.errors.push(`"${program}" is quoted as one word`);
     const { own, commands, script } = unwrap(program, args);
     parsed.commands.push({ program, args: own });
     for (const words of commands) addCommand(words, depth + 1);

@@ -14,31 +14,44 @@ interface Block {
   introduction: string;
 }
 
+/** Far above any answer to a request for a command. The parser's time grows faster than its input. */
+export const LONGEST_ANSWER = 30_000;
+
 const FENCE = /^(\s*)(?:`{3,}|~{3,})\s*([\w+-]*)[^`]*$/;
 const SHELL_LANGUAGE =
   /^(?:(?:ba|z|k|da)?sh|shell.*|sh-session|console|terminal|cron(?:tab)?|command|linux)$/;
 const NO_LANGUAGE = /^(?:|text|txt|plain|plaintext|code|markdown)$/;
 const ANNOUNCES_OUTPUT = /\b(?:outputs?|results?|prints?|see|looks? like|something like)\b[^.]{0,60}$/i;
 const CODE_SPAN = /(`+)([^`]+)\1/g;
-const WHOLE_SPAN = /^(?:[-*] |\d+\. )?\**(`+)([^`]+)\1\**\.?$/;
+const WHOLE_SPAN = /^(?:[-*] |\d+\. )?\**(`+)([^`-][^`]*)\1\**\.?$/;
 const PROMPT = /^\s*(?:[\w.-]+@[\w.-]+:[^\s$#]*[$#]|[$%❯]) +/;
 const CRON_SCHEDULE = /^(?:[\d*][\d*,/-]* +){3}(?:[\w*,/-]+ +){2}(?:root +)?|^@(?:reboot|[a-z]+ly) +/;
-const SENTENCE = /^(?:\p{Lu}[\p{Ll}'’]*[,:!.]?(?:$| (?![-:]))|\p{Lo}|[-*•>] |\*\*|\d+[.)] |-{3,}$)/u;
-const LOWER_CASE_SENTENCE =
-  /^(?:i|i'm|sorry|sure|you|this|that|the|to|use|run|try|here|here's|there|it|no)[,!]? /;
+const PROSE = [
+  /^\p{Lu}[\p{Ll}'’]*[,:!.]?(?:$| (?![-:]))/u,
+  /^(?:\p{Lo}|[A-Z/]+[.!:]?$)/u,
+  /^(?:[-`•]|[*>] |\*\*|\d+[.)] )/,
+  /^(?:i|i'm|sorry|sure|you|this|that|the|to|use|run|try|here|here's|there|it|no)[,!]? /,
+  /^(?!echo|printf|logger|wall)(?:[a-z',]+ ){4,}[a-z]+[.:!?]$/,
+];
+const AFTER_LABEL = /: +([a-z][\w.-]* (?:.* )?(?:--?[a-zA-Z]|\/\w).*)/;
 /** Each attempt parses the command so far, so their number is bounded. */
 const ATTEMPTS_TO_END = 100;
 
 /** Takes the command out of an answer: from its fences, else its bare lines, else its backticks. */
 export function extractCommand(answer: string): Extracted {
+  if (answer.length > LONGEST_ANSWER) return { command: "", prose: undefined };
   const { blocks, outside } = splitFences(answer.trim().split(/\r\n?|\n/));
   if (blocks.length > 0) {
-    const scripts = blocks.filter(holdsCommands).map(({ lines }) => withoutPrompts(lines));
-    return { command: scripts.join("\n").trim(), prose: outside.find((line) => line.trim())?.trim() };
+    const labelled = blocks.some(({ language }) => SHELL_LANGUAGE.test(language));
+    const scripts = blocks
+      .filter((block, index) => holdsCommands(block, index === 0 && !labelled))
+      .map(({ lines }) => withoutPrompts(lines));
+    const script = scripts.join("\n").trim();
+    return { command: holdsCode(script) ? script : "", prose: outside.find((line) => line.trim())?.trim() };
   }
   const { code, prose } = splitProse(outside);
   const bare = withoutPrompts(code).trim();
-  const command = /^\s*[^#\s]/m.test(bare) ? bare : commandsInSpans(prose);
+  const command = holdsCode(bare) ? bare : commandsInSentences(prose);
   return { command, prose: prose[0] };
 }
 
@@ -76,15 +89,15 @@ function fencesOnOwnLines(line: string): string[] {
   return before.trim() ? [before, fence, ...others] : [before + fence, ...others];
 }
 
-/** A later fence without a language often shows output, or a file to edit. */
-function holdsCommands({ language, lines, introduction }: Block, index: number): boolean {
+/** Beside the main one, a fence without a language often shows output, or a file to edit. */
+function holdsCommands({ language, lines, introduction }: Block, isMain: boolean): boolean {
   if (!NO_LANGUAGE.test(language)) return SHELL_LANGUAGE.test(language);
-  return index === 0 || (!ANNOUNCES_OUTPUT.test(introduction) && isFinished(lines));
+  return isMain || (!ANNOUNCES_OUTPUT.test(introduction) && isFinished(lines));
 }
 
 /** In a transcript, the lines without a prompt are output, unless they continue a command. */
 function withoutPrompts(lines: readonly string[]): string {
-  const first = lines.find((line) => /^\s*[^#\s]/.test(line)) ?? "";
+  const first = lines.find(holdsCode) ?? "";
   if (!PROMPT.test(first)) return lines.map((line) => line.replace(CRON_SCHEDULE, "")).join("\n");
   const { code } = partition(lines, (line) => !PROMPT.test(line));
   return code.map((line) => line.replace(PROMPT, "").replace(/^> /, "")).join("\n");
@@ -100,7 +113,11 @@ function unwrapSpan(line: string): string {
 }
 
 function isProse(line: string): boolean {
-  return SENTENCE.test(line) || LOWER_CASE_SENTENCE.test(line) || /^`|^(?:[\w',]+ ){4,}\w+:$/.test(line);
+  return PROSE.some((pattern) => pattern.test(line));
+}
+
+function holdsCode(text: string): boolean {
+  return /^[ \t]*[^#\s]/m.test(text);
 }
 
 /** Text inside an open quote or here-document belongs to the command, whatever it looks like. */
@@ -131,10 +148,12 @@ function isFinished(lines: readonly string[]): boolean {
 }
 
 /** Sentences also put flags, paths and the names of programs in backticks. */
-function commandsInSpans(prose: readonly string[]): string {
+function commandsInSentences(prose: readonly string[]): string {
   const spans = prose
     .flatMap((line) => [...line.matchAll(CODE_SPAN)])
     .map((match) => (match[2] ?? "").trim().replace(PROMPT, ""));
   const commands = spans.filter((span) => /^(?:[a-z.~/][\w./+-]*|\w+=\S*) +\S/.test(span));
-  return commands.length > 0 ? commands.join("\n") : (spans.find((span) => /^[a-z][\w-]*$/.test(span)) ?? "");
+  if (commands.length > 0) return commands.join("\n");
+  const labelled = prose.flatMap((line) => AFTER_LABEL.exec(line)?.[1] ?? []);
+  return spans.find((span) => /^[a-z][\w-]*$/.test(span)) ?? labelled[0] ?? "";
 }

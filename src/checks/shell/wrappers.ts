@@ -22,7 +22,7 @@ const WRAPPERS = new Map<string, Wrapper>(
     chronic: {},
     command: {},
     doas: { valued: "-u -C" },
-    env: { valued: "-u -C -a --unset --chdir --argv0" },
+    env: { valued: "-u -C -a -S --split-string --unset --chdir --argv0" },
     eval: { joins: true },
     exec: { valued: "-a" },
     flock: { valued: "-w -E --wait --timeout --conflict-exit-code", operands: 1 },

@@ -24,10 +24,10 @@ const COREUTILS = `b2sum base32 base64 basename cat chgrp chmod chown chroot cks
   mv nice nl nohup nproc numfmt od paste pr printenv readlink realpath rm rmdir seq sha1sum sha224sum sha256sum
   sha384sum sha512sum shred shuf sleep sort split stat stdbuf sum sync tac tail tee timeout touch tr truncate tsort
   tty uname unexpand uniq unlink users wc who whoami`;
-const TEXT_AND_FILES = `bzip2 cmp column cpio diff egrep fgrep file gawk getfacl grep gunzip gzip hexdump iconv jq less
-  locate make patch pigz rev rg rsync sed setfacl strings tar tree wget xargs xz unxz zcat`;
+const TEXT_AND_FILES = `bzip2 cmp column cpio diff egrep fgrep file gawk getfacl grep gzip hexdump iconv jq less
+  locate make patch pigz rev rg rsync sed setfacl strings tar tree wget xargs`;
 const SYSTEM = `blkid chage dmesg dpkg dpkg-query fallocate fdisk findmnt flock free fstrim fuser getent groupadd hostname
-  ionice journalctl killall last logger losetup lsblk lscpu lsmem mkswap mount mountpoint netstat passwd pgrep pidof pkill pstree
+  ionice journalctl killall last logger losetup lsblk lscpu lsmem mkswap mount mountpoint passwd pgrep pkill pstree
   renice setsid smartctl ss su sudo swapoff swapon sysctl taskset time top umount uptime useradd userdel usermod
   vmstat w watch whereis wipefs`;
 const BUILTINS = `bg cd command declare dirs disown exec export fg hash history jobs kill mapfile popd pushd pwd
@@ -78,16 +78,19 @@ allow("find");
 allow("awk mawk", { runs: [["-W", "usage"], ["--help"]], version: ["-W", "version"] });
 allow("bash");
 allow("curl ps", { runs: [["--help", "all"]] });
+allow("gunzip zcat", { program: "gzip", getopt: true });
+allow("xz unxz", { runs: [["--long-help"]], getopt: true });
 allow("zstd", { runs: [["-H"]] });
+allow("netstat", { getopt: true, partial: true });
 allow("ffmpeg ffprobe", { runs: [["-hide_banner", "-h", "full"]], version: ["-version"] });
 allow("ssh", { runs: [[]], version: ["-V"] });
 allow("scp sftp", { runs: [[]], version: undefined });
 allow("ssh-keygen", { runs: [["-?"]], version: undefined });
-allow("crontab nc xxd", { runs: [["-h"]], version: undefined });
+allow("crontab nc", { runs: [["-h"]], version: undefined });
 allow("ping", { runs: [["-h"]], version: ["-V"] });
 allow("dig lsof", { runs: [["-h"]], version: ["-v"] });
 allow("unzip", { runs: [["-h"], ["-hh"]], version: ["-v"] });
-allow("zip", { runs: [["-h"], ["-so"]], version: ["-h"] });
+allow("zip", { runs: [["-h"], ["-h2"], ["-so"]], version: ["-h"] });
 allow("ip", { runs: [["-help"]], version: ["-V"], subcommands: true });
 allow("iptables ip6tables", { partial: true, pages: ["iptables", "iptables-extensions"] });
 allow("hostnamectl loginctl systemctl timedatectl", { subcommands: true, getopt: true });

@@ -1,7 +1,7 @@
 import type { FlagTable } from "../../checks/shell/table.js";
 import { ALLOW_LIST } from "./allow-list.js";
 import type { Help, ManPage, Sources } from "./documents.js";
-import { addUsageFlags, definedFlags, type Flags, mentionedFlags } from "./options.js";
+import { addUsageFlags, definedFlags, type Flags, mentionedFlags, mergeFlags } from "./options.js";
 import { unlistedWords } from "./unlisted.js";
 
 const USAGE = /^ *(?:usage:|or:|[\w-]+: \w+ \[).*(?:\n[ \t]+[^\s-].*)*/gim;
@@ -12,9 +12,10 @@ const RUNS_COMMAND =
 const PASSES_FLAGS_ON = /\w[-_]options/;
 
 export function buildTable(sources: Sources, pages: readonly ManPage[], help: Help | undefined): FlagTable {
-  const lines = [...(help?.text.split("\n") ?? []), ...pages.flatMap((page) => page.lines)];
+  const helpLines = help?.text.split("\n") ?? [];
+  const pageLines = pages.flatMap((page) => page.lines);
   const synopsis = pages.map((page) => page.synopsis).join("\n");
-  const flags = definedFlags(lines);
+  const flags = mergeFlags(definedFlags(helpLines), definedFlags(pageLines));
   addUsageFlags(flags, [...(help?.text.match(USAGE) ?? []), synopsis].join("\n"));
   const pagesAreFull =
     pages.length > 0 && flags.size > 0 && (sources.help !== undefined || !PASSES_FLAGS_ON.test(synopsis));
@@ -24,7 +25,7 @@ export function buildTable(sources: Sources, pages: readonly ManPage[], help: He
     version: help?.version ?? pages[0]?.version ?? null,
     source: [...pages, ...(help ? [help] : [])].map(({ name }) => name).join(" and "),
     flags: Object.fromEntries(flags),
-    mentioned: mentionedFlags(lines.join("\n")).filter((flag) => !flags.has(flag)),
+    mentioned: mentionedFlags([...helpLines, ...pageLines].join("\n")).filter((flag) => !flags.has(flag)),
     complete: help?.full === true || pagesAreFull,
     abbreviates: help !== undefined && help.longFlags.length > 0,
     ...operandOf(sources, synopsis, help),

@@ -28,6 +28,8 @@ export type ManPage = ManText & { name: string };
 
 /** BSD tools refuse `--help` and print a summary, as BusyBox does. */
 const ABRIDGED = /(?:illegal|invalid|unknown|unrecognized) option.*-|BusyBox/i;
+/** `zip -so` lists its flags in a table without their dashes. */
+const ZIP_ROW = /^ (\S{1,2}) {2,3}([a-z][a-z\d-]+) {2,}(?=.* [A-Za-z])/gm;
 /** The empty name is a prefix of every long flag. */
 const AMBIGUOUS_FLAG = "--=x";
 
@@ -45,7 +47,7 @@ export function readHelp({ command, executable, help }: Sources): Help | "unfini
   const ambiguous = help.getopt ? outputOf(executable, [AMBIGUOUS_FLAG]) : "";
   if (outputs.includes(undefined) || ambiguous === undefined) return "unfinished";
   const [args = []] = help.runs;
-  const text = outputs.join("\n");
+  const text = outputs.join("\n").replace(ZIP_ROW, " -$1, --$2  ");
   if (!describes(command, text)) return undefined;
   return {
     name: [help.program, ...args].join(" "),
@@ -59,7 +61,7 @@ export function readHelp({ command, executable, help }: Sources): Help | "unfini
 /** Asked about a subcommand that it lacks, a program prints an error or its own help. */
 function describes(command: string, text: string): boolean {
   const [, subcommand] = / (\S+)$/.exec(command) ?? [];
-  if (!subcommand) return /usage|^\s+-\w|^\w+: \w+/im.test(text);
+  if (!subcommand) return /usage|commands|^\s+-\w|^\w+: \w+/im.test(text);
   return (text.match(/usage:\s*.*(?:\n +or: .*)*/gi) ?? []).some((usage) =>
     usage.split(/\s/).includes(subcommand),
   );

@@ -25,6 +25,7 @@ export function definedFlags(lines: readonly string[]): Flags {
   for (const line of lines) {
     const columns = line
       .trim()
+      .replace(/^\[!\] /, "")
       .replace(/,\s+/g, ", ")
       .replace(/^\w, +(?=-)/, "")
       .replace(/^-<(?:n|num|number)>|^-#(?= {2})/i, "-NUM")
@@ -53,7 +54,7 @@ function aliasesIn(column: string): Alias[] {
 
 function valueShownBy(argument: string): Value {
   if (/^ ?\[.*\][\w<]/.test(argument)) return "required";
-  if (/^(?: ?\[|<)/.test(argument)) return "optional";
+  if (/^(?: ?\[|<|=<?(?:true|false))/.test(argument)) return "optional";
   return /^(?: ?=| [<{"']| [A-Z][A-Z_\d]+\b| [\w:=@.|/-]+(?:$|[[<]| [<[.]))/.test(argument)
     ? "required"
     : "none";
@@ -65,6 +66,14 @@ function addAliases(flags: Flags, aliases: readonly Alias[], gnu: boolean): void
   const isFixed = last && /^=[a-z-]+$/.test(last.argument) && (gnu || last !== aliases.at(-1));
   const shared = !last || isFixed || (gnu && last.value === "optional") ? "none" : last.value;
   for (const { name, value } of aliases) addFlag(flags, name, value === "none" ? shared : value);
+}
+
+/** Where help shows no value and a man page does, a value is accepted but the next word is still checked. */
+export function mergeFlags(fromHelp: Flags, fromPages: Flags): Flags {
+  const flags = new Map(fromHelp);
+  for (const [name, value] of fromPages)
+    addFlag(flags, name, value === "required" && fromHelp.has(name) ? "optional" : value);
+  return flags;
 }
 
 /** Adds the flags of a usage line that no heading defines. There, `[-abc]` is usually three flags. */

@@ -16,7 +16,7 @@ const GIT_REVISIONS = `-NUM -n= --max-count= --skip= --since= --after= --since-a
   --objects --no-commit-id --i-still-use-this`;
 const JQ = `--null-input --raw-input --slurp --compact-output --raw-output -j --join-output -a --ascii-output
   --sort-keys --color-output --monochrome-output --indent= --unbuffered --stream --seq -f --from-file -L=
-  --exit-status -h -V`;
+  --exit-status --argfile= -C -M -h -V`;
 const APT = `-y --yes --assume-yes --assume-no -q --quiet -f --fix-broken -m --fix-missing -s --simulate --dry-run -d
   --download-only -o= -t= -V --purge --autoremove --auto-remove --reinstall --only-upgrade --install-recommends
   --install-suggests --allow-releaseinfo-change autoclean autopurge auto-remove auto-clean build-dep changelog
@@ -24,7 +24,7 @@ const APT = `-y --yes --assume-yes --assume-no -q --quiet -f --fix-broken -m --f
   purge rdepends showsrc source unmarkauto`;
 const IP = `-4 -6 -0 -B -M -V -a -c -d -h -j -o -p -r -s -t -ts -br -N -f= -n= -b= -l= -rc= -all -brief -color -details
   -force -human-readable -iec -json -oneline -pretty -resolve -stats -statistics -timestamp -tshort -Numeric
-  -Version -family= -netns= -batch= -loops= -rcvbuf=`;
+  -Version -family= -netns= -batch= -loops= -rcvbuf= -echo tcp_metrics`;
 const SHELL = "-a -b -c -e -f -h -i -l -m -n -p -r -s -t -u -v -x -B -C -E -H -P -T -o= -O=";
 const BUILDKIT = "--progress= --secret= --ssh= -o= --output= --platform= --push --load --build-context=";
 const CONTAINER = "--net= --net-alias= --dns-opt=";
@@ -34,13 +34,24 @@ const GROUPS: [commands: string, words: string][] = [
   ["git stash, git reflog, git blame, git whatchanged", GIT_REVISIONS],
   ["git diff", "--cached --staged --merge-base --no-index --base --ours --theirs"],
   ["git grep", "-NUM"],
+  ["git rebase", "--keep-empty --allow-empty-message --ignore-date"],
   ["jq", JQ],
+  ["ls", "-p"],
+  ["rsync", "-o -p --config= --dparam="],
+  ["journalctl", "-l"],
+  ["flock", "-e"],
+  ["file", "-E"],
+  ["zip", "-k -X -Z= --DOS-names --no-extra --compression-method="],
+  ["ping", "-r"],
+  ["lsof", "-A= -C -D= -k= -m= -z"],
+  ["zstd", "-z -t -C --uncompress --list --threads= --memory= --content-size --best --zstd= --block-size="],
+  ["docker stop, docker restart, docker container stop, docker container restart", "--time="],
   ["apt, apt-get", APT],
   ["apt", "--installed --upgradable --upgradeable --manual-installed -a --all-versions"],
   ["apt-cache", "dotty dumpavail help madison pkgnames showpkg stats unmet xvcg"],
   ["ip", IP],
   ["sh, bash, dash", SHELL],
-  ["find", "-! -a -and -o -or -not -d -ipath -samefile="],
+  ["find", "-! -a -and -o -or -not -d -ipath -samefile= -help -version"],
   ["ps", "-x --sort= --no-heading --no-headings --noheaders --noheadings"],
   ["systemctl", "condreload condrestart condstop force-reload reload-or-try-restart"],
   ["hostnamectl", "set-hostname set-icon-name set-chassis set-deployment set-location"],
