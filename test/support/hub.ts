@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
 import { createServer } from "node:http";
+import { onTestFinished, vi } from "vitest";
+import { project } from "./cli.js";
 
 const COMMIT = "0123456789abcdef0123456789abcdef01234567";
 const LARGE = /\.(gguf|safetensors|parquet)$/;
@@ -40,4 +42,23 @@ export async function standInHub(repos, intercept = () => false) {
     requests,
     close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
   };
+}
+
+/** Points this process at a stand-in hub, with caches of its own, until the test ends. */
+export async function useHub(repos, intercept) {
+  const hub = await standInHub(repos, intercept);
+  const home = scratchCache();
+  onTestFinished(hub.close);
+  vi.stubEnv("HF_ENDPOINT", hub.url);
+  vi.stubEnv("HF_HOME", home.path("hf"));
+  for (const name of ["HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN"]) vi.stubEnv(name, undefined);
+  return { ...hub, home };
+}
+
+/** A scratch folder that is also this process's swapgate cache, until the test ends. */
+export function scratchCache() {
+  const home = project();
+  vi.stubEnv("SWAPGATE_CACHE", home.path(".cache"));
+  onTestFinished(() => vi.unstubAllEnvs());
+  return home;
 }

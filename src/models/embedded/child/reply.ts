@@ -50,11 +50,17 @@ export class ReplyReader {
     if (this.stopped) return [];
     const { thought, call } = this.#dialect;
     const exits = this.#stops.map((stop): [string, Part] => [stop, "stopped"]);
-    if (this.#part === "answer" && thought && !this.#answered) exits.push([thought.open, "reasoning"]);
+    if (this.#part === "answer" && thought && this.#opensWith(thought.open))
+      exits.push([thought.open, "reasoning"]);
     if (this.#part === "answer" && call) exits.push([call.open, "call"]);
     if (this.#part === "reasoning" && thought) exits.push([thought.close, "answer"]);
     if (this.#part === "call" && call?.close) exits.push([call.close, "answer"]);
     return exits;
+  }
+
+  /** A thought comes before the answer. Later, its marker is only text. */
+  #opensWith(marker: string): boolean {
+    return !this.#answered && marker.startsWith(this.#held.trimStart().slice(0, marker.length));
   }
 
   #firstExit(): { at: number; marker: string; next: Part } | undefined {
