@@ -1,11 +1,11 @@
 import { MEBIBYTE } from "../../support/limits.js";
 import { outputOf } from "../program.js";
-import { numberAfter, type System } from "./system.js";
+import { numberAfter, type Pressure, type Process, type System, type Usage } from "./system.js";
 
 export const macos: System = {
   caveat: "A lower bound: macOS leaves compressed and GPU memory out of a process's resident size.",
 
-  async processes() {
+  async processes(): Promise<Process[]> {
     const table = (await outputOf("ps", ["-A", "-ww", "-o", "pid=,ppid=,command="])) ?? "";
     return [...table.matchAll(/^ *(\d+) +(\d+) (.*)$/gm)].map(([, pid, parent, command = ""]) => ({
       pid: Number(pid),
@@ -14,18 +14,18 @@ export const macos: System = {
     }));
   },
 
-  async listener({ port }) {
+  async listener({ port }): Promise<number | null> {
     return numberAfter(/^(\d+)/, await outputOf("lsof", ["-nP", "-t", `-iTCP:${port}`, "-sTCP:LISTEN"]));
   },
 
-  async usage(pids) {
+  async usage(pids): Promise<Usage | null> {
     const sizesKb = (await outputOf("ps", ["-o", "rss=", "-p", pids.join(",")]))?.match(/\d+/g) ?? [];
     if (sizesKb.length < pids.length) return null;
     const residentMb = sizesKb.map(Number).reduce((sum, size) => sum + size, 0) / 1024;
     return { residentMb, highWaterMb: null, majorFaults: null };
   },
 
-  async pressure() {
+  async pressure(): Promise<Pressure> {
     const stats = await outputOf("vm_stat", []);
     const pageBytes = numberAfter(/page size of (\d+)/, stats);
     if (pageBytes === null) return { freeMb: null, swappedOutMb: null };

@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { parseSize, SIZE_HINT } from "../support/size.js";
+
+/** A number where text belongs, as in `"id": 7`, means its digits. */
+export const text = z.union([z.string(), z.number().transform(String)], {
+  error: ({ input }) => (input === undefined ? "is missing" : "should be text"),
+});
+
+export const filledText = text.refine((value) => value.trim() !== "", "is empty");
+
+/** One item stands for a list of one. */
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}
+
+export const textList = listOf(text.refine((value) => value !== "", "is empty, and would match any answer"));
+
+export const size = z.string({ error: SIZE_HINT }).refine((value) => parseSize(value) !== null, SIZE_HINT);
+
+/** Twice the limit must still fit a timer. */
+export const limitMs = z.int().positive().max(86_400_000);
+
+export const severities = z
+  .record(z.string(), z.enum(["warn", "fail"]))
+  .describe("Makes a check, or one of its codes, a warning or a failure");

@@ -1,0 +1,87 @@
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv";
+import { Ajv2019 } from "ajv/dist/2019.js";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import formats from "ajv-formats";
+import { isObject, type JsonObject } from "../support/json.js";
+import { compilePattern } from "../support/pattern.js";
+import { withinPatternTime } from "../support/time-limit.js";
+
+const DRAFTS = [
+  { name: /draft-0[67]/, Validator: Ajv },
+  { name: /2019-09/, Validator: Ajv2019 },
+  { name: /2020-12|^$/, Validator: Ajv2020 },
+];
+
+const OPTIONS: Options = {
+  allErrors: true,
+  ownProperties: true,
+  multipleOfPrecision: 9,
+  strict: false,
+  strictSchema: "log",
+  code: { regExp: Object.assign((pattern: string) => compilePattern(pattern), { code: "compilePattern" }) },
+  logger: {
+    log(): void {},
+    error(): void {},
+    // A misspelt keyword would check nothing. Keywords that start with "x-" are notes by convention.
+    warn(message: unknown): void {
+      const keyword = /unknown keyword: "(?!x-)(.*)"/.exec(String(message))?.[1];
+      if (keyword) throw new Error(`"${keyword}" is not a JSON Schema keyword`);
+    },
+  },
+};
+
+/** Ajv keeps everything that it compiles, so a large suite starts afresh now and then. */
+const SCHEMAS_KEPT = 200;
+const compilers = new Map<(typeof DRAFTS)[number], Ajv>();
+const compiled = new Map<string, ValidateFunction>();
+
+/** Throws if the schema is broken. */
+export function compileSchema(schema: JsonObject): ValidateFunction {
+  const key = JSON.stringify(schema);
+  const known = compiled.get(key);
+  if (known) return known;
+  if (compiled.size >= SCHEMAS_KEPT) for (const cache of [compilers, compiled]) cache.clear();
+
+  const { $schema = "", $async: _, ...rest } = demandObjects(schema);
+  const compiler = compilerFor(String($schema));
+  try {
+    const validate = compiler.compile(rest);
+    compiled.set(key, validate);
+    return validate;
+  } finally {
+    // Two cases may use one $id for different schemas.
+    compiler.removeSchema(rest);
+  }
+}
+
+export function schemaErrors(schema: JsonObject, value: unknown): ErrorObject[] {
+  const validate = compileSchema(schema);
+  if (withinPatternTime(() => validate(value))) return [];
+  // What one branch of an anyOf lacks is not what the answer lacks.
+  return (validate.errors ?? []).filter(({ schemaPath }) => !/\/(anyOf|oneOf)\/\d+\//.test(schemaPath));
+}
+
+/** By the standard, `{"required": ["a"]}` accepts any string or array. Nobody who writes it means that. */
+export function demandObjects(schema: JsonObject): JsonObject {
+  const inner = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(inner);
+    return isObject(value) ? demandObjects(value) : value;
+  };
+  const untyped = !("type" in schema);
+  const entries = Object.entries(schema).map(([keyword, value]) => {
+    if (/^(properties|\$defs|definitions)$/.test(keyword) && isObject(value)) {
+      return [keyword, Object.fromEntries(Object.entries(value).map(([name, part]) => [name, inner(part)]))];
+    }
+    const descends = /^(items|prefixItems)$/.test(keyword) || (untyped && /^(all|any|one)Of$/.test(keyword));
+    return [keyword, descends ? inner(value) : value];
+  });
+  return { ...(untyped && "required" in schema && { type: "object" }), ...Object.fromEntries(entries) };
+}
+
+function compilerFor(declared: string): Ajv {
+  const draft = DRAFTS.find(({ name }) => name.test(declared));
+  if (!draft) throw new Error(`$schema "${declared}" is not supported; use draft-07, 2019-09 or 2020-12`);
+  const compiler = compilers.get(draft) ?? formats.default(new draft.Validator(OPTIONS));
+  compilers.set(draft, compiler);
+  return compiler;
+}

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { InputError } from "../support/errors.js";
+import { readYaml } from "../support/files/yaml.js";
+import { validateYaml } from "../support/schema-problems.js";
+import { suggest } from "../support/suggest.js";
+import { type Case, requestSettingsSchema } from "./case.js";
+import { filledText } from "./fields.js";
+
+const PLACEHOLDER = /\{\{\s*prompt\s*\}\}/g;
+
+const changes = {
+  system: filledText.optional().describe("Replaces the case's system prompt"),
+  settings: requestSettingsSchema.optional(),
+};
+
+/** What a second pass changes in the requests. The checks stay as they are. */
+export const tuningSchema = z.strictObject({
+  ...changes,
+  template: z
+    .string()
+    .refine(
+      (template) => template.search(PLACEHOLDER) >= 0,
+      "must hold {{prompt}}, where the case's prompt goes",
+    )
+    .optional(),
+  examples: z.array(z.strictObject({ prompt: filledText, answer: filledText })).optional(),
+  cases: z.record(z.string(), z.strictObject({ ...changes, prompt: filledText.optional() })).optional(),
+});
+
+export type Tuning = z.output<typeof tuningSchema>;
+
+export function readTuning(path: string, cases: readonly Case[]): Tuning {
+  const tuning = validateYaml(tuningSchema, path, readYaml(path));
+  if (Object.keys(tuning).length === 0)
+    throw new InputError(`${path} changes nothing.`, "Give it a system prompt, say.");
+  const ids = new Set(cases.map(({ id }) => id));
+  const unknown = Object.keys(tuning.cases ?? {}).find((id) => !ids.has(id));
+  if (unknown !== undefined)
+    throw new InputError(`${path}: there is no case "${unknown}".`, suggest(unknown, [...ids]));
+  return tuning;
+}
+
+export function applyTuning(testCase: Case, tuning: Tuning): Case {
+  const own =
+    tuning.cases && Object.hasOwn(tuning.cases, testCase.id) ? tuning.cases[testCase.id] : undefined;
+  const turns = [...(testCase.messages ?? [])];
+  const written = testCase.prompt ?? turns.pop()?.content ?? "";
+  const prompt = own?.prompt ?? written;
+  const ownSystem = turns[0]?.role === "system" ? turns.shift()?.content : testCase.system;
+  const examples = (tuning.examples ?? []).flatMap(({ prompt, answer }) => [
+    { role: "user" as const, content: prompt },
+    { role: "assistant" as const, content: answer },
+  ]);
+  return {
+    ...testCase,
+    system: own?.system ?? tuning.system ?? ownSystem,
+    messages: [...examples, ...turns],
+    prompt: tuning.template?.replace(PLACEHOLDER, () => prompt) ?? prompt,
+    settings: { ...testCase.settings, ...tuning.settings, ...own?.settings },
+  };
+}
