@@ -1,0 +1,157 @@
+import { z } from "zod";
+import type { Case } from "../cases/case.js";
+import { checksHash } from "../cases/hashes.js";
+import { PatternTimeout } from "../support/time-limit.js";
+import type { Check, Observation } from "./check.js";
+import { citations, mustAbstain } from "./citations.js";
+import { emptyAnswer, repetition, truncated } from "./completion.js";
+import { type CustomChecks, runCustomCheck } from "./custom.js";
+import { type Finding, fault, findingSchema } from "./finding.js";
+import { MEMORY_UNMEASURED, memoryLimit, spill, timeLimit } from "./fit.js";
+import { grounded } from "./grounding/grounded.js";
+import { jsonEquals, jsonSchema } from "./json.js";
+import { maxLines, maxSentences, maxWords } from "./length.js";
+import { number } from "./number.js";
+import { checkShell } from "./shell/check.js";
+import { type FlagTables, tableUseSchema } from "./shell/table.js";
+import { STATUSES, worstStatus } from "./status.js";
+import { toolCalls } from "./tool-calls.js";
+import { covers, equals, mustInclude, mustMatch, mustNotInclude, mustNotMatch } from "./wording.js";
+
+type CheckTable = Record<string, [check: Check, codes: string[]]>;
+
+/** These apply even to an answer that never finished. */
+const DELIVERY_CHECKS: CheckTable = {
+  limit_ms: [timeLimit, ["timeout"]],
+  max_memory: [memoryLimit, ["memory"]],
+  spill: [spill, []],
+  repetition: [repetition, []],
+  truncated: [truncated, []],
+};
+
+const CONTENT_CHECKS: CheckTable = {
+  empty_answer: [emptyAnswer, []],
+  must_include: [mustInclude, ["missing"]],
+  must_not_include: [mustNotInclude, ["forbidden"]],
+  equals: [equals, ["not_equal"]],
+  must_match: [mustMatch, ["no_match"]],
+  must_not_match: [mustNotMatch, ["forbidden_match"]],
+  covers: [covers, ["uncovered"]],
+  number: [number, ["wrong_number"]],
+  json_schema: [jsonSchema, ["invalid_json", "missing_key", "schema"]],
+  json_equals: [jsonEquals, ["wrong_value"]],
+  must_cite: [citations, ["missing_citation", "unknown_citation"]],
+  must_abstain: [mustAbstain, ["not_abstained"]],
+  grounded: [grounded, ["ungrounded"]],
+  expect_call: [toolCalls, ["missing_call", "unexpected_call", "bad_arguments"]],
+  max_words: [maxWords, ["verbose"]],
+  max_sentences: [maxSentences, []],
+  max_lines: [maxLines, []],
+};
+
+const SHELL_CODES = ["invalid_shell", "invented_flag", "unverified_flag", "prose"];
+
+/** What `severity` may name: each check, and each code without its detail. */
+export const SEVERITY_NAMES = [
+  ...Object.entries({ ...DELIVERY_CHECKS, ...CONTENT_CHECKS }).flatMap(([name, [, codes]]) => [
+    name,
+    ...codes,
+  ]),
+  ...SHELL_CODES,
+];
+
+export const judgementSchema = z.object({
+  status: z.enum(STATUSES),
+  failures: z.array(z.string()),
+  warnings: z.array(z.string()),
+  /** Why the set-up or a check could not judge the model. */
+  error: z.string().nullable(),
+  findings: z.array(findingSchema),
+  flag_tables: z.array(tableUseSchema).optional(),
+});
+
+export type Judgement = z.infer<typeof judgementSchema>;
+
+/** Applies a case's checks to an answer, given the facts that they need. */
+export class Checker {
+  readonly #flagTables: FlagTables;
+  readonly #custom: CustomChecks;
+
+  constructor(flagTables: FlagTables, custom: CustomChecks = {}) {
+    this.#flagTables = flagTables;
+    this.#custom = custom;
+  }
+
+  hashOf(testCase: Case): string {
+    return checksHash(
+      testCase,
+      Object.keys(testCase.checks ?? {}).map((name) => String(this.#custom[name])),
+    );
+  }
+
+  async judge(testCase: Case, observation: Observation): Promise<Judgement> {
+    const answer = observation.output.trim();
+    const run = (table: CheckTable): Finding[] =>
+      Object.entries(table).flatMap(([name, [check]]) =>
+        graded(
+          testCase,
+          name,
+          guarded(name, () => check(testCase, answer, observation)),
+        ),
+      );
+
+    const findings = run(DELIVERY_CHECKS);
+    if (observation.finish_reason === "abandoned") return judgementOf(findings.map(neverExcuseTimeout));
+    if (findings.some(({ severity }) => severity === "error")) return judgementOf(findings);
+
+    const isCommand = testCase.kind === "command" && answer !== "";
+    const shell = isCommand ? checkShell(answer, this.#flagTables, testCase.allow_flags ?? []) : undefined;
+    findings.push(...graded(testCase, "", shell?.findings ?? []), ...run(CONTENT_CHECKS));
+    for (const [name, options] of Object.entries(testCase.checks ?? {})) {
+      const input = { answer, toolCalls: observation.tool_calls, case: testCase, options };
+      findings.push(...graded(testCase, name, await runCustomCheck(name, this.#custom[name], input)));
+    }
+    return { ...judgementOf(findings), flag_tables: shell?.tables };
+  }
+}
+
+export function judgementOf(all: readonly Finding[]): Judgement {
+  // Two checks can find the same thing, as both JSON checks do with an answer that does not parse.
+  const findings = [...new Map(all.map((finding) => [finding.code + finding.explanation, finding])).values()];
+  const codes = (severity: Finding["severity"]): string[] => [
+    ...new Set(findings.filter((finding) => finding.severity === severity).map(({ code }) => code)),
+  ];
+  return {
+    status: worstStatus(findings.map(({ severity }) => severity)),
+    failures: codes("fail"),
+    warnings: codes("warn"),
+    error: findings.find(({ severity }) => severity === "error")?.explanation ?? null,
+    findings,
+  };
+}
+
+function guarded(name: string, check: () => Finding[]): Finding[] {
+  try {
+    return check();
+  } catch (error) {
+    if (!(error instanceof PatternTimeout)) throw error;
+    return [
+      fault(`check_error:${name}`, `${error.message} Simplify it: nested repeats such as (a+)+ do this.`),
+    ];
+  }
+}
+
+/** A code's own entry in `severity` wins over its check's. What was not judged cannot be regraded. */
+function graded({ severity }: Case, check: string, findings: Finding[]): Finding[] {
+  if (!severity) return findings;
+  return findings.map((finding) => {
+    if (finding.severity === "error" || finding.code === MEMORY_UNMEASURED) return finding;
+    const [code = ""] = finding.code.split(":", 1);
+    return { ...finding, severity: severity[code] ?? severity[check] ?? finding.severity };
+  });
+}
+
+/** An abandoned answer was never seen whole, so no setting can let it pass. */
+function neverExcuseTimeout(finding: Finding): Finding {
+  return finding.code === "timeout" ? { ...finding, severity: "fail" } : finding;
+}
