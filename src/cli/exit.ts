@@ -1,0 +1,1 @@
+export const EXIT = { done: 0, notCleared: 1, badInput: 2, noVerdict: 3, interrupted: 130 } as const;

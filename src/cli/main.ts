@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import { VERSION } from "../support/version.js";
+
+const args = process.argv.slice(2);
+
+// Answered before anything else is imported, so that it costs little more than starting Node.
+if (args.length === 1 && (args[0] === "--version" || args[0] === "-V")) {
+  process.stdout.write(`${VERSION}\n`);
+} else {
+  const { runProgram } = await import("./program.js");
+  await runProgram(args);
+}

@@ -1,0 +1,135 @@
+import { type Command, Option } from "commander";
+import { z } from "zod";
+import { type Config, readConfig, serverBackendSchema } from "../config/config.js";
+import { API_KEY_VARIABLE, type Choices, resolveSubject, type Subject } from "../config/subject.js";
+import { DEFAULT_STALL_SECONDS } from "../models/http/client.js";
+import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../models/settings.js";
+import { numberIn, positiveInteger, size } from "./parsers.js";
+
+export interface ConfigOption {
+  config?: string;
+}
+
+export interface ServerOptions extends ConfigOption, Omit<Choices, "settings" | "stallSeconds"> {
+  stallTimeout?: number;
+}
+
+export interface SettingOptions
+  extends Partial<Pick<Settings, "temperature" | "seed" | "context" | "stop" | "think">> {
+  topP?: number;
+  topK?: number;
+  repeatPenalty?: number;
+  maxTokens?: number;
+}
+
+export interface OutputOptions {
+  json?: boolean;
+  export?: string;
+}
+
+export function configOption(): Option {
+  return new Option("--config <file>", "configuration (default: swapgate.yaml, if there is one)");
+}
+
+export function modelOption(): Option {
+  return new Option(
+    "-m, --model <name>",
+    "a name on the server, ./file.gguf, hf:org/repo[:quant], or a key under models:",
+  );
+}
+
+export function jsonOption(): Option {
+  return new Option("--json", "print one JSON object and nothing else");
+}
+
+/** Where the model is. `compare` names its models as operands, so `--model` is apart. */
+export function serverOptions(): Option[] {
+  return [
+    new Option("--host <url>", "the server (default: LLM_HOST, OLLAMA_HOST, or Ollama's own address)"),
+    new Option("--backend <kind>", "skip detecting the kind of server").choices(serverBackendSchema.options),
+    new Option(
+      "--api-key-env <variable>",
+      `the variable that holds the API key (default: ${API_KEY_VARIABLE})`,
+    ),
+    new Option("--threads <n>", "CPU threads, for the embedded engine and Ollama").argParser(positiveInteger),
+    new Option(
+      "--stall-timeout <seconds>",
+      `give up on a silent server (default: ${DEFAULT_STALL_SECONDS})`,
+    ).argParser(numberIn(z.number().positive().max(1_000_000))),
+    configOption(),
+  ];
+}
+
+export function processOptions(): Option[] {
+  return [
+    new Option("--pid <pid>", "the process whose memory is measured")
+      .argParser(positiveInteger)
+      .conflicts("container"),
+    new Option("--container <name>", "the container whose memory is measured"),
+  ];
+}
+
+export function settingOptions(): Option[] {
+  const setting = (flags: string, key: Exclude<keyof Settings, "stop" | "think">, text: string): Option =>
+    new Option(flags, `${text} (default: ${DEFAULT_SETTINGS[key]})`).argParser(
+      numberIn(settingsSchema.shape[key]),
+    );
+  return [
+    setting("--context <tokens>", "context", "context size"),
+    setting("--max-tokens <n>", "max_tokens", "most output tokens, reasoning included"),
+    new Option("--think <mode>", "reasoning (default: the model's own)").choices(["on", "off"]),
+    setting("--temperature <t>", "temperature", "sampling temperature"),
+    setting("--seed <n>", "seed", "sampling seed"),
+    setting("--top-p <p>", "top_p", "nucleus sampling"),
+    setting("--top-k <k>", "top_k", "top-k sampling; 0 is off"),
+    setting("--repeat-penalty <x>", "repeat_penalty", "1 is off"),
+    new Option("--stop <text...>", "stop strings"),
+  ];
+}
+
+/** Which cases, and how they are judged. They give a `SuiteChoices`. */
+export function suiteOptions(): Option[] {
+  return [
+    new Option("--cases <path...>", "case files or folders (default: cases/, else the starter suite)"),
+    new Option("--max-memory <size>", "fail cases above this resident memory, such as 20G").argParser(size),
+    new Option(
+      "--flag-tables <file>",
+      "check commands against another machine's flags (see: swapgate flags)",
+    ),
+    new Option("--allow-documents <folder...>", "let cases read documents from outside the current folder"),
+  ];
+}
+
+export function outputOptions(): Option[] {
+  return [new Option("--export <dir>", "also write HTML, Markdown, CSV and SVG charts there"), jsonOption()];
+}
+
+/** Adds options under a heading of the help. */
+export function addGroup(command: Command, heading: string, options: Option[]): Command {
+  for (const option of options) command.addOption(option.helpGroup(`${heading}:`));
+  return command;
+}
+
+export function example(...lines: string[]): string {
+  return `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
+
+/** The model that the options, the environment and the configuration name together. */
+export function subjectOf(
+  options: ServerOptions & SettingOptions,
+  config: Config = readConfig(options.config),
+): Subject {
+  const { temperature, seed, context, think } = options;
+  const settings = {
+    temperature,
+    seed,
+    context,
+    think,
+    stop: options.stop?.filter(Boolean),
+    top_p: options.topP,
+    top_k: options.topK,
+    repeat_penalty: options.repeatPenalty,
+    max_tokens: options.maxTokens,
+  };
+  return resolveSubject({ ...options, settings, stallSeconds: options.stallTimeout }, config);
+}

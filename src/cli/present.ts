@@ -1,0 +1,49 @@
+import { accessSync, constants, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Report } from "../report/document.js";
+import { type Format, render, renderFiles } from "../report/render.js";
+import { InputError, messageOf, SetupError } from "../support/errors.js";
+import type { OutputOptions } from "./options.js";
+import { terminal } from "./terminal.js";
+
+/** Proves that `--export` can be written, before any time is spent measuring. */
+export function prepareExport({ export: folder }: OutputOptions): void {
+  if (folder === undefined) return;
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    throw new InputError(
+      `Cannot write to ${folder}: ${messageOf(error)}.`,
+      "Name another folder with --export.",
+    );
+  }
+}
+
+/** Prints a report, and writes the files of `--export`. */
+export async function present(report: Report, options: OutputOptions & { format?: Format }): Promise<void> {
+  const format = options.json ? "json" : (options.format ?? "text");
+  if (format === "json") {
+    terminal.printJson(report.json);
+  } else if (format === "text") {
+    const { renderText } = await import("../report/formats/text.js");
+    terminal.print(renderText(report, terminal.textOptions));
+  } else {
+    terminal.print(await render(report, format));
+  }
+  if (options.export !== undefined) await exportFiles(report, options.export);
+}
+
+async function exportFiles(report: Report, folder: string): Promise<void> {
+  prepareExport({ export: folder });
+  const files = await renderFiles(report);
+  try {
+    for (const [name, content] of files) writeFileSync(join(folder, name), content);
+  } catch (error) {
+    throw new SetupError(
+      `Cannot write to ${folder}: ${messageOf(error)}.`,
+      "Free some space, then use swapgate report --export.",
+    );
+  }
+  terminal.note(`Exported ${[...files.keys()].join(", ")} to ${folder}`);
+}

@@ -1,0 +1,13 @@
+import { GATE_RECORD } from "../gate/record.js";
+import type { Header } from "../records/header.js";
+import type { RecordKind, Result, StoredRecord } from "../records/record.js";
+import type { Report } from "./document.js";
+import { gateReport } from "./gate.js";
+
+/** A kind of record, and how one such record is shown. */
+export interface View<H extends Header = Header, R extends Result = Result> {
+  kind: RecordKind<H, R>;
+  report(record: StoredRecord<H, R>): Report;
+}
+
+export const VIEWS: View[] = [{ kind: GATE_RECORD, report: gateReport }];

@@ -1,0 +1,66 @@
+import { type Finding, fault } from "../checks/finding.js";
+import type { MemoryReading } from "../machine/memory/meter.js";
+import type { Generation } from "../models/generate.js";
+import type { Backend, ModelError, Placement } from "../models/model.js";
+import { rounded } from "../stats/percentile.js";
+import type { CaseResult } from "./result.js";
+
+export const UNMEASURED = {
+  output: "",
+  reasoning: "",
+  tool_calls: [],
+  finish_reason: null,
+  prompt_tokens: null,
+  output_tokens: null,
+  ttft_ms: null,
+  first_answer_ms: null,
+  elapsed_ms: null,
+  tokens_per_second: null,
+  peak_memory_mb: null,
+  memory_note: "The request failed.",
+  min_free_memory_mb: null,
+  gpu_memory_mb: null,
+  paging: null,
+  gpu_share: null,
+} satisfies Partial<CaseResult>;
+
+/** What one request showed, before any check. */
+export type Measurement = Pick<CaseResult, keyof typeof UNMEASURED>;
+
+const HOW_TO_RAISE_CONTEXT: Record<Backend, string> = {
+  ollama: "Raise it with --context.",
+  embedded: "Raise it with --context.",
+  "llama-server": "Restart llama-server with a larger -c.",
+  "openai-compatible": "Raise it on the server (vLLM: --max-model-len).",
+};
+
+export function measurementOf(
+  generation: Generation,
+  memory: MemoryReading,
+  placement: Placement,
+): Measurement {
+  return {
+    output: generation.answer.trim(),
+    reasoning: generation.reasoning,
+    tool_calls: generation.toolCalls,
+    finish_reason: generation.finish,
+    prompt_tokens: generation.promptTokens,
+    output_tokens: generation.outputTokens,
+    ttft_ms: rounded(generation.ttftMs),
+    first_answer_ms: rounded(generation.firstAnswerMs),
+    elapsed_ms: rounded(generation.elapsedMs),
+    tokens_per_second: rounded(generation.tokensPerSecond, 2),
+    ...memory,
+    gpu_share: placement.gpuShare,
+  };
+}
+
+export function faultFinding(error: ModelError, backend: Backend, context: number | null): Finding {
+  if (error.fault !== "context_overflow")
+    return fault(error.fault, `${error.message} ${error.remedy ?? ""}`.trim());
+  const cause =
+    context === null
+      ? `The prompt does not fit the server's context. ${error.message}`
+      : `The prompt does not fit the context of ${context} tokens.`;
+  return fault(error.fault, `${cause} ${HOW_TO_RAISE_CONTEXT[backend]}`);
+}
