@@ -1,17 +1,15 @@
-import type { Scorer } from "../scoring/scorer.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfJson } from "../support/hash.js";
 import type { Control } from "../support/progress.js";
 import { findTask } from "../tasks/catalogue.js";
 import { type Dataset, loadDataset, type Selection } from "../tasks/dataset.js";
-import { measureOf } from "../tasks/evaluate.js";
 import { type Prompts, preparePrompts, type Style } from "../tasks/prompts.js";
-import { itemHash } from "../tasks/result.js";
+import { itemHash, type Measure } from "../tasks/result.js";
 import type { Task } from "../tasks/task.js";
 import { DEFAULT_MARGIN } from "./compare.js";
 import { keyOf } from "./difference.js";
 import type { BenchRecord, PlannedTask } from "./record.js";
-import type { Stopping } from "./stopping.js";
+import type { Rival } from "./rival.js";
 
 export interface BenchRequest {
   /** Names of built-in tasks, or paths of task files. */
@@ -32,12 +30,12 @@ export interface TaskPlan {
 
 export interface BenchPlan {
   tasks: TaskPlan[];
-  stopping?: Stopping;
+  rival?: Rival;
 }
 
 /** Reads and checks everything that does not need the model. */
 export async function planBench(request: BenchRequest, control: Control = {}): Promise<BenchPlan> {
-  const { selection = {}, style = {}, baseline, untilDecided, margin = DEFAULT_MARGIN } = request;
+  const { selection = {}, style = {}, baseline, untilDecided = false, margin = DEFAULT_MARGIN } = request;
   const found = await Promise.all([...new Set(request.tasks)].map(findTask));
   refuseConflicts(found, selection);
   const tasks: TaskPlan[] = [];
@@ -48,13 +46,12 @@ export async function planBench(request: BenchRequest, control: Control = {}): P
   }
   return {
     tasks,
-    stopping: baseline && untilDecided ? { baseline, margin, comparisons: tasks.length } : undefined,
+    rival: baseline && { baseline, untilDecided, margin, comparisons: tasks.length },
   };
 }
 
-export function describeTask({ dataset, prompts }: TaskPlan, scorer: Scorer): PlannedTask {
+export function describeTask({ dataset, prompts }: TaskPlan, { scoring, metrics }: Measure): PlannedTask {
   const { task, source, items } = dataset;
-  const { scoring, metrics } = measureOf(task, items, scorer);
   const selected = new Set(items.map(({ subject }) => subject));
   const content = [
     task.definition,

@@ -11,6 +11,9 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   rescore: () => import("./commands/rescore.js"),
   init: () => import("./commands/init.js"),
   validate: () => import("./commands/validate.js"),
+  bench: () => import("./commands/bench.js"),
+  "lm-eval": () => import("./commands/lm-eval.js"),
+  cache: () => import("./commands/cache.js"),
   flags: () => import("./commands/flags.js"),
 };
 

@@ -1,10 +1,11 @@
-import { type BenchRecord, type BenchResult, resultsOf } from "../bench/record.js";
+import { type BenchRecord, type BenchResult, type PlannedTask, resultsOf } from "../bench/record.js";
 import { type Scores, summarizeBench, type TaskSummary } from "../bench/summary.js";
 import { groupBy } from "../support/collections.js";
 import { countOf, excerpt } from "../support/text.js";
 import { GENERATED_METRIC } from "../tasks/grade.js";
 import { intervalChart, intervalText, valueText } from "./bench-metrics.js";
 import type { Block, Report, Sheet, Table, Test } from "./document.js";
+import { identityFacts } from "./identity.js";
 
 const ERRORS_SHOWN = 5;
 
@@ -27,15 +28,10 @@ export function benchReport(record: BenchRecord): Report {
         type: "facts",
         rows: [
           ["Scoring", `${header.scoring.method}: ${header.scoring.source}. ${header.scoring.reason}`],
-          [
-            "Weights",
-            [header.model.quantization, header.model.digest ?? "digest unknown"].filter(Boolean).join(", "),
-          ],
-          ["Server", [header.server.kind, header.server.version].filter(Boolean).join(" ")],
-          ...header.tasks.map(({ task, data }): [string, string] => [
-            task,
-            data.revision ? `${data.origin} at ${data.revision}` : data.origin,
-          ]),
+          // Each task has generation settings of its own, so the run's defaults would mislead.
+          ...identityFacts(header).filter(([label]) => label !== "Settings"),
+          ["Context", `${header.settings.context} tokens`],
+          ...header.tasks.map((task): [string, string] => [task.task, provenance(task)]),
           ["Cache", `${countOf(hits, "hit")}, ${countOf(misses, "miss", "misses")}`],
         ],
       },
@@ -43,6 +39,17 @@ export function benchReport(record: BenchRecord): Report {
     sheets: [scoresSheet(summary.tasks), itemsSheet(results)],
     tests: summary.tasks.map((task) => testOf(task, summary.finished)),
   };
+}
+
+function provenance({ data, style }: PlannedTask): string {
+  return [
+    data.revision ? `${data.origin} at ${data.revision}` : `read from ${data.origin}`,
+    style.chat_template && "through the chat template",
+    style.system && `after "${excerpt(style.system, 60)}"`,
+    ...Object.entries(style.settings ?? {}).map(([name, value]) => `${name} ${JSON.stringify(value)}`),
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function scoresTable(tasks: TaskSummary[]): Table {

@@ -1,6 +1,8 @@
+import { BENCH_RECORD } from "../bench/record.js";
 import { GATE_RECORD } from "../gate/record.js";
 import type { Header } from "../records/header.js";
 import type { RecordKind, Result, StoredRecord } from "../records/record.js";
+import { benchReport } from "./bench.js";
 import type { Report } from "./document.js";
 import { gateReport } from "./gate.js";
 
@@ -10,4 +12,7 @@ export interface View<H extends Header = Header, R extends Result = Result> {
   report(record: StoredRecord<H, R>): Report;
 }
 
-export const VIEWS: View[] = [{ kind: GATE_RECORD, report: gateReport }];
+export const VIEWS: View[] = [
+  { kind: GATE_RECORD, report: gateReport },
+  { kind: BENCH_RECORD, report: benchReport },
+];

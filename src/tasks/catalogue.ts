@@ -12,6 +12,8 @@ import type { Task } from "./task.js";
 const BUILT_IN = [mmlu, hellaswag, arc("Easy"), arc("Challenge"), winogrande, gsm8k, wikitext];
 const EXAMPLE = "custom_qa";
 
+export const TASK_NAMES = [...BUILT_IN.map((task) => task.name), EXAMPLE];
+
 /** A built-in task by its name, or the user's own by the path of its YAML file. */
 export async function findTask(name: string): Promise<Task> {
   const builtIn = BUILT_IN.find((task) => task.name === name);
@@ -22,7 +24,7 @@ export async function findTask(name: string): Promise<Task> {
   }
   throw new InputError(
     `"${name}" is neither a built-in task nor a .yaml file.`,
-    `${suggest(name, [...BUILT_IN.map((task) => task.name), EXAMPLE])} For any other task of ` +
+    `${suggest(name, TASK_NAMES)} For any other task of ` +
       `lm-evaluation-harness, use: swapgate lm-eval --model NAME -- --tasks ${name}`,
   );
 }

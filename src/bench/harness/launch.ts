@@ -7,7 +7,7 @@ import { packagePath } from "../../support/paths.js";
 export interface HarnessRun {
   python: string;
   /** What the harness calls the model in its results. */
-  modelName: string;
+  modelName: string | undefined;
   /** The user's arguments for the harness. */
   args: readonly string[];
   /** For the swapgate process that the adapter starts. */
@@ -27,7 +27,8 @@ export async function launchHarness({ python, modelName, args, flags, signal }: 
   }
   requireHarness(python);
   // The harness splits its model arguments at these. The true name is among the flags, which win.
-  const model = ["--model", "swapgate", "--model_args", `model=${modelName.replace(/[,=]/g, "_")}`];
+  const label = modelName ? ["--model_args", `model=${modelName.replace(/[,=]/g, "_")}`] : [];
+  const model = ["--model", "swapgate", ...label];
   const child = spawn(python, ["-m", "swapgate_lm_eval", ...withModel(args, model)], {
     stdio: "inherit",
     env: {

@@ -6,9 +6,11 @@ import { decidingMetric } from "./compare.js";
 import { decisionOf, inDrawingOrder, pairUp, sequentialDifference } from "./difference.js";
 import { type BenchRecord, resultsOf } from "./record.js";
 
-/** Stop each task once it is known how it compares with stored results. */
-export interface Stopping {
+/** Stored results that a run is measured against. */
+export interface Rival {
   baseline: BenchRecord;
+  /** Stop each task once it is known how it compares. */
+  untilDecided: boolean;
   margin: number;
   /** The number of tasks, which share the error rate. */
   comparisons: number;
@@ -18,21 +20,24 @@ const FIRST_BLOCK = 32;
 /** Blocks grow, so that prefixes are shared, by little enough that few items are scored for nothing. */
 const GROWTH = 1.2;
 
-/** Items in random order, a block at a time. Each block is to be scored before the next is taken. */
-export function blocksUntilDecided(
-  { baseline, margin, comparisons }: Stopping,
+/** The items to score: all at once, or in random blocks until decided. Each block is to be scored before the next is taken. */
+export function blocksAgainst(
+  { baseline, untilDecided, margin, comparisons }: Rival,
   { task, metrics }: Measure,
   items: readonly Item[],
   resultOf: (id: string) => ItemResult | undefined,
-): Iterable<Item[]> {
+): Iterable<readonly Item[]> {
   const stored = baseline.header.tasks.find((planned) => planned.task === task)?.metrics ?? [];
   const metric = decidingMetric(stored, metrics) ?? "";
-  if (!metric || !isRate(metric)) {
+  if (!metric) {
     throw new InputError(
-      `--until-decided needs an accuracy on both sides, but ${task} has ${stored.join(", ")} in ${baseline.path} and ${metrics.join(", ")} here.`,
-      "Use the same --scoring for both, and leave out perplexity tasks.",
+      `${task} has ${stored.join(", ")} in ${baseline.path}, but would have ${metrics.join(", ")} here.`,
+      "Use the same --scoring for both.",
     );
   }
+  if (!untilDecided) return [items];
+  if (!isRate(metric))
+    throw new InputError(`--until-decided needs an accuracy, and ${task} has none.`, "Run it apart.");
   const [before, order] = [resultsOf(baseline, task), inDrawingOrder(items, ({ id }) => id)];
 
   function* blocks(): Generator<Item[]> {

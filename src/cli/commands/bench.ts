@@ -1,0 +1,107 @@
+import { Option } from "commander";
+import { z } from "zod";
+import { compareBench, DEFAULT_MARGIN } from "../../bench/compare.js";
+import { planBench } from "../../bench/plan.js";
+import { BENCH_RECORD, type BenchRecord } from "../../bench/record.js";
+import { runBench } from "../../bench/run.js";
+import { readRecord } from "../../records/read.js";
+import { benchReport } from "../../report/bench.js";
+import { benchComparisonReport } from "../../report/bench-compare.js";
+import type { Report } from "../../report/document.js";
+import { InputError } from "../../support/errors.js";
+import { TASK_NAMES } from "../../tasks/catalogue.js";
+import type { Selection } from "../../tasks/dataset.js";
+import {
+  type PromptOptions,
+  promptOptions,
+  type ScoringOptions,
+  scorerOptionsOf,
+  scoringOptions,
+  selectionOf,
+  selectionOptions,
+  styleOf,
+} from "../benchmark-options.js";
+import { EXIT } from "../exit.js";
+import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
+import { addGroup, example, settingOptions, subjectOf } from "../options.js";
+import { numberIn } from "../parsers.js";
+import { resumeCommand } from "../resume.js";
+import { terminal } from "../terminal.js";
+
+interface BenchOptions extends MeasureOptions, Selection, PromptOptions, ScoringOptions {
+  baseline?: string;
+  untilDecided?: boolean;
+  margin?: number;
+}
+
+const VERDICT_EXITS = { swap: EXIT.done, keep: EXIT.notCleared, undecided: EXIT.noVerdict };
+
+export const command = measuringCommand("bench")
+  .summary("score MMLU, HellaSwag and other benchmarks, or your own task file")
+  .description("Scores benchmarks with the prompts and metrics of lm-evaluation-harness.")
+  .argument("[task...]", `${TASK_NAMES.join(", ")}, or a .yaml task file`)
+  .addHelpText(
+    "after",
+    example(
+      "swapgate bench mmlu hellaswag --model phi3 --limit 20 --shots 5",
+      "swapgate bench --baseline runs/phi3.jsonl --model qwen3 --until-decided",
+    ),
+  )
+  .action(bench);
+
+addGroup(command, "Items", selectionOptions());
+addGroup(command, "Prompts", promptOptions());
+addGroup(command, "Scoring", scoringOptions());
+addGroup(command, "Comparison", [
+  new Option("--baseline <record>", "score this record's items, and compare with it"),
+  new Option("--until-decided", "stop once the difference from the baseline is known"),
+  new Option(
+    "--margin <share>",
+    `a difference this small counts as none (default: ${DEFAULT_MARGIN})`,
+  ).argParser(numberIn(z.number().min(0).lt(1, "It should be a share: 0.02 is 2 points"))),
+]);
+addGroup(command, "Generation", settingOptions());
+
+async function bench(named: string[], typed: BenchOptions): Promise<void> {
+  const baseline = await baselineOf(typed);
+  const inherited = named.length === 0 ? baseline?.header.invocation : undefined;
+  const tasks = inherited?.operands ?? named;
+  if (tasks.length === 0) throw new InputError("Name a task.", `Choose from: ${TASK_NAMES.join(", ")}.`);
+  const asked = { ...inherited?.options, ...typed };
+  const subject = subjectOf(typed);
+  const { untilDecided, margin } = typed;
+  const request = {
+    tasks,
+    selection: selectionOf(asked),
+    style: styleOf(asked, subject),
+    baseline,
+    untilDecided,
+    margin,
+  };
+  const plan = await planBench(request, terminal.control);
+
+  const report = (record: BenchRecord): Report =>
+    baseline
+      ? benchComparisonReport(compareBench(baseline, record, margin), baseline, record)
+      : benchReport(record);
+  const record = await measure(command, subject, { kind: BENCH_RECORD, report }, (model, writer) =>
+    runBench(model, plan, writer, scorerOptionsOf(typed, subject)),
+  );
+  const hasErrors = record.results.some(({ status }) => status === "error");
+  if (hasErrors) terminal.note(`To retry the errors: ${resumeCommand("bench", record.path)}`);
+  const verdict = baseline && compareBench(baseline, record, margin).verdict;
+  process.exitCode = hasErrors && verdict !== "keep" ? EXIT.noVerdict : VERDICT_EXITS[verdict ?? "swap"];
+}
+
+async function baselineOf({
+  baseline,
+  untilDecided,
+  margin,
+}: BenchOptions): Promise<BenchRecord | undefined> {
+  if (baseline !== undefined) return readRecord(baseline, BENCH_RECORD);
+  if (!untilDecided && margin === undefined) return undefined;
+  throw new InputError(
+    `${untilDecided ? "--until-decided" : "--margin"} needs something to compare with.`,
+    "Name another model's record with --baseline.",
+  );
+}

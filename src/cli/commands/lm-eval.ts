@@ -1,0 +1,95 @@
+import { addAbortSignal } from "node:stream";
+import { Command, Option } from "commander";
+import { ADAPTER_PATH, launchHarness } from "../../bench/harness/launch.js";
+import { serveHarness } from "../../bench/harness/serve.js";
+import type { Subject } from "../../config/subject.js";
+import { openScorer } from "../../scoring/open.js";
+import { InputError } from "../../support/errors.js";
+import { splitLines } from "../../support/lines.js";
+import { type ScoringOptions, scorerOptionsOf, scoringOptions } from "../benchmark-options.js";
+import { withModel } from "../measure.js";
+import {
+  addGroup,
+  example,
+  modelOption,
+  type ServerOptions,
+  type SettingOptions,
+  serverOptions,
+  settingOptions,
+  subjectOf,
+} from "../options.js";
+import { terminal } from "../terminal.js";
+
+interface HarnessOptions extends ServerOptions, SettingOptions, ScoringOptions {
+  python: string;
+  adapterPath?: boolean;
+  serve?: boolean;
+}
+
+/** The harness's tasks decide the other settings. */
+const SETTINGS = ["context", "seed", "think"];
+
+export const command = new Command("lm-eval")
+  .summary("run any lm-evaluation-harness task on the same models")
+  .description("Runs your installed lm-evaluation-harness, with swapgate as its model. Needs Python.")
+  .usage("[options] -- <lm-eval arguments...>")
+  .argument("[argument...]", "passed to lm-eval as they are")
+  .option(
+    "--python <path>",
+    "the Python that has lm-eval",
+    process.platform === "win32" ? "python" : "python3",
+  )
+  .option("--adapter-path", "print the folder to put on PYTHONPATH for lm_eval.simple_evaluate")
+  // The adapter starts the command again with this, and sends it requests.
+  .addOption(new Option("--serve").hideHelp())
+  .showHelpAfterError("Put lm-eval's own options after --.")
+  .addHelpText("after", example("swapgate lm-eval --model phi3 -- --tasks piqa --limit 100"))
+  .action(lmEval);
+
+addGroup(command, "Model", [
+  modelOption(),
+  ...serverOptions(),
+  ...settingOptions().filter((option) => SETTINGS.includes(option.name())),
+]);
+addGroup(command, "Scoring", scoringOptions());
+
+async function lmEval(args: string[], options: HarnessOptions): Promise<void> {
+  if (options.adapterPath) return terminal.say(ADAPTER_PATH);
+  const subject = subjectOf(options);
+  if (options.serve) return serve(subject, options);
+  if (args.length === 0)
+    throw new InputError("Nothing was given for lm-eval to run.", "Add: -- --tasks TASK");
+  const { python } = options;
+  const modelName = subject.target.alias ?? subject.target.model;
+  process.exitCode = await launchHarness({
+    python,
+    modelName,
+    args,
+    flags: typedFlags(),
+    signal: terminal.signal,
+  });
+}
+
+function typedFlags(): string[] {
+  return command.options
+    .filter((option) => command.getOptionValueSource(option.attributeName()) === "cli")
+    .map(
+      (option) =>
+        `${option.long}${option.required ? `=${command.getOptionValue(option.attributeName())}` : ""}`,
+    );
+}
+
+function serve(subject: Subject, options: ScoringOptions): Promise<void> {
+  return withModel(subject, async (model) => {
+    const scorerOptions = scorerOptionsOf(options, subject);
+    const scorer = await openScorer(model, scorerOptions);
+    try {
+      const lines = splitLines(addAbortSignal(terminal.signal, process.stdin.setEncoding("utf8")));
+      for await (const reply of serveHarness(lines, model, scorer, scorerOptions)) {
+        terminal.print(`${JSON.stringify(reply)}\n`);
+      }
+    } finally {
+      await scorer.close();
+    }
+  });
+}
