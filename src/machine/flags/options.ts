@@ -47,7 +47,7 @@ function aliasesIn(column: string): Alias[] {
   for (const [, name = "", argument = ""] of column.matchAll(ALIAS)) {
     aliases.push({ name, argument, value: valueShownBy(argument) });
     // A description has begun, and the flags that it mentions are not aliases.
-    if (/^ [a-z]+ [a-z]+/i.test(argument)) break;
+    if (/^ [A-Za-z]+ [a-z]+/.test(argument)) break;
   }
   return aliases;
 }
