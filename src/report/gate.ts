@@ -14,7 +14,9 @@ import {
   type Table,
   type Tone,
 } from "./document.js";
+import { gateCharts } from "./gate-charts.js";
 import { gateSheet, gateTests } from "./gate-exports.js";
+import { gateGrid } from "./gate-grid.js";
 import { identityFacts } from "./identity.js";
 import { runLabel } from "./labels.js";
 import { duration, memory, percent, speed } from "./units.js";
@@ -38,8 +40,10 @@ export function gateReport(record: GateRecord): Report {
       jobTable(summary.jobs),
       ...problemBlocks(outcomes),
       ...warningBlocks(outcomes),
+      gateGrid([record]),
       { type: "heading", text: "Speed and memory" },
       { type: "facts", rows: [...speedFacts(summary, record), ...memoryFacts(summary, record)] },
+      ...gateCharts([record]),
       { type: "facts", rows: [...identityFacts(record.header), ["Record", record.path]] },
     ],
     sheets: [gateSheet([record])],

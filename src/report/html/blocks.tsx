@@ -1,4 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
+import { countWords } from "../../support/text.js";
 import { type Block, type Cell, type Chart, type Entries, type Table, TONE_SYMBOLS } from "../document.js";
 import { CaseGrid } from "./grid.js";
 import { Marked } from "./mark.js";
@@ -40,7 +41,10 @@ export function renderBlock(block: Exclude<Block, Chart>): JSX.Element {
 }
 
 function DataTable({ columns, rows }: Table): JSX.Element {
-  const classes = columns.map(({ numeric }) => (numeric ? "numeric" : undefined));
+  const classes = columns.map(({ numeric }, column) => {
+    if (numeric) return "numeric";
+    return rows.some((row) => isProse(row[column])) ? "prose" : undefined;
+  });
   return (
     <div class="table">
       <table>
@@ -65,6 +69,11 @@ function DataTable({ columns, rows }: Table): JSX.Element {
       </table>
     </div>
   );
+}
+
+/** On a phone, a column of sentences scrolls into view rather than breaking at every word. */
+function isProse(cell: Cell = ""): boolean {
+  return countWords(typeof cell === "string" ? cell : cell.text) > 4;
 }
 
 function contentOf(cell: Cell): JSX.Element | string {

@@ -19,7 +19,7 @@ const THEME: Config = {
   background: color("paper"),
   font: "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif",
   padding: 8,
-  view: { stroke: null, continuousWidth: 380, continuousHeight: 220, step: 24 },
+  view: { stroke: null, continuousWidth: 340, continuousHeight: 210, step: 24 },
   axis: {
     ...LABELS,
     domainColor: color("line"),

@@ -127,7 +127,7 @@ function Answer({ answer, reasoning, findings, measures }: GridCell): JSX.Elemen
           <code>{code}</code> {explanation}
         </p>
       ))}
-      {reasoning !== "" && (
+      {reasoning && (
         <details class="reasoning">
           <summary>Reasoning</summary>
           <div class="text">{reasoning}</div>

@@ -8,6 +8,8 @@ import { htmlPage } from "./shell.js";
 
 /** A wider chart would be illegible if it shrank to half a page or to a phone, so it scrolls instead. */
 const WIDEST_SHRINKING_CHART = 600;
+/** Beside a taller chart there is room for two others. */
+const TALLEST_IN_ONE_ROW = 400;
 
 export async function renderHtml({ title, blocks }: Report): Promise<string> {
   const parts = await Promise.all(
@@ -18,7 +20,6 @@ export async function renderHtml({ title, blocks }: Report): Promise<string> {
     title,
     <>
       <header>
-        <span class="brand">swapgate</span>
         <h1>{title}</h1>
       </header>
       <main>{parts}</main>
@@ -29,9 +30,10 @@ export async function renderHtml({ title, blocks }: Report): Promise<string> {
 
 async function renderFigure({ title, spec }: Chart): Promise<JSX.Element> {
   const svg = await drawChart(spec);
-  const width = Number(/ width="(\d+)/.exec(svg)?.[1]);
+  const [, width, height] = / width="([\d.]+)" height="([\d.]+)"/.exec(svg) ?? [];
+  const tall = Number(height) > TALLEST_IN_ONE_ROW ? "tall" : undefined;
   return (
-    <figure class={width > WIDEST_SHRINKING_CHART ? "wide" : undefined}>
+    <figure class={Number(width) > WIDEST_SHRINKING_CHART ? "wide" : tall}>
       <figcaption>{title}</figcaption>
       <div role="img" aria-label={title}>
         {raw(svg)}

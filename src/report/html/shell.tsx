@@ -30,7 +30,7 @@ export function htmlPage(name: PageName, title: string, body: Child): string {
         <meta charset="utf-8" />
         <meta http-equiv="Content-Security-Policy" content={policy.join("; ")} />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <meta name="referrer" content="no-referrer" />
+        <meta name="referrer" content="same-origin" />
         <title>{title}</title>
         <style>{raw(style)}</style>
       </head>

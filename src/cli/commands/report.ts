@@ -1,0 +1,102 @@
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
+import { Command, Option } from "commander";
+import { GATE_RECORD, type GateRecord } from "../../gate/record.js";
+import { readHeader, readRecord } from "../../records/read.js";
+import type { Report } from "../../report/document.js";
+import { modelsReport } from "../../report/models.js";
+import { FORMATS, type Format, render, renderFiles } from "../../report/render.js";
+import { VIEWS } from "../../report/views.js";
+import { InputError, messageOf } from "../../support/errors.js";
+import { example, type OutputOptions, outputOptions } from "../options.js";
+import { prepareExport, present } from "../present.js";
+import { terminal } from "../terminal.js";
+
+interface ReportOptions extends OutputOptions {
+  format?: Format;
+  out?: string;
+}
+
+const FORMAT_OF_EXTENSION: Record<string, Format> = {
+  ".json": "json",
+  ".md": "md",
+  ".html": "html",
+  ".htm": "html",
+  ".xml": "junit",
+  ".csv": "csv",
+};
+
+export const command = new Command("report")
+  .summary("render records as text, JSON, Markdown, HTML, JUnit or CSV")
+  .description(
+    "Renders one record of any kind, two as a comparison, or more runs as a table of jobs by models. It needs no model, and exits with 0 whatever the verdict.",
+  )
+  .argument("<record...>", "records that measuring commands wrote")
+  .addOption(
+    new Option("--format <format>", "(default: by the extension of --out, else text)")
+      .choices(FORMATS)
+      .conflicts("json"),
+  )
+  .option("--out <file>", "write the report there instead of printing it")
+  .addHelpText(
+    "after",
+    example("swapgate report runs/today.jsonl --out today.html", "swapgate report runs/*.jsonl --format md"),
+  )
+  .action(run);
+
+for (const option of outputOptions()) command.addOption(option);
+
+async function run(paths: string[], options: ReportOptions): Promise<void> {
+  const report = await reportOf(paths);
+  prepareExport(options);
+  if (options.out === undefined) return present(report, options);
+  const implied = options.json ? "json" : FORMAT_OF_EXTENSION[extname(options.out).toLowerCase()];
+  await write(options.out, await render(report, options.format ?? implied ?? "text"));
+  if (options.export === undefined) return;
+  for (const [name, content] of await renderFiles(report)) await write(join(options.export, name), content);
+}
+
+async function reportOf(paths: string[]): Promise<Report> {
+  const [first = "", ...others] = paths;
+  if (others.length === 0) return singleReport(first);
+  const records: GateRecord[] = [];
+  for (const path of paths) records.push(await readRecord(path, GATE_RECORD));
+  return modelsReport(records);
+}
+
+async function singleReport(path: string): Promise<Report> {
+  const header = await readHeader(path);
+  const view = VIEWS.find(({ kind }) => kind.command === header.command);
+  if (!view) {
+    throw new InputError(
+      `${path} is a record of "${header.command}", which this swapgate cannot show.`,
+      "Upgrade swapgate.",
+    );
+  }
+  return view.report(await readRecord(path, view.kind));
+}
+
+async function write(path: string, content: string): Promise<void> {
+  if (await isRecord(path)) {
+    throw new InputError(
+      `${path} is a record, and a report would overwrite it.`,
+      "Name another file with --out.",
+    );
+  }
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  } catch (error) {
+    throw new InputError(`Cannot write ${path}: ${messageOf(error)}.`, "Name another file with --out.");
+  }
+  terminal.note(`Wrote ${path}`);
+}
+
+async function isRecord(path: string): Promise<boolean> {
+  try {
+    // Reading a pipe or a terminal, such as /dev/stdout, would wait for ever.
+    return statSync(path).isFile() && Boolean(await readHeader(path));
+  } catch {
+    return false;
+  }
+}
