@@ -1,12 +1,13 @@
-import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf, SetupError } from "../support/errors.js";
 import { readText } from "../support/files/text.js";
-import { sha256OfJson } from "../support/hash.js";
+import { sha256, sha256OfJson } from "../support/hash.js";
 import { isObject, parseJson } from "../support/json.js";
 import { locate, validate } from "../support/schema-problems.js";
 import type { Header } from "./header.js";
+import { claimFile } from "./lock.js";
 import { type Result, resultKey, type StoredRecord } from "./record.js";
 
 const VOTES_FORMAT = 1;
@@ -28,10 +29,9 @@ const voteSchema = z.object({
 
 const votesFileSchema = z.object({ format: z.literal(VOTES_FORMAT), votes: z.array(voteSchema) });
 
-export type Choice = z.infer<typeof choiceSchema>;
 export type Vote = z.infer<typeof voteSchema>;
-type Answer = Result & { output: string | null };
-type Judged = StoredRecord<Header, Answer>;
+type Answer = Result & { output: string };
+type JudgedRecord = StoredRecord<Header, Answer>;
 
 export interface Tally {
   /** How many votes preferred each. */
@@ -48,16 +48,16 @@ export function runId({ started_at, model }: Header): string {
 
 /** What ties a vote to the very answer that was judged. */
 export function answerReference(header: Header, { attempt, output }: Answer): Vote["left"] {
-  return { run: runId(header), attempt, output_hash: sha256OfJson([output]) };
+  return { run: runId(header), attempt, output_hash: sha256(output) };
 }
 
 /** One file for two runs, in whichever order they are named. */
-export function votesPath(a: Judged, b: Judged): string {
+export function votesPath(a: JudgedRecord, b: JudgedRecord): string {
   return join(VOTES_FOLDER, `${[runId(a.header), runId(b.header)].sort().join("-")}.json`);
 }
 
 /** The blind review of these two runs; null if there is none. */
-export function readTally(baseline: Judged, candidate: Judged): Tally | null {
+export function readTally(baseline: JudgedRecord, candidate: JudgedRecord): Tally | null {
   const baselineRun = runId(baseline.header);
   const votes = readVotes(votesPath(baseline, candidate))
     .filter(judgesAnswersOf([baseline, candidate]))
@@ -71,7 +71,7 @@ export function readTally(baseline: Judged, candidate: Judged): Tally | null {
 }
 
 /** A vote lapses when one of its answers is measured again and comes out differently. */
-export function judgesAnswersOf(records: readonly Judged[]): (vote: Vote) => boolean {
+export function judgesAnswersOf(records: readonly JudgedRecord[]): (vote: Vote) => boolean {
   const runs = new Map(
     records.map(({ header, results }) => [
       runId(header),
@@ -81,7 +81,7 @@ export function judgesAnswersOf(records: readonly Judged[]): (vote: Vote) => boo
   return ({ id, left, right }) =>
     [left, right].every(({ run, attempt, output_hash }) => {
       const result = runs.get(run)?.get(resultKey({ id, attempt }));
-      return result !== undefined && sha256OfJson([result.output]) === output_hash;
+      return result !== undefined && sha256(result.output) === output_hash;
     });
 }
 
@@ -101,8 +101,22 @@ export function readVotes(path: string): Vote[] {
   throw new InputError(checked.problems.map((problem) => locate(path, problem))[0] ?? path, remedy);
 }
 
+/** Makes this process the only one that votes in `path`, and returns the release. */
+export function claimVotes(path: string): () => void {
+  try {
+    mkdirSync(VOTES_FOLDER, { recursive: true });
+    return claimFile(path);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(
+      `Cannot write ${path}: ${messageOf(error)}.`,
+      "Run this in a folder that you can write to.",
+    );
+  }
+}
+
 /** Replaces the file in one step, so that a crash leaves the votes as they were before or after. */
-export function writeVotes(path: string, records: readonly Judged[], votes: readonly Vote[]): void {
+export function writeVotes(path: string, records: readonly JudgedRecord[], votes: readonly Vote[]): void {
   const runs = Object.fromEntries(records.map(({ header }) => [runId(header), header.model.name]));
   const text = `${JSON.stringify({ format: VOTES_FORMAT, runs, votes }, null, 2)}\n`;
   try {

@@ -1,0 +1,85 @@
+import { once } from "node:events";
+import { Command } from "commander";
+import { z } from "zod";
+import { GATE_RECORD, type GateRecord } from "../../gate/record.js";
+import { readRecord } from "../../records/read.js";
+import { claimVotes, runId, votesPath } from "../../records/votes.js";
+import { type Pair, selectPairs } from "../../review/pairs.js";
+import { Review } from "../../review/review.js";
+import { serveReview } from "../../review/server.js";
+import { groupBy } from "../../support/collections.js";
+import { InputError } from "../../support/errors.js";
+import { countOf } from "../../support/text.js";
+import { example } from "../options.js";
+import { numberIn } from "../parsers.js";
+import { resumeCommand } from "../resume.js";
+import { terminal } from "../terminal.js";
+
+interface ReviewOptions {
+  all?: boolean;
+  port?: number;
+}
+
+export const command = new Command("review")
+  .summary("judge two models' answers side by side, blind, in a browser")
+  .description(
+    "Serves a page on this machine with the answers that both models passed, names hidden and sides shuffled. Votes are kept in reviews/, and swapgate compare shows their tally.",
+  )
+  .argument("<a>", "a record of swapgate run")
+  .argument("<b>", "another")
+  .option("--all", 'every case, not only those marked "review"')
+  .option("--port <n>", "the port (default: any free one)", numberIn(z.int().min(0).max(65_535)))
+  .addHelpText("after", example("swapgate review runs/llama.jsonl runs/qwen.jsonl"))
+  .action(run);
+
+async function run(a: string, b: string, { all = false, port = 0 }: ReviewOptions): Promise<void> {
+  const records = [await readFinished(a), await readFinished(b)] as const;
+  if (runId(records[0].header) === runId(records[1].header)) {
+    throw new InputError(`${a} and ${b} hold the same run.`, "Give the records of two runs.");
+  }
+  const pairs = pairsToJudge(records, all);
+  const release = claimVotes(votesPath(...records));
+  try {
+    await host(new Review(records, pairs), port);
+  } finally {
+    release();
+  }
+}
+
+async function readFinished(path: string): Promise<GateRecord> {
+  const record = await readRecord(path, GATE_RECORD);
+  if (record.finished) return record;
+  throw new InputError(`${path} is unfinished.`, `Finish it first: ${resumeCommand("run", path)}`);
+}
+
+function pairsToJudge(records: readonly [GateRecord, GateRecord], all: boolean): Pair[] {
+  const { pairs, leftOut } = selectPairs(records, all);
+  const reasons = [...groupBy(leftOut, ({ reason }) => reason)].map(
+    ([reason, cases]) => `${countOf(cases.length, "case")} ${reason}`,
+  );
+  const omissions = reasons.length > 0 ? ` Left out: ${reasons.join(", ")}.` : "";
+  if (pairs.length === 0) {
+    throw new InputError(
+      `There is nothing to review.${omissions}`,
+      all ? undefined : 'Mark cases with "review": true, or add --all.',
+    );
+  }
+  terminal.note(`${countOf(pairs.length, "case")} to review.${omissions}`);
+  return pairs;
+}
+
+/** Serves the page until the names are revealed, or until Ctrl-C. */
+async function host(review: Review, port: number): Promise<void> {
+  const server = await serveReview(review, port);
+  try {
+    terminal.signal.throwIfAborted();
+    terminal.resumeHint = `Votes are kept in ${review.path}; the same command continues.`;
+    terminal.note("Open this address in a browser. Ctrl-C stops, and keeps every vote.");
+    terminal.say(server.url);
+    const names = await Promise.race([server.revealed, once(terminal.signal, "abort").then(() => null)]);
+    if (!names) throw terminal.signal.reason;
+    for (const { name, votes } of names.counts) terminal.say(`${name}: ${countOf(votes, "vote")}`);
+  } finally {
+    server.close();
+  }
+}

@@ -1,0 +1,98 @@
+import { randomInt } from "node:crypto";
+import type { Ballot, BlindPair, Reveal } from "../browser/review-messages.js";
+import type { GateRecord } from "../gate/record.js";
+import { judgesAnswersOf, readVotes, runId, type Vote, votesPath, writeVotes } from "../records/votes.js";
+import { labelAmong } from "../report/labels.js";
+import { InputError } from "../support/errors.js";
+import { printable } from "../support/printable.js";
+import type { Pair } from "./pairs.js";
+
+const TIE = "Neither (a tie)";
+
+/** One sitting. Only this knows which run is on which side. */
+export class Review {
+  readonly path: string;
+  readonly #records: readonly [GateRecord, GateRecord];
+  readonly #isCurrent: (vote: Vote) => boolean;
+  readonly #pairs: Pair[];
+  #votes: Map<string, Vote>;
+
+  constructor(records: readonly [GateRecord, GateRecord], pairs: readonly Pair[]) {
+    this.path = votesPath(...records);
+    this.#records = records;
+    this.#isCurrent = judgesAnswersOf(records);
+    this.#votes = new Map(readVotes(this.path).map((vote) => [vote.id, vote]));
+    this.#pairs = pairs.map((pair) => this.#arrange(pair));
+  }
+
+  blindPairs(): BlindPair[] {
+    return this.#pairs.map(({ id, job, prompt, left, right }) => {
+      const vote = this.#voteOn(id);
+      return {
+        id: shown(id),
+        job: shown(job),
+        prompt: shown(prompt),
+        left: shown(left.text),
+        right: shown(right.text),
+        choice: vote?.choice ?? null,
+        note: vote?.note ?? "",
+        final: vote?.revealed ?? false,
+      };
+    });
+  }
+
+  vote({ index, choice, note }: Ballot): void {
+    const pair = this.#pairs[index];
+    if (!pair) throw new InputError(`There is no pair ${index}.`);
+    const { id, left, right } = pair;
+    if (this.#voteOn(id)?.revealed) throw new InputError("That vote is final: its names have been shown.");
+    this.#save([{ id, left: left.reference, right: right.reference, choice, note, revealed: false }]);
+  }
+
+  /** Names the sides of the pairs that have a vote. The others stay blind for another sitting. */
+  reveal(): Reveal {
+    const votes = [...this.#votes.values()].filter(this.#isCurrent);
+    if (votes.length === 0) throw new InputError("There is no vote yet.");
+    this.#save(votes.map((vote) => ({ ...vote, revealed: true })));
+
+    const names = new Map(
+      this.#records.map((record) => [runId(record.header), shown(labelAmong(this.#records, record))]),
+    );
+    const nameOf = ({ run }: Vote["left"]): string => names.get(run) ?? run;
+    const named = votes.map((vote) => ({
+      id: shown(vote.id),
+      left: nameOf(vote.left),
+      right: nameOf(vote.right),
+      preferred: vote.choice === "tie" ? TIE : nameOf(vote[vote.choice]),
+      note: vote.note,
+    }));
+    const counts = [...names.values(), TIE].map((name) => ({
+      name,
+      votes: named.filter(({ preferred }) => preferred === name).length,
+    }));
+    return { counts, votes: named };
+  }
+
+  /** A judged pair keeps its sides, since its note may speak of them. */
+  #arrange(pair: Pair): Pair {
+    const vote = this.#voteOn(pair.id);
+    const swapped = vote ? vote.left.run !== pair.left.reference.run : randomInt(2) === 1;
+    return swapped ? { ...pair, left: pair.right, right: pair.left } : pair;
+  }
+
+  #voteOn(id: string): Vote | undefined {
+    const vote = this.#votes.get(id);
+    return vote && this.#isCurrent(vote) ? vote : undefined;
+  }
+
+  /** On disk first, so that the page is never told of a vote that a restart would lose. */
+  #save(changed: readonly Vote[]): void {
+    const votes = new Map([...this.#votes, ...changed.map((vote) => [vote.id, vote] as const)]);
+    writeVotes(this.path, this.#records, [...votes.values()]);
+    this.#votes = votes;
+  }
+}
+
+function shown(text: string): string {
+  return printable(text.replaceAll("\r\n", "\n"));
+}
