@@ -26,7 +26,7 @@ const { values: options } = parseArgs({
 });
 const threads = Number(options.threads);
 const RAW_PROMPT_TOKENS = 512;
-const BATCH_SIZES = [1, 2, 4, 8];
+const BATCH_SIZES = [1, 4, 16];
 
 /** Processor time of this process and its descendants, which is everything that the benchmark starts. */
 function cpuSeconds() {
@@ -36,7 +36,11 @@ function cpuSeconds() {
         .split(") ")
         .at(-1)
         .split(" ");
-      return { pid: Number(pid), parent: Number(fields[1]), ticks: Number(fields[11]) + Number(fields[12]) };
+      return {
+        pid: Number(pid),
+        parent: Number(fields[1]),
+        ticks: fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0),
+      };
     } catch {
       return [];
     }
