@@ -169,9 +169,10 @@ export class ModelScorer implements Scorer {
   }
 
   #unavailable(need: string): SetupError {
-    const { method, source, reason } = this.scoring;
+    const { method, reason } = this.scoring;
+    const found = method === "exact" ? "this server shows no tokenizer." : `scoring is ${method}. ${reason}`;
     return new SetupError(
-      `${need}, but scoring is ${method}, by ${source}. ${reason}`,
+      `${need}, but ${found}`,
       "Score the model's GGUF file, or serve it with llama-server.",
     );
   }

@@ -3,6 +3,7 @@ import { cutToFit } from "./cut-to-fit.js";
 import {
   type Job,
   type LikelihoodSource,
+  PROBE_PROMPT,
   type Reading,
   type TokenScore,
   type TopList,
@@ -22,7 +23,7 @@ export function overTopList(
   return {
     method: "bounded",
     probe: async (job) => {
-      const { tokens } = await listTop("The capital of France is", job);
+      const { tokens } = await listTop(PROBE_PROMPT, job);
       return new Set(tokens.map(({ logprob }) => logprob)).size > 1
         ? undefined
         : "the server returns no log-probabilities";

@@ -47,6 +47,8 @@ export interface TopList {
   promptTokens: number | null;
 }
 
+export const PROBE_PROMPT = "The capital of France is";
+
 /** As many as Ollama and vLLM will show. */
 export const TOP_LIST_SIZE = 20;
 

@@ -1,7 +1,13 @@
 import { z } from "zod";
 import type { HttpClient } from "../http/client.js";
 import { overTokens, type TokenLimits, type TokenModel } from "../likelihood/over-tokens.js";
-import { type Job, type LikelihoodSource, TOP_LIST_SIZE, type TokenScore } from "../likelihood/source.js";
+import {
+  type Job,
+  type LikelihoodSource,
+  PROBE_PROMPT,
+  TOP_LIST_SIZE,
+  type TokenScore,
+} from "../likelihood/source.js";
 import { type Model, ModelError } from "../model.js";
 import { logprobSchema } from "../openai/completion.js";
 import { topListSource } from "../openai/likelihood.js";
@@ -48,7 +54,7 @@ function forcedTokenSource(server: ForcedTokens): LikelihoodSource {
     remote: true,
     probe: async (job) => {
       // Builds that report the probability after the bias would call this word certain.
-      const [unlikely] = await scoring.score("The capital of France is", [" spoon"], job);
+      const [unlikely] = await scoring.score(PROBE_PROMPT, [" spoon"], job);
       return unlikely && unlikely.logprob < -1
         ? undefined
         : "llama-server does not report a forced token's own probability";

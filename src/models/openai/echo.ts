@@ -2,13 +2,18 @@ import { z } from "zod";
 import type { HttpClient } from "../http/client.js";
 import { cutToFit } from "../likelihood/cut-to-fit.js";
 import { overTokens, type TokenLimits } from "../likelihood/over-tokens.js";
-import { type Job, type LikelihoodSource, type TokenScore, total } from "../likelihood/source.js";
+import {
+  type Job,
+  type LikelihoodSource,
+  PROBE_PROMPT,
+  type TokenScore,
+  total,
+} from "../likelihood/source.js";
 import { ModelError } from "../model.js";
 import { type Completion, completeOne, type Entry } from "./completion.js";
 
 type Echo = (prompt: string | number[], job: Job) => Promise<Completion & { prompt: Entry[] }>;
 
-const PROBE = "The capital of France is";
 /** A quantized model gives a token slightly different values in a batch and alone. */
 const PROBE_TOLERANCE = 0.5;
 const SHARED = { method: "exact", build: "", remote: true } as const;
@@ -90,19 +95,27 @@ function echoing(client: HttpClient, model: string): Echo {
   };
 }
 
-/** An echo is real if it gives a token the same value as the server did when it generated that token. */
+/**
+ * An echo is real if a token that the server generated comes back in a prompt as the likeliest, with the
+ * same value. llama-cpp-python, for one, pairs each token with the next one's row when a model has no BOS.
+ */
 async function probeEcho(echo: Echo, job: Job): Promise<string | undefined> {
-  const first = await echo(PROBE, job);
+  const first = await echo(PROBE_PROMPT, job);
   const values = first.prompt.slice(1).map(({ logprob }) => logprob);
-  if (!first.text.startsWith(PROBE) || values.length < 2)
+  if (!first.text.startsWith(PROBE_PROMPT) || values.length < 2)
     return "the server does not echo prompt log-probabilities";
-  const invented = "the log-probabilities in the server's echo are not the model's";
-  if (new Set(values).size === 1 || !values.every((value) => value <= 0 && Number.isFinite(value)))
-    return invented;
-  const generated = first.entries[first.prompt.length];
-  const echoed = (await echo(first.text, job)).prompt[first.prompt.length];
-  if (!generated || echoed?.text !== generated.text) return "the server's echo could not be checked";
-  return Math.abs(echoed.logprob - generated.logprob) <= PROBE_TOLERANCE ? undefined : invented;
+  const word = first.text.slice(PROBE_PROMPT.length);
+  const generated = first.entries.at(-1);
+  const echoed = (await echo(first.text, job)).prompt.at(-1);
+  const isReal =
+    new Set(values).size > 1 &&
+    values.every((value) => value <= 0 && Number.isFinite(value)) &&
+    generated?.text === word &&
+    echoed?.text === word &&
+    [generated, ...echoed.top.slice(0, 1)].every(
+      ({ logprob }) => Math.abs(logprob - echoed.logprob) <= PROBE_TOLERANCE,
+    );
+  return isReal ? undefined : "the server's echo contradicts what it generates";
 }
 
 function beginsWithText([first]: readonly Entry[], text: string): boolean {

@@ -1,7 +1,13 @@
 import { z } from "zod";
 import type { HttpClient } from "../http/client.js";
 import { overTopList } from "../likelihood/over-top-list.js";
-import { type Job, type LikelihoodSource, TOP_LIST_SIZE, type TopList } from "../likelihood/source.js";
+import {
+  type Job,
+  type LikelihoodSource,
+  PROBE_PROMPT,
+  TOP_LIST_SIZE,
+  type TopList,
+} from "../likelihood/source.js";
 import { type Message, ModelError } from "../model.js";
 import { completeOne, isRefusal } from "./completion.js";
 import { echoOverText, echoOverTokens } from "./echo.js";
@@ -32,7 +38,17 @@ export function topListSource(client: HttpClient, model: string): LikelihoodSour
     }
   }
 
-  return { ...overTopList(listTop), name: "the server's likeliest tokens", build: "", remote: true };
+  /** Bounds are only as good as the list, so the token that was generated must head it, spelt the same. */
+  async function checkList(job: Job): Promise<string | undefined> {
+    const { text, entries } = await completeOne(client, { model, prompt: PROBE_PROMPT, logprobs: size }, job);
+    return entries[0]?.top[0]?.text === text
+      ? undefined
+      : "the server's likeliest token is not the one it generates";
+  }
+
+  const source = overTopList(listTop);
+  const probe = async (job: Job): Promise<string | undefined> => (await source.probe(job)) ?? checkList(job);
+  return { ...source, probe, name: "the server's likeliest tokens", build: "", remote: true };
 }
 
 /** The OpenAI routes never show the prompt. vLLM does, through its tokenizer. */
