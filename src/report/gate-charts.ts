@@ -57,7 +57,12 @@ function latencyChart(runs: Run[]): Chart[] {
     width: 280,
     height: { step: 18 },
     encoding: {
-      y: { field: "id", sort: null, title: null, axis: { grid: true, labelLimit: 170, ticks: false } },
+      y: {
+        field: "id",
+        sort: null,
+        title: null,
+        axis: { grid: true, labelPadding: 8, ticks: false },
+      },
     },
     layer: [
       { mark: { ...LIMIT_MARK, size: 14 }, encoding: { x: { field: "limit", type: "quantitative" } } },

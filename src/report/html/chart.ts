@@ -1,4 +1,4 @@
-import { parse, View } from "vega";
+import * as vega from "vega";
 import { type Config, compile, type TopLevelSpec } from "vega-lite";
 import { printableLine } from "../../support/printable.js";
 import type { Chart } from "../document.js";
@@ -26,9 +26,10 @@ const THEME: Config = {
     gridColor: color("line"),
     tickColor: color("line"),
     titlePadding: 8,
+    labelLimit: 190,
   },
   axisX: { labelAngle: 0 },
-  legend: { ...LABELS, orient: "bottom", labelLimit: 360 },
+  legend: { ...LABELS, orient: "bottom", labelLimit: 300 },
   header: { ...LABELS, labelColor: color("ink") },
   title: { color: color("ink"), subtitleColor: color("muted"), anchor: "start", fontSize: 14, offset: 12 },
   range: { category: SERIES_COLORS },
@@ -38,6 +39,15 @@ const THEME: Config = {
   errorbar: { rule: { color: color("ink") }, ticks: false },
 };
 
+// Without a canvas, Vega takes each character as 0.8 em, and so cuts labels that fit and leaves wide margins.
+(vega as unknown as { textMetrics: { width: typeof textWidth } }).textMetrics.width = textWidth;
+
+/** Alphabets need about 0.6 em in system fonts, and ideographs a whole one. A label is cut at its `limit`. */
+function textWidth({ fontSize = 11, limit }: { fontSize?: number; limit?: number }, text: unknown): number {
+  const ems = [...String(text ?? "")].reduce((sum, character) => sum + (character < "\u2e80" ? 0.6 : 1), 0);
+  return Math.min(ems * fontSize, limit || Number.POSITIVE_INFINITY);
+}
+
 /** An SVG file that stands alone: it has its title, and follows the reader's light or dark setting. */
 export async function renderChart({ title, spec }: Chart): Promise<string> {
   const svg = await drawChart({ ...spec, title });
@@ -46,7 +56,7 @@ export async function renderChart({ title, spec }: Chart): Promise<string> {
 
 /** The picture alone, for a page that supplies the caption and the style sheet. */
 export async function drawChart(spec: TopLevelSpec): Promise<string> {
-  const view = new View(parse(compile(withPrintableText(spec), { config: THEME }).spec), {
+  const view = new vega.View(vega.parse(compile(withPrintableText(spec), { config: THEME }).spec), {
     renderer: "none",
   });
   try {

@@ -7,13 +7,16 @@ import { highlight } from "./highlight.js";
 import { Marked } from "./mark.js";
 
 const NOT_RUN = "not run";
+/** A longer grid scrolls by itself, so that the charts below it stay in reach. */
+const ROWS_IN_FULL = 60;
 
 /** Rows are `details` elements, so that they open by keyboard, and in viewers that block scripts. */
 export function CaseGrid({ models, rows }: Grid): JSX.Element {
   return (
-    <section class="grid" aria-label="Cases by model">
+    <section class="grid">
+      <h2>Every case</h2>
       <Filters rows={rows} />
-      <div class={`rows models-${Math.min(models.length, 4)}`}>
+      <div class={`rows models-${Math.min(models.length, 3)}${rows.length > ROWS_IN_FULL ? " long" : ""}`}>
         <div class="line head" aria-hidden="true">
           <span>Case</span>
           <span class="cells">
