@@ -18,9 +18,10 @@ import {
 } from "./options.js";
 import { prepareExport, present } from "./present.js";
 import { invocationOf, restoreInvocation, resumeCommand } from "./resume.js";
+import { type StartOption, startOption, withServers } from "./start.js";
 import { terminal } from "./terminal.js";
 
-export interface MeasureOptions extends ServerOptions, SettingOptions, OutputOptions {
+export interface MeasureOptions extends ServerOptions, SettingOptions, OutputOptions, StartOption {
   out?: string;
   resume?: string;
 }
@@ -28,7 +29,7 @@ export interface MeasureOptions extends ServerOptions, SettingOptions, OutputOpt
 /** A command with the options that every measuring command shares. */
 export function measuringCommand(name: string): Command {
   const command = new Command(name).hook("preAction", restoreInvocation);
-  addGroup(command, "Model", [modelOption(), ...serverOptions()]);
+  addGroup(command, "Model", [modelOption(), ...serverOptions(), startOption()]);
   return addGroup(command, "Output", [
     new Option("--out <file>", "the record (default: runs/<UTC time>-<model>.jsonl)"),
     new Option("--resume <file>", "continue this record, and retry its errors"),
@@ -69,7 +70,9 @@ export async function measure<H extends Header, R extends Result>(
   const invocation = invocationOf(command, isEmbedded(target) ? undefined : target.host);
   const writer = await RecordWriter.open(kind, { path, resume: options.resume !== undefined, invocation });
   try {
-    const record = await withModel(subject, (model) => job(model, writer));
+    const record = await withServers([target], options, () =>
+      withModel(subject, (model) => job(model, writer)),
+    );
     await present(report(record), options);
     return record;
   } catch (error) {
