@@ -37,6 +37,14 @@ const modelEntrySchema = z
   })
   .partial();
 
+/** When `compare` keeps the baseline although the candidate is not blocked. */
+export const thresholdsSchema = z.strictObject({
+  loss_cases: z.int().positive().describe("Keep when at least this many non-critical cases are lost, net"),
+  loss_points: z.number().min(0).max(100).describe("and that is more than this many percentage points"),
+  latency_ratio: z.number().min(1).describe("Keep when the median latency is over this many times as long"),
+  latency_ms: z.number().min(0).describe("and at least this many milliseconds longer"),
+});
+
 export const configSchema = z
   .strictObject({
     ...modelEntrySchema.shape,
@@ -49,10 +57,12 @@ export const configSchema = z
       .describe("Your own checks: a module for each name"),
     flag_tables: filledText.describe("A file from `swapgate flags`, in place of this machine's flags"),
     allow_documents: textList.describe("Folders outside the project that documents may come from"),
+    compare: thresholdsSchema.partial(),
   })
   .partial();
 
 export type Config = z.output<typeof configSchema>;
+export type Thresholds = z.output<typeof thresholdsSchema>;
 export type ModelEntry = z.output<typeof modelEntrySchema>;
 
 /** Empty when there is no swapgate.yaml. The paths in it start from its own folder. */
