@@ -66,14 +66,15 @@ export class Dispatcher {
       },
     };
     await withRetries(() => prepare(job), signal);
-    const start = performance.now();
-    try {
-      await inParallel([...missing], concurrency, signal, async (unit) =>
-        unit.deliver(await this.#compute(unit, job)),
-      );
-    } finally {
-      this.usage.computeMs += performance.now() - start;
-    }
+    let counted = performance.now();
+    await inParallel([...missing], concurrency, signal, async (unit) => {
+      const outcome = await this.#compute(unit, job);
+      // Counted before delivery, so that a caller can read each outcome's cost from the totals.
+      const now = performance.now();
+      this.usage.computeMs += now - counted;
+      counted = now;
+      unit.deliver(outcome);
+    });
   }
 
   async #compute<T>(unit: Unit<T>, job: Job): Promise<Outcome<T>> {
