@@ -45,7 +45,7 @@ describe("multiple choice", () => {
       doc_to_choice: "{{[A, B]}}",
     };
     const csv = (last) => ({
-      "rows.csv": `\ufeffMy quiz\r\nQuestion;A;B;answer\r\n"Sky; colour?";red;blue;1\r\n${last}`,
+      "rows.csv": `\ufeffMy quiz\r\nQuestion;A;B;answer\r\n"Sky; colour?"; red; blue; 1\r\n${last}`,
     });
     expect((await run(fields, {}, csv(""))).results).toMatchObject([
       { question: "Sky; colour?", expected: "blue" },

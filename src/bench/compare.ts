@@ -184,12 +184,16 @@ function details(
   const ids = (some: Pair[]): string[] => some.map(([{ id }]) => id);
   const [regressed, fixed] = [ids(thatWent(true, false)), ids(thatWent(false, true))];
   const shared = after.metrics.filter((name) => before.metrics.includes(name));
+  const metrics = Object.fromEntries(shared.map((name) => [name, compareMetric(pairing, name, looks)]));
   return {
     n: pairs.length,
     items_saved: looks ? Math.min(before.items, after.items) - pairs.length : 0,
-    items_to_settle: itemsToSettle({ n: pairs.length, broken: regressed.length, fixed: fixed.length }),
+    items_to_settle:
+      metrics[metric]?.delta.value === null
+        ? null
+        : itemsToSettle({ n: pairs.length, broken: regressed.length, fixed: fixed.length }),
     metric,
-    metrics: Object.fromEntries(shared.map((name) => [name, compareMetric(pairing, name, looks)])),
+    metrics,
     subjects: [...groupBy(pairs, ([{ subject }]) => subject)].flatMap(([subject, some]) =>
       subject === null
         ? []

@@ -6,7 +6,7 @@ import { readYaml } from "../../support/files/yaml.js";
 import { sha256OfJson } from "../../support/hash.js";
 import { validateYaml } from "../../support/schema-problems.js";
 import { suggest } from "../../support/suggest.js";
-import { readRows } from "../data/rows.js";
+import { isTable, readRows } from "../data/rows.js";
 import { compileTemplate, NEEDS_PYTHON } from "../python/template.js";
 import type { Row, ShotRule, Source, Task } from "../task.js";
 import { matchOf } from "./generation.js";
@@ -74,7 +74,13 @@ function sourceOf(path: string, file: TaskFile, dataFolder: string | undefined):
   async function read(split = ""): Promise<Row[]> {
     const files = Object.hasOwn(splits, split) && splits[split];
     if (!files) throw new InputError(`${path}: data_files has no split "${split}".`, suggest(split, names));
-    return (await Promise.all(files.map((name) => readRows(locate(name), columnsOf(file))))).flat();
+    return (await Promise.all(files.map(readFile))).flat();
+  }
+
+  async function readFile(name: string): Promise<Row[]> {
+    const rows = await readRows(locate(name), columnsOf(file));
+    // Spaces after a separator would be scored with a choice. A bare continuation needs its own.
+    return isTable(name) && !file.output_type.startsWith("loglikelihood") ? rows.map(trimCells) : rows;
   }
 
   async function examples(): Promise<Row[]> {
@@ -91,4 +97,9 @@ function sourceOf(path: string, file: TaskFile, dataFolder: string | undefined):
   }
 
   return { origin: path, revision: null, rows: (split) => (split === "scored" ? read(scored) : examples()) };
+}
+
+function trimCells({ place, fields }: Row): Row {
+  const cells = Object.entries(fields).map(([name, cell]) => [name, String(cell).trim()]);
+  return { place, fields: Object.fromEntries(cells) };
 }
