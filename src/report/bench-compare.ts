@@ -2,7 +2,7 @@ import type { BenchComparison, MetricComparison, TaskComparison, Verdict } from 
 import type { BenchRecord } from "../bench/record.js";
 import { countOf, excerpt } from "../support/text.js";
 import { isRate } from "../tasks/metrics.js";
-import { intervalChart, intervalText, valueText } from "./bench-metrics.js";
+import { intervalChart, intervalText, pText, valueText } from "./bench-metrics.js";
 import type { Block, Report, Sheet, Table, Test, Tone } from "./document.js";
 import { points } from "./units.js";
 
@@ -66,10 +66,6 @@ function sentence(job: TaskComparison, { margin, until_decided }: BenchCompariso
   }
   if (difference || items_to_settle === null) return evidence;
   return `${evidence} About ${countOf(Number(items_to_settle.toPrecision(2)), "item")} would settle a gap of this size.`;
-}
-
-function pText(p: number): string {
-  return p < 0.001 ? "< 0.001" : p.toFixed(3);
 }
 
 function table(title: string, rows: string[][]): Table {

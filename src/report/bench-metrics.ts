@@ -20,6 +20,10 @@ export function intervalText(name: string, metric: Metric | undefined, format = 
   return low === null || high === null ? UNMEASURED : `${format(low)} to ${format(high)}`;
 }
 
+export function pText(p: number): string {
+  return p < 0.001 ? "< 0.001" : p.toFixed(3);
+}
+
 /** One row for each label, highest first: a dot for the rate, a bar where it is a range, and the interval. */
 export function intervalChart(
   points: (Partial<Metric> & { label: string })[],
