@@ -38,11 +38,14 @@ export async function openOpenAi(
       data.map(({ id }) => id),
     );
   const isVllm = entry.owned_by === "vllm";
+  // Older vLLM and SGLang write "off" as -1, which llama-cpp-python refuses.
+  const topKOff = isVllm || entry.owned_by === "sglang" ? -1 : 0;
   const model = entry.id;
 
   async function* stream(request: Request): AsyncGenerator<Chunk> {
     const extra = {
       model,
+      top_k: request.settings.top_k || topKOff,
       repetition_penalty: request.settings.repeat_penalty,
       cache_salt: isVllm && request.cold ? randomUUID() : undefined,
     };

@@ -86,8 +86,7 @@ function bodyOf({ input, settings, tools, format }: Request): JsonObject {
     temperature: settings.temperature,
     seed: settings.seed,
     top_p: settings.top_p,
-    // vLLM and llama.cpp both read -1 as "off"; only newer vLLM reads 0 that way.
-    top_k: settings.top_k || -1,
+    top_k: settings.top_k,
     min_p: 0,
     repeat_penalty: settings.repeat_penalty,
     max_tokens: settings.max_tokens,
