@@ -13,7 +13,7 @@ const UNPRINTABLE = BYTES.filter((byte) => !printable(byte));
 const letterOf = (byte) => String.fromCharCode(printable(byte) ? byte : 256 + UNPRINTABLE.indexOf(byte));
 
 /** A byte-level vocabulary in which each byte of text is one token, whose id is the byte. */
-export const BYTE_TOKENS = [...BYTES.map(letterOf), END];
+const BYTE_TOKENS = [...BYTES.map(letterOf), END];
 
 export function randomValues(seed) {
   const below = seededIndices(seed);

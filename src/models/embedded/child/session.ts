@@ -1,4 +1,3 @@
-import { availableParallelism } from "node:os";
 import {
   getLlama,
   InsufficientMemoryError,
@@ -13,6 +12,7 @@ import { MEBIBYTE } from "../../../support/limits.js";
 import { ModelError } from "../../model.js";
 import { INSTALL_REMEDY } from "../install.js";
 import type { EngineFacts, Setup } from "../protocol.js";
+import { usableCores } from "./cores.js";
 
 let library: Promise<Llama> | undefined;
 /** llama.cpp logs why a load failed, and the binding throws only that it did. */
@@ -53,7 +53,7 @@ export class Session {
       const context = await model.createContext({
         // The binding keeps the last cell free.
         contextSize: window + 1,
-        threads: setup.threads ?? Math.min(llama.cpuMathCores, availableParallelism()),
+        threads: setup.threads ?? usableCores(llama.cpuMathCores),
         failedCreationRemedy: false,
       });
       return new Session(setup, context.getSequence({ contextShift: { strategy: refuseToShift } }), window);
