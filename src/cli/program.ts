@@ -8,6 +8,8 @@ import { terminal } from "./terminal.js";
 /** In the order that help lists them. Only the one that is asked for is loaded. */
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   run: () => import("./commands/run.js"),
+  compare: () => import("./commands/compare.js"),
+  promote: () => import("./commands/promote.js"),
   review: () => import("./commands/review.js"),
   report: () => import("./commands/report.js"),
   rescore: () => import("./commands/rescore.js"),

@@ -2,6 +2,8 @@ import { Command } from "commander";
 import { readConfig } from "../../config/config.js";
 import { openProject } from "../../config/project.js";
 import { tryExamples } from "../../gate/examples.js";
+import { readIncumbents } from "../../gate/incumbents.js";
+import { type Drift, driftAgainst } from "../../gate/incumbents-drift.js";
 import { groupBy } from "../../support/collections.js";
 import { problemList } from "../../support/schema-problems.js";
 import { countOf } from "../../support/text.js";
@@ -16,7 +18,7 @@ interface ValidateOptions extends ConfigOption, SuiteOptions {
 export const command = new Command("validate")
   .summary("check cases and configuration without a model")
   .description(
-    "Checks cases and configuration without a model, and puts each case's good and bad examples through its own checks.",
+    "Checks cases and configuration without a model, and puts each case's good and bad examples through its own checks. Lists the cases that have changed since the incumbents ran them.",
   )
   .argument("[path...]", "case files or folders, as with --cases")
   .addHelpText("after", example("swapgate validate cases/mine.csv"))
@@ -40,11 +42,24 @@ async function run(paths: string[], options: ValidateOptions): Promise<void> {
     job,
     cases: members.length,
   }));
+  const drift = driftAgainst(await readIncumbents(), project);
   if (options.json)
-    return terminal.printJson({ cases: cases.length, jobs, examples: examples.tried, warnings });
+    return terminal.printJson({ cases: cases.length, jobs, examples: examples.tried, warnings, drift });
   terminal.say(
     `${countOf(cases.length, "valid case")}: ${jobs.map(({ job, cases }) => `${job} ${cases}`).join(", ")}.`,
   );
   if (examples.tried > 0)
     terminal.say(`${countOf(examples.tried, "example answer")} tried against the checks.`);
+  drift.forEach(showDrift);
+}
+
+function showDrift({ job, model, tuned, drifted, rescored, added, removed }: Drift): void {
+  const changes: [string, string[]][] = [
+    ["drifted to another prompt, so not compared", drifted],
+    ["new, so not compared", added],
+    ["checks changed, so scored again", rescored],
+    ["removed", removed],
+  ];
+  terminal.say(`${job} has changed since its incumbent, ${model}${tuned ? " (tuned)" : ""}, was run:`);
+  for (const [change, ids] of changes) if (ids.length > 0) terminal.say(`  ${change}: ${ids.join(", ")}`);
 }

@@ -1,0 +1,129 @@
+import { Command, Option } from "commander";
+import { z } from "zod";
+import { DEFAULT_MARGIN } from "../../bench/compare.js";
+import { readConfig, type Thresholds, thresholdsSchema } from "../../config/config.js";
+import { DEFAULT_THRESHOLDS } from "../../gate/compare/rules.js";
+import { FORMATS, type Format } from "../../report/render.js";
+import { defined } from "../../support/collections.js";
+import { InputError } from "../../support/errors.js";
+import { isRecordPath } from "../compare-models.js";
+import { commonKind, compareBenchRecords, type Judged } from "../compare-records.js";
+import { compareSides, type SideOptions } from "../compare-sides.js";
+import {
+  addGroup,
+  example,
+  type OutputOptions,
+  outputOptions,
+  processOptions,
+  serverOptions,
+  settingOptions,
+  suiteOptions,
+} from "../options.js";
+import { names, numberIn, positiveInteger } from "../parsers.js";
+import { prepareExport, present } from "../present.js";
+import { startOption } from "../start.js";
+
+interface CompareOptions extends SideOptions, OutputOptions {
+  format?: Format;
+  lossCases?: number;
+  lossPoints?: number;
+  latencyRatio?: number;
+  latencyMs?: number;
+  margin?: number;
+}
+
+export const command: Command = new Command("compare")
+  .summary("say for each job whether to swap the baseline for a candidate")
+  .description(
+    "Says swap, keep or undecided for each job, and exits with 0, 1 or 3. Each side is a record or a model; what is missing is measured. Given a candidate alone, it compares with the incumbents in swapgate.lock.",
+  )
+  .usage("[options] [baseline] <candidate>")
+  .argument("<baseline>", "a record or a model; leave it out to use the incumbents")
+  .argument("[candidate]", "a record or a model")
+  .addHelpText(
+    "after",
+    example(
+      "swapgate compare llama3.2:3b qwen3:4b",
+      "swapgate compare qwen3:4b --job extraction",
+      "swapgate compare runs/before.jsonl runs/after.jsonl --export report/",
+    ),
+  )
+  .action(run);
+
+const threshold = (flags: string, key: keyof Thresholds, text: string): Option =>
+  new Option(flags, `${text} (default: ${DEFAULT_THRESHOLDS[key]})`).argParser(
+    numberIn(thresholdsSchema.shape[key]),
+  );
+
+addGroup(command, "Verdict", [
+  new Option("--job <name...>", "compare, and measure, only these jobs").argParser(names),
+  threshold("--loss-cases <n>", "loss_cases", "keep when this many non-critical cases are lost, net"),
+  threshold("--loss-points <points>", "loss_points", "and that is more than this many points"),
+  threshold(
+    "--latency-ratio <x>",
+    "latency_ratio",
+    "keep when the median latency is over this many times as long",
+  ),
+  threshold("--latency-ms <ms>", "latency_ms", "and at least this much longer"),
+  new Option(
+    "--margin <rate>",
+    `for benchmark records: a smaller difference is none (default: ${DEFAULT_MARGIN})`,
+  ).argParser(numberIn(z.number().gt(0).lt(1))),
+]);
+addGroup(command, "Cases", [
+  ...suiteOptions(),
+  new Option(
+    "--repeat <n>",
+    "passes over the suite (default: as in the other side's record, else 1)",
+  ).argParser(positiveInteger),
+  new Option(
+    "--tuning <file>",
+    "a second pass for the candidate, with another system prompt, wording or settings",
+  ),
+  new Option("--fresh", "measure the named models even if a stored run matches"),
+]);
+addGroup(command, "Model", [...serverOptions(), startOption()]);
+addGroup(command, "Generation", settingOptions());
+addGroup(command, "Memory", processOptions());
+addGroup(command, "Output", [
+  new Option("--format <format>", "(default: text)").choices(FORMATS).conflicts("json"),
+  ...outputOptions(),
+]);
+
+async function run(first: string, second: string | undefined, options: CompareOptions): Promise<void> {
+  prepareExport(options);
+  const { report, exitCode } = await (second === undefined
+    ? compare(undefined, first, options)
+    : compare(first, second, options));
+  process.exitCode = exitCode;
+  await present(report, options);
+}
+
+async function compare(
+  baseline: string | undefined,
+  candidate: string,
+  options: CompareOptions,
+): Promise<Judged> {
+  const records = [baseline ?? [], candidate].flat().filter(isRecordPath);
+  if ((await commonKind(records)) === "bench") return compareBenchmarks(records, options);
+  const config = readConfig(options.config);
+  const typed = defined({
+    loss_cases: options.lossCases,
+    loss_points: options.lossPoints,
+    latency_ratio: options.latencyRatio,
+    latency_ms: options.latencyMs,
+  });
+  const thresholds = { ...DEFAULT_THRESHOLDS, ...config.compare, ...typed };
+  return compareSides(baseline, candidate, { command, options, config, thresholds });
+}
+
+function compareBenchmarks([baseline = "", candidate]: string[], options: CompareOptions): Promise<Judged> {
+  if (candidate === undefined) {
+    throw new InputError(
+      `${baseline} is a benchmark record, and can be compared only with another.`,
+      "To measure a model against it, use swapgate bench --baseline.",
+    );
+  }
+  if (options.job) throw new InputError("--job does not apply to benchmark records.", "Leave it out.");
+  return compareBenchRecords(baseline, candidate, options.margin);
+}

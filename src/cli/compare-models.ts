@@ -1,0 +1,130 @@
+import { existsSync, statSync } from "node:fs";
+import type { Command } from "commander";
+import { z } from "zod";
+import { readTuning } from "../cases/tuning.js";
+import type { Config } from "../config/config.js";
+import type { Project } from "../config/project.js";
+import type { Subject } from "../config/subject.js";
+import { type Contender, canSwitch, isSameSetup, setupOf } from "../gate/compare/contender.js";
+import { machineOf } from "../gate/compare/differences.js";
+import type { GateRecord } from "../gate/record.js";
+import type { GatePlan } from "../gate/run.js";
+import { describeHardware } from "../machine/hardware.js";
+import { connect, isEmbedded } from "../models/connect.js";
+import { defined } from "../support/collections.js";
+import { SwapgateError } from "../support/errors.js";
+import { type ServerOptions, type SettingOptions, subjectOf } from "./options.js";
+import { invocationOf } from "./resume.js";
+import type { SuiteOptions } from "./suite.js";
+import { terminal } from "./terminal.js";
+
+export interface ModelOptions extends ServerOptions, SettingOptions, SuiteOptions {
+  repeat: number;
+}
+
+const inheritedSchema = z
+  .object({ cases: z.array(z.string()), maxMemory: z.string(), flagTables: z.string() })
+  .partial();
+
+/** A name that ends like a record is taken for one, so that a mistyped path is not looked up as a model. */
+export function isRecordPath(operand: string): boolean {
+  if (/\.gguf$/i.test(operand)) return false;
+  return /\.(jsonl?|ndjson)$/i.test(operand) || (existsSync(operand) && statSync(operand).isFile());
+}
+
+/** A model meets a record on the cases and limits that the record was given, if those files are still there. */
+export function inheritedFrom(records: readonly GateRecord[]): SuiteOptions {
+  const [first = {}, ...others] = records.map(
+    ({ header }) => inheritedSchema.safeParse(header.invocation?.options).data ?? {},
+  );
+  const isShared = others.every((other) => JSON.stringify(other) === JSON.stringify(first));
+  const files = [first.cases ?? [], first.flagTables ?? []].flat();
+  return isShared && files.every((file) => existsSync(file)) ? first : {};
+}
+
+/** The models that one comparison has opened. */
+export class Models {
+  readonly contenders: Contender[] = [];
+  readonly #command: Command;
+  readonly #options: ModelOptions;
+  readonly #config: Config;
+  readonly #project: Project;
+
+  constructor(command: Command, options: ModelOptions, config: Config, project: Project) {
+    this.#command = command;
+    this.#options = options;
+    this.#config = config;
+    this.#project = project;
+  }
+
+  subjectOf(name: string): Subject {
+    return subjectOf({ ...this.#options, model: name }, this.#config);
+  }
+
+  async open(name: string, jobs: readonly string[], tuningFile?: string): Promise<Contender> {
+    const tuning = tuningFile === undefined ? undefined : readTuning(tuningFile, this.#project.suite.cases);
+    const contender = await this.#connect(name, jobs, { tuning }, { tuning: tuningFile });
+    this.contenders.push(contender);
+    return contender;
+  }
+
+  /** The model of an incumbent's record, if it can be measured as it was then. Its host is never the record's word. */
+  async reach({ header }: GateRecord, jobs: readonly string[], rival?: Contender): Promise<Contender | null> {
+    // Measuring one model twice would hide the very slowdown that a nightly check is for.
+    if (rival && isSameSetup(header, setupOf(rival))) return null;
+    const asThen = { settings: header.chosen_settings, tuning: header.tuning ?? undefined };
+    const contender = await this.#connect(header.model.name, jobs, asThen, header.invocation?.options).catch(
+      (error: unknown) => {
+        if (!(error instanceof SwapgateError)) throw error;
+      },
+    );
+    if (!contender) return null;
+    const now = { ...setupOf(contender), hardware: await describeHardware() };
+    if (
+      isSameSetup(header, now) &&
+      machineOf(header) === machineOf(now) &&
+      (!rival || canSwitch(contender, rival))
+    ) {
+      this.contenders.push(contender);
+      return contender;
+    }
+    await contender.model.close();
+    return null;
+  }
+
+  async close(): Promise<void> {
+    for (const { model } of this.contenders) await model.close();
+  }
+
+  async #connect(
+    name: string,
+    jobs: readonly string[],
+    changes: Partial<GatePlan>,
+    typed: Record<string, unknown> = {},
+  ): Promise<Contender> {
+    const { target, ...subject } = this.subjectOf(name);
+    const { suite, checker } = this.#project;
+    const { repeat, cases: paths, maxMemory, flagTables } = this.#options;
+    const cases = suite.cases.filter(({ job }) => jobs.includes(job));
+    const { tuning: _, ...common } =
+      invocationOf(this.#command, isEmbedded(target) ? undefined : target.host)?.options ?? {};
+    const only = cases.length < suite.cases.length ? jobs : undefined;
+    const options = defined({
+      ...common,
+      ...typed,
+      model: name,
+      cases: paths,
+      maxMemory,
+      flagTables,
+      only,
+      repeat,
+    });
+    return {
+      model: await connect(target, terminal.control),
+      plan: { ...subject, cases, checker, rules: this.#config, repeat, ...changes },
+      requested: target.model,
+      threads: target.threads,
+      invocation: { operands: [], options },
+    };
+  }
+}

@@ -1,0 +1,153 @@
+import type { Thresholds } from "../../config/config.js";
+import { type Destination, defaultRecordPath, RecordWriter } from "../../records/writer.js";
+import type { CaseResult } from "../../runner/result.js";
+import { Runner } from "../../runner/runner.js";
+import { SetupError } from "../../support/errors.js";
+import type { Control } from "../../support/progress.js";
+import { GATE_RECORD, type GateHeader, type GateRecord } from "../record.js";
+import { runGate } from "../run.js";
+import { summarizeRun } from "../summary.js";
+import { type Contender, canUnload } from "./contender.js";
+import { type Match, type MatchOptions, matchRuns } from "./match.js";
+import { findStoredRun } from "./reuse.js";
+import { namesOf } from "./rules.js";
+import { restsOnBaselineTimes, restsOnCandidateTimes, singleTimeouts } from "./timing.js";
+
+/** One side: a model, a record, or an incumbent's record with a way to find its model, if that is still there. */
+export type Entrant = { jobs?: readonly string[] } & (
+  | { contender: Contender }
+  | { record: GateRecord; reach?: () => Promise<Contender | null> }
+);
+
+export interface ContestOptions extends Omit<MatchOptions, "jobs">, Control {
+  thresholds: Thresholds;
+  fresh: boolean;
+  /** Every model that is open, so that none stays loaded while another is measured. */
+  contenders: readonly Contender[];
+}
+
+interface Side extends Pick<Entrant, "jobs"> {
+  record: GateRecord;
+  /** Set while the record's times are from an earlier sitting and could be measured again. */
+  reach?: () => Promise<Contender | null>;
+}
+
+/** Measures what a comparison lacks, one model at a time, and measures again what a keep should not rest on. */
+export class Contest {
+  /** What was reused or measured again. */
+  readonly notes: string[] = [];
+  /** The record that a fault or an interruption left open. */
+  unfinished: string | undefined;
+  readonly #options: ContestOptions;
+
+  constructor(options: ContestOptions) {
+    this.#options = options;
+  }
+
+  async hold(baselineEntrants: readonly Entrant[], candidateEntrant: Entrant): Promise<Match[]> {
+    const taken = [...baselineEntrants, candidateEntrant].flatMap((each) =>
+      "record" in each ? [each.record.header] : [],
+    );
+    const baselines: Side[] = [];
+    for (const entrant of baselineEntrants) baselines.push(await this.#enter(entrant, taken));
+    const candidate = await this.#enter(candidateEntrant, taken);
+    const { thresholds } = this.#options;
+    const matchAll = (): Promise<Match[]> =>
+      Promise.all(baselines.map((side) => this.#match(side, candidate)));
+
+    if ("contender" in candidateEntrant) {
+      if ((await matchAll()).some((match) => restsOnCandidateTimes(match, thresholds)))
+        await this.#renew(candidate);
+      const timeouts = (await matchAll()).flatMap((match) => singleTimeouts(match, thresholds));
+      if (timeouts.length > 0)
+        candidate.record = await this.#retry(candidateEntrant.contender, candidate.record, timeouts);
+    }
+    for (const baseline of baselines) {
+      if (baseline.reach && restsOnBaselineTimes(await this.#match(baseline, candidate), thresholds))
+        await this.#renew(baseline);
+    }
+    return matchAll();
+  }
+
+  #match(baseline: Side, candidate: Side): Promise<Match> {
+    return matchRuns(baseline.record, candidate.record, { ...this.#options, jobs: baseline.jobs });
+  }
+
+  async #enter(entrant: Entrant, taken: readonly GateHeader[]): Promise<Side> {
+    if ("record" in entrant) return { ...entrant };
+    const { contender, jobs } = entrant;
+    const stored = this.#options.fresh ? null : await findStoredRun(contender, taken);
+    if (!stored) return { jobs, record: await this.#run(contender) };
+    const { record, isWhole } = stored;
+    const { name } = contender.model.identity;
+    this.#note(`${isWhole ? "Reusing" : "Completing"} ${record.path} for ${name}; --fresh measures again.`);
+    return {
+      jobs,
+      record: isWhole ? record : await this.#run(contender, record.path),
+      reach: async () => contender,
+    };
+  }
+
+  async #renew(side: Side): Promise<void> {
+    if (!side.reach) return;
+    const { model, started_at } = side.record.header;
+    const contender = await side.reach();
+    const cause = `A keep would rest on times of ${model.name} from ${started_at.slice(0, 10)}`;
+    this.#note(
+      contender
+        ? `${cause}, so it is measured again.`
+        : `${cause}, and that set-up cannot be measured again.`,
+    );
+    if (contender) side.record = await this.#run(contender);
+  }
+
+  #run(contender: Contender, resumed?: string): Promise<GateRecord> {
+    const { model, plan, invocation } = contender;
+    const path = resumed ?? defaultRecordPath(model.identity.name + (plan.tuning ? "-tuned" : ""));
+    return this.#alone(contender, { path, resume: resumed !== undefined, invocation }, (writer) =>
+      runGate(model, plan, writer, this.#options),
+    );
+  }
+
+  /** The new attempts are appended, so the record shows the first ones too. */
+  #retry(contender: Contender, record: GateRecord, timeouts: CaseResult[]): Promise<GateRecord> {
+    const { model, plan } = contender;
+    this.#note(`A keep would rest on a single timeout, so this is measured again: ${namesOf(timeouts)}.`);
+    return this.#alone(contender, { path: record.path, resume: true }, async (writer) => {
+      const runner = new Runner(model, { ...this.#options, ...plan });
+      await runner.startPass();
+      writer.begin(record.header);
+      for (const { case: testCase, attempt } of timeouts)
+        writer.append(await runner.attempt(testCase, attempt, { tuning: plan.tuning }));
+      return writer.finish(summarizeRun);
+    });
+  }
+
+  async #alone(
+    contender: Contender,
+    destination: Destination,
+    measure: (writer: RecordWriter<GateHeader, CaseResult>) => Promise<GateRecord>,
+  ): Promise<GateRecord> {
+    const writer = await RecordWriter.open(GATE_RECORD, destination);
+    try {
+      for (const other of this.#options.contenders) if (other !== contender) await unload(other);
+      return await measure(writer);
+    } finally {
+      this.unfinished = writer.record?.finished === false ? destination.path : undefined;
+      writer.close();
+    }
+  }
+
+  #note(text: string): void {
+    this.notes.push(text);
+    this.#options.onProgress?.({ type: "status", text });
+  }
+}
+
+async function unload({ model }: Contender): Promise<void> {
+  if (!canUnload(model) || (await model.unload())) return;
+  throw new SetupError(
+    `${model.identity.name} is still loaded, and would take memory and time from the other model.`,
+    "Stop whatever else is using it, and run the same command again.",
+  );
+}

@@ -1,0 +1,130 @@
+import { copyFileSync, existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { z } from "zod";
+import { claimFile } from "../records/lock.js";
+import { readRecord } from "../records/read.js";
+import { groupBy } from "../support/collections.js";
+import { InputError, messageOf, SetupError, SwapgateError } from "../support/errors.js";
+import { readText } from "../support/files/text.js";
+import { sha256OfFile } from "../support/hash.js";
+import { isObject, parseJson } from "../support/json.js";
+import { locate, validate } from "../support/schema-problems.js";
+import type { JobVerdict } from "./jobs.js";
+import { GATE_RECORD, type GateRecord } from "./record.js";
+
+export const LOCK_FILE = "swapgate.lock";
+export const INCUMBENTS_FOLDER = "incumbents";
+const LOCK_FORMAT = 1;
+
+/** `record` is what counts; the rest makes a change of incumbent readable in a diff. */
+const entrySchema = z.object({
+  job: z.string(),
+  model: z.string(),
+  tuned: z.boolean(),
+  digest: z.string().nullable(),
+  quantization: z.string().nullable(),
+  server: z.string(),
+  verdict: z.enum(["usable", "blocked", "undecided"]),
+  measured_at: z.string(),
+  record: z.string().regex(/^incumbents\/[\w.-]+$/, `should be a file in ${INCUMBENTS_FOLDER}/`),
+});
+
+const lockSchema = z.object({ format: z.literal(LOCK_FORMAT), incumbents: z.array(entrySchema) });
+
+export type LockEntry = z.infer<typeof entrySchema>;
+
+export interface Incumbent {
+  record: GateRecord;
+  jobs: string[];
+}
+
+/** Empty when nothing has been promoted. */
+export function readLock(): LockEntry[] {
+  if (!existsSync(LOCK_FILE)) return [];
+  const lock = parseJson(readText(LOCK_FILE));
+  const remedy = "Mend it (after a merge conflict, say), or delete it and promote again.";
+  if (!isObject(lock)) throw new InputError(`${LOCK_FILE} is not a JSON object.`, remedy);
+  if (typeof lock.format === "number" && lock.format > LOCK_FORMAT) {
+    throw new InputError(
+      `${LOCK_FILE} is in format ${lock.format}, newer than the format ${LOCK_FORMAT} that this swapgate reads.`,
+      "Upgrade swapgate.",
+    );
+  }
+  const checked = validate(lockSchema, lock);
+  if ("problems" in checked)
+    throw new InputError(checked.problems.map((problem) => locate(LOCK_FILE, problem)).join("\n"), remedy);
+  const { incumbents } = checked.value;
+  const twice = [...groupBy(incumbents, ({ job }) => job)].find(([, entries]) => entries.length > 1);
+  if (twice) throw new InputError(`${LOCK_FILE} has two incumbents for ${twice[0]}.`, remedy);
+  return incumbents;
+}
+
+/** Each promoted record once, with the jobs that it holds. */
+export async function readIncumbents(): Promise<Incumbent[]> {
+  const incumbents: Incumbent[] = [];
+  for (const [path, entries] of groupBy(readLock(), ({ record }) => record)) {
+    if (!existsSync(path)) {
+      throw new InputError(
+        `${LOCK_FILE} names ${path}, which does not exist.`,
+        `Commit ${INCUMBENTS_FOLDER}/ along with ${LOCK_FILE}, or promote again.`,
+      );
+    }
+    incumbents.push({ record: await readRecord(path, GATE_RECORD), jobs: entries.map(({ job }) => job) });
+  }
+  return incumbents;
+}
+
+/** Copies the record and makes it the incumbent of these jobs. Earlier copies stay, so that one can go back. */
+export async function promote(
+  { path, header }: GateRecord,
+  jobs: readonly JobVerdict[],
+): Promise<(LockEntry & { replaced: string | null })[]> {
+  const { model, server } = header;
+  const name = model.name.replace(/^.*[/\\]|\.gguf$/gi, "").replace(/[^\w.-]+/g, "-");
+  const hash = (await sha256OfFile(path)).slice(0, 12);
+  const copy = `${INCUMBENTS_FOLDER}/${name.slice(0, 80)}${header.tuning ? "-tuned" : ""}-${hash}.jsonl`;
+  const entries = jobs.map(({ job, verdict }) => ({
+    job,
+    model: model.name,
+    tuned: header.tuning !== null,
+    digest: model.digest,
+    quantization: model.quantization,
+    server: [server.kind, server.version].filter(Boolean).join(" "),
+    verdict,
+    measured_at: header.started_at,
+    record: copy,
+  }));
+  return whileLocked(() => {
+    const earlier = new Map(readLock().map((entry) => [entry.job, entry]));
+    const incumbents = [
+      ...new Map([...earlier.values(), ...entries].map((entry) => [entry.job, entry])).values(),
+    ];
+    incumbents.sort((a, b) => (a.job < b.job ? -1 : 1));
+    mkdirSync(INCUMBENTS_FOLDER, { recursive: true });
+    replace(copy, (draft) => copyFileSync(path, draft));
+    const text = `${JSON.stringify({ format: LOCK_FORMAT, incumbents }, null, 2)}\n`;
+    replace(LOCK_FILE, (draft) => writeFileSync(draft, text, { flush: true }));
+    return entries.map((entry) => ({ ...entry, replaced: earlier.get(entry.job)?.model ?? null }));
+  });
+}
+
+function whileLocked<T>(work: () => T): T {
+  let release: (() => void) | undefined;
+  try {
+    release = claimFile(LOCK_FILE);
+    return work();
+  } catch (error) {
+    if (error instanceof SwapgateError) throw error;
+    throw new SetupError(
+      `Cannot promote: ${messageOf(error)}.`,
+      "Free some disk space, or check the folder's permissions.",
+    );
+  } finally {
+    release?.();
+  }
+}
+
+/** In one step, so that a crash leaves no half of a file. */
+function replace(path: string, write: (draft: string) => void): void {
+  write(`${path}.incomplete`);
+  renameSync(`${path}.incomplete`, path);
+}
