@@ -4,7 +4,7 @@ import { answerReference } from "../records/votes.js";
 import { answerText, promptText } from "../report/transcript.js";
 import { type CaseOutcome, outcomesOf } from "../runner/outcome.js";
 
-export interface Side {
+interface Side {
   reference: ReturnType<typeof answerReference>;
   text: string;
 }

@@ -4,6 +4,8 @@ import { type Block, type Cell, type Chart, type Entries, type Table, TONE_SYMBO
 import { CaseGrid } from "./grid.js";
 import { Marked } from "./mark.js";
 
+const QUOTATIONS_SHOWN = 3;
+
 export function renderBlock(block: Exclude<Block, Chart>): JSX.Element {
   switch (block.type) {
     case "verdict":
@@ -80,7 +82,7 @@ function contentOf(cell: Cell): JSX.Element | string {
   return typeof cell === "string" ? cell : <Marked {...cell} />;
 }
 
-/** A long list is folded where the terminal cuts it, so that what follows it stays in reach. */
+/** A long list is folded, so that what follows it stays in reach. One with quotations grows long soonest. */
 function EntryList({ entries, shownInText }: Entries): JSX.Element {
   const items = entries.map(({ tone, title, lines, quote }) => (
     <li>
@@ -91,10 +93,11 @@ function EntryList({ entries, shownInText }: Entries): JSX.Element {
       {quote && <div class="text">{quote}</div>}
     </li>
   ));
-  const rest = items.slice(shownInText);
+  const shown = entries.some(({ quote }) => quote) ? Math.min(shownInText, QUOTATIONS_SHOWN) : shownInText;
+  const rest = items.slice(shown);
   return (
     <div class="entries">
-      <ul>{items.slice(0, shownInText)}</ul>
+      <ul>{items.slice(0, shown)}</ul>
       {rest.length > 0 && (
         <details>
           <summary>{rest.length.toLocaleString("en-US")} more</summary>
