@@ -83,11 +83,17 @@ describe("hostile text", () => {
     const files = Object.fromEntries(
       [0, 2, 4].map((index) => [`${index}.jsonl`, hostileRun(HOSTILE[index])]),
     );
-    const { run } = project(files);
-    const outputs = await Promise.all(
-      [["4.jsonl"], Object.keys(files)].map((paths) => run(["report", ...paths, "--format", format])),
+    const passing = storedRun(
+      "plain",
+      HOSTILE.map((text) => ({ id: text, job: text })),
     );
-    expect(outputs.map(({ code }) => code)).toEqual([0, 0]);
+    const { run } = project({ ...files, "plain.jsonl": passing });
+    const outputs = await Promise.all(
+      [["4.jsonl"], ["plain.jsonl", "4.jsonl"], Object.keys(files)].map((paths) =>
+        run(["report", ...paths, "--format", format]),
+      ),
+    );
+    expect(outputs.map(({ code }) => code)).toEqual([0, 0, 0]);
     for (const { stdout } of outputs) expect(stdout).not.toMatch(CONTROLS);
     return outputs.map(({ stdout }) => stdout);
   }

@@ -1,6 +1,7 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { Command, Option } from "commander";
+import { readConfig } from "../../config/config.js";
 import { GATE_RECORD, type GateRecord } from "../../gate/record.js";
 import { readHeader, readRecord } from "../../records/read.js";
 import type { Report } from "../../report/document.js";
@@ -8,11 +9,12 @@ import { modelsReport } from "../../report/models.js";
 import { FORMATS, type Format, render, renderFiles } from "../../report/render.js";
 import { VIEWS } from "../../report/views.js";
 import { InputError, messageOf } from "../../support/errors.js";
-import { example, type OutputOptions, outputOptions } from "../options.js";
+import { compareRecords } from "../compare-records.js";
+import { type ConfigOption, configOption, example, type OutputOptions, outputOptions } from "../options.js";
 import { prepareExport, present } from "../present.js";
 import { terminal } from "../terminal.js";
 
-interface ReportOptions extends OutputOptions {
+interface ReportOptions extends ConfigOption, OutputOptions {
   format?: Format;
   out?: string;
 }
@@ -44,10 +46,10 @@ export const command = new Command("report")
   )
   .action(run);
 
-for (const option of outputOptions()) command.addOption(option);
+for (const option of [...outputOptions(), configOption()]) command.addOption(option);
 
 async function run(paths: string[], options: ReportOptions): Promise<void> {
-  const report = await reportOf(paths);
+  const report = await reportOf(paths, options);
   prepareExport(options);
   if (options.out === undefined) return present(report, options);
   const implied = options.json ? "json" : FORMAT_OF_EXTENSION[extname(options.out).toLowerCase()];
@@ -56,9 +58,10 @@ async function run(paths: string[], options: ReportOptions): Promise<void> {
   for (const [name, content] of await renderFiles(report)) await write(join(options.export, name), content);
 }
 
-async function reportOf(paths: string[]): Promise<Report> {
-  const [first = "", ...others] = paths;
-  if (others.length === 0) return singleReport(first);
+async function reportOf(paths: string[], { config }: ConfigOption): Promise<Report> {
+  const [first = "", second = ""] = paths;
+  if (paths.length === 1) return singleReport(first);
+  if (paths.length === 2) return (await compareRecords(first, second, readConfig(config))).report;
   const records: GateRecord[] = [];
   for (const path of paths) records.push(await readRecord(path, GATE_RECORD));
   return modelsReport(records);

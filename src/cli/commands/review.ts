@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { Command } from "commander";
 import { z } from "zod";
 import { GATE_RECORD, type GateRecord } from "../../gate/record.js";
-import { readRecord } from "../../records/read.js";
 import { claimVotes, runId, votesPath } from "../../records/votes.js";
 import { type Pair, selectPairs } from "../../review/pairs.js";
 import { Review } from "../../review/review.js";
@@ -10,9 +9,9 @@ import { serveReview } from "../../review/server.js";
 import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { countOf } from "../../support/text.js";
+import { readFinished } from "../compare-records.js";
 import { example } from "../options.js";
 import { numberIn } from "../parsers.js";
-import { resumeCommand } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 interface ReviewOptions {
@@ -33,7 +32,7 @@ export const command = new Command("review")
   .action(run);
 
 async function run(a: string, b: string, { all = false, port = 0 }: ReviewOptions): Promise<void> {
-  const records = [await readFinished(a), await readFinished(b)] as const;
+  const records = [await readFinished(a, GATE_RECORD), await readFinished(b, GATE_RECORD)] as const;
   if (runId(records[0].header) === runId(records[1].header)) {
     throw new InputError(`${a} and ${b} hold the same run.`, "Give the records of two runs.");
   }
@@ -44,12 +43,6 @@ async function run(a: string, b: string, { all = false, port = 0 }: ReviewOption
   } finally {
     release();
   }
-}
-
-async function readFinished(path: string): Promise<GateRecord> {
-  const record = await readRecord(path, GATE_RECORD);
-  if (record.finished) return record;
-  throw new InputError(`${path} is unfinished.`, `Finish it first: ${resumeCommand("run", path)}`);
 }
 
 function pairsToJudge(records: readonly [GateRecord, GateRecord], all: boolean): Pair[] {

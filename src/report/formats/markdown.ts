@@ -51,7 +51,7 @@ function cell(content: Cell): string {
     : `${TONE_SYMBOLS[content.tone]} ${escaped(content.text)}`;
 }
 
-/** Disarms markup, HTML, and what forges turn into links and mentions. An underscore inside a word is inert. */
+/** Disarms markup, HTML, and bare web addresses. An underscore inside a word is inert. */
 function escaped(text: string): string {
   return printableLine(text)
     .trim()
