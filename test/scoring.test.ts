@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
@@ -194,11 +194,13 @@ describe("the cache", () => {
     const scorer = await scorerOn(await scoringServer(), { digest: "a" });
     const score = async () => (await scorer.loglikelihood(pairsOf("Q", " A")))[0];
     await score();
-    for (const entry of readdirSync(home.path(".cache/scores/content-v2"), {
+    for (const entry of readdirSync(home.path(".cache/scores"), {
       recursive: true,
       withFileTypes: true,
     })) {
-      if (entry.isFile()) writeFileSync(join(entry.parentPath, entry.name), '[{"logprob":0}]');
+      const path = join(entry.parentPath, entry.name);
+      if (entry.isFile())
+        writeFileSync(path, readFileSync(path, "utf8").replace('"logprob":-2', '"logprob":-1'));
     }
     expect([await score(), await score()]).toMatchObject(
       [false, true].map((cached) => ({ value: { logprob: -2 }, cached })),

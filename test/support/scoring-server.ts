@@ -3,7 +3,7 @@ import { standInServer } from "./server.js";
 export const tokensOf = (text) => text.match(/\s*\S+/g) ?? [];
 
 /** Whatever came before, each word has this probability. " spoon" is too unlikely for any list. */
-export const LOGPROBS = { " Paris": -0.5, " A": -2, " B": -3, " C": -4, " D": -5, " the": -6, " spoon": -12 };
+const LOGPROBS = { " Paris": -0.5, " A": -2, " B": -3, " C": -4, " D": -5, " the": -6, " spoon": -12 };
 const RANKED = Object.entries(LOGPROBS).slice(0, -1);
 export const logprobOf = (token) => LOGPROBS[token] ?? -7 - token.length / 10;
 
