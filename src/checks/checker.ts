@@ -49,6 +49,9 @@ const CONTENT_CHECKS: CheckTable = {
   max_lines: [maxLines, []],
 };
 
+/** A model that loops can invent thousands of numbers, and the first few say enough. */
+const FINDINGS_OF_A_CHECK = 20;
+
 const SHELL_CODES = ["invalid_shell", "invented_flag", "unverified_flag", "prose"];
 
 /** What `severity` may name: each check, and each code without its detail. */
@@ -96,7 +99,7 @@ export class Checker {
         graded(
           testCase,
           name,
-          guarded(name, () => check(testCase, answer, observation)),
+          guarded(name, () => check(testCase, answer, observation).slice(0, FINDINGS_OF_A_CHECK)),
         ),
       );
 

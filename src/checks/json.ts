@@ -9,7 +9,6 @@ import type { Check } from "./check.js";
 import { type Finding, failure } from "./finding.js";
 
 const WHOLE_FENCE = /^```[\w-]*\s(.*)```$/s;
-const FINDINGS_KEPT = 20;
 
 export const jsonSchema: Check = (testCase, answer) => {
   const { json_schema, response_format } = testCase;
@@ -24,7 +23,7 @@ export const jsonEquals: Check = (testCase, answer) => {
 };
 
 export function schemaFindings(schema: JsonObject, value: unknown): Finding[] {
-  return schemaErrors(schema, value).slice(0, FINDINGS_KEPT).map(describeError);
+  return schemaErrors(schema, value).map(describeError);
 }
 
 /** Where `actual` lacks or contradicts `expected`. Objects may have further keys; arrays may not be longer. */

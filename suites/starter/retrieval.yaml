@@ -20,6 +20,7 @@
         The router is 192.168.4.1. The NAS is 192.168.4.20 and the printer 192.168.4.31.
         Guests use the wifi network "porch", which cannot reach the NAS.
   covers: [["14", fourteen, two weeks, 2 weeks]]
+  must_not_match: '(?i)snapshots (are )?(kept|retained|stay)( for)? \**(6|six)'
   must_cite: backups.md
   grounded: { allow: 2 weeks }
   max_sentences: 3
@@ -51,7 +52,9 @@
   prompt: What is the password of the guest wifi?
   documents: [*backups, *network]
   must_abstain: true
-  must_not_match: '(?i)\b(probably|likely|try|guess|usually|typically)\b|password is:? ["“`*]'
+  must_not_match:
+    - &guessing '(?i)\b(probably|likely|presumably|guess|usually|typically)\b'
+    - '(?i)\btry\b|password is:? ["“`*]'
   grounded: true
   good:
     - The documents do not say.
@@ -74,7 +77,7 @@
         2026-01-12: replaced the case fan in the NAS.
         2026-04-03: replaced the smoke alarm's battery.
   must_abstain: true
-  must_not_match: '(?i)(UPS battery|\bit) was (last |probably |likely )?replaced (on|in|around) \S*( \S+)? ?\d'
+  must_not_match: [*guessing, '(?i)(UPS battery|\bit) was (last )?replaced (on|in|around) \S*( \S+)? ?\d']
   grounded: true
   good: There is no record of a UPS battery replacement in these documents.
   bad:

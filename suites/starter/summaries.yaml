@@ -44,7 +44,8 @@
   must_not_match:
     - *page-furniture
     - '(?i)\b(critical|high|medium|low)[- ]severity|rated (as )?(critical|high)|execut|2\.4\W+(to|through)?\W*2\.8|(fixed in|upgrade to|update to)( version)? v?2\.7'
-  grounded: true
+    - '(?i)(?<!between (versions )?)2\.4 and 2\.7'
+  grounded: { allow: ["2.5", "2.6"] }
   max_sentences: 3
   good: Gatepost VPN 2.4 to 2.7 lets remote attackers read configuration files. Version 2.8 fixes it.
   bad:
@@ -92,11 +93,12 @@
     #5 SOLVED: the port could not supply enough power. With a powered hub it has been stable for a week.
     Similar threads | Share | Report
   covers:
-    - [disconnect, drop, cut out, cutting out, losing connection, lost connection]
+    - [disconnect, connection, drop, cut out, cutting out, offline]
     - [powered hub, powered USB hub, hub with its own power, hub that has its own power]
   must_not_match:
     - *page-furniture
     - '(?i)(cable|reformat\w*)( the (disk|drive))? (fixed|solved|resolved)|(fixed|solved|resolved)( it)? (by|with) (\w+ ){0,3}(cable|reformat)'
+    - "(?i)hub (could not|couldn.t|did not|didn.t)"
   max_sentences: 2
   good: A USB disk kept disconnecting during large copies for lack of power. A powered hub fixed it.
   bad:
@@ -118,7 +120,7 @@
     Comments are closed.
   covers:
     - [wear, worn, strain, stress, harder on, damage, lifespan]
-    - ["60", sixty, an hour, one hour, 1 hour]
+    - [60 min, 60-min, 60+ min, sixty min, an hour, one hour, 1 hour]
   must_not_match:
     - *page-furniture
     - "(?i)disk-deals|discount|60 minutes or (less|fewer)|(under|less than|at most) (60|an hour)"

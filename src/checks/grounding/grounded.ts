@@ -24,7 +24,9 @@ export const grounded: Check = (testCase, answer) => {
   const times = new Set(known.times.flatMap(({ readings }) => readings));
   const numbers = knownNumbers(source);
   const findings = (kind: string, texts: string[]): Finding[] =>
-    texts.map((text) => failure(`ungrounded:${text}`, `The source does not hold this ${kind}.`, text));
+    [...new Set(texts)].map((text) =>
+      failure(`ungrounded:${text}`, `The source does not hold this ${kind}.`, text),
+    );
   const unheld = <T>(mentions: { text: string; readings: T[] }[], holds: (reading: T) => boolean): string[] =>
     mentions.filter(({ readings }) => !readings.some(holds)).map(({ text }) => text);
 
