@@ -1,3 +1,4 @@
+import { DEFAULT_MARGIN, decisionOf } from "../stats/difference.js";
 import { ALPHA } from "../stats/interval.js";
 import { holm, itemsToSettle } from "../stats/paired.js";
 import type { Decision } from "../stats/sequential.js";
@@ -6,8 +7,10 @@ import { InputError } from "../support/errors.js";
 import { sha256OfJson } from "../support/hash.js";
 import { countOf } from "../support/text.js";
 import { isRate, lossDifference, type Metric, metricOf } from "../tasks/metrics.js";
-import { decisionOf, fixedDifference, type Pair, pairUp, sequentialDifference } from "./difference.js";
+import { type Pair, pairUp, rateDifference } from "./difference.js";
 import { type BenchRecord, type PlannedTask, resultsOf } from "./record.js";
+
+export { DEFAULT_MARGIN };
 
 export type Verdict = "swap" | "keep" | "undecided";
 
@@ -57,8 +60,6 @@ interface Pairing {
   metric: string;
   pairs: Pair[];
 }
-
-export const DEFAULT_MARGIN = 0.02;
 
 /** Pairs two benchmark records item by item. A difference inside `margin` counts as none. */
 export function compareBench(
@@ -139,10 +140,7 @@ function compareMetric(
     );
   const sides = { baseline: side(before, 0), candidate: side(after, 1) };
   if (!isRate(metric)) return { ...sides, delta: lossDifference(metric, pairs), p_value: null };
-  return {
-    ...sides,
-    ...(looks ? sequentialDifference(pairs, metric, looks) : fixedDifference(pairs, metric)),
-  };
+  return { ...sides, ...rateDifference(pairs, metric, looks) };
 }
 
 function judge(metric: string, { low, high }: Metric, p: number | null, margin: number): Decision | null {

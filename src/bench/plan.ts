@@ -1,3 +1,4 @@
+import { DEFAULT_MARGIN } from "../stats/difference.js";
 import { InputError } from "../support/errors.js";
 import { sha256OfJson } from "../support/hash.js";
 import type { Control } from "../support/progress.js";
@@ -6,7 +7,6 @@ import { type Dataset, loadDataset, type Selection } from "../tasks/dataset.js";
 import { type Prompts, preparePrompts, type Style } from "../tasks/prompts.js";
 import { itemHash, type Measure } from "../tasks/result.js";
 import type { Task } from "../tasks/task.js";
-import { DEFAULT_MARGIN } from "./compare.js";
 import { keyOf } from "./difference.js";
 import type { BenchRecord, PlannedTask } from "./record.js";
 import type { Rival } from "./rival.js";

@@ -1,9 +1,10 @@
+import { decisionOf, growingBlocks, inDrawingOrder } from "../stats/difference.js";
 import { InputError } from "../support/errors.js";
 import type { Item } from "../tasks/dataset.js";
 import { isRate } from "../tasks/metrics.js";
 import type { ItemResult, Measure } from "../tasks/result.js";
 import { decidingMetric } from "./compare.js";
-import { decisionOf, inDrawingOrder, pairUp, sequentialDifference } from "./difference.js";
+import { pairUp, rateDifference } from "./difference.js";
 import { type BenchRecord, resultsOf } from "./record.js";
 
 /** Stored results that a run is measured against. */
@@ -15,10 +16,6 @@ export interface Rival {
   /** The number of tasks, which share the error rate. */
   comparisons: number;
 }
-
-const FIRST_BLOCK = 32;
-/** Blocks grow, so that prefixes are shared, by little enough that few items are scored for nothing. */
-const GROWTH = 1.2;
 
 /** The items to score: all at once, or in random blocks until decided. Each block is to be scored before the next is taken. */
 export function blocksAgainst(
@@ -41,16 +38,12 @@ export function blocksAgainst(
   const [before, order] = [resultsOf(baseline, task), inDrawingOrder(items, ({ id }) => id)];
 
   function* blocks(): Generator<Item[]> {
-    for (let start = 0; start < order.length; ) {
-      const end = Math.max(start + FIRST_BLOCK, Math.ceil(start * GROWTH));
-      const block = new Set(order.slice(start, end));
-      yield items.filter((item) => block.has(item));
-      const pairs = pairUp(
-        before,
-        order.slice(0, end).flatMap(({ id }) => resultOf(id) ?? []),
-      );
-      if (decisionOf(sequentialDifference(pairs, metric, comparisons).delta, margin)) return;
-      start = end;
+    const drawn: ItemResult[] = [];
+    for (const block of growingBlocks(order)) {
+      const members = new Set(block);
+      yield items.filter((item) => members.has(item));
+      drawn.push(...block.flatMap(({ id }) => resultOf(id) ?? []));
+      if (decisionOf(rateDifference(pairUp(before, drawn), metric, comparisons).delta, margin)) return;
     }
   }
   return blocks();

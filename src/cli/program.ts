@@ -17,6 +17,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   validate: () => import("./commands/validate.js"),
   bench: () => import("./commands/bench.js"),
   "lm-eval": () => import("./commands/lm-eval.js"),
+  ablate: () => import("./commands/ablate.js"),
   cache: () => import("./commands/cache.js"),
   flags: () => import("./commands/flags.js"),
 };

@@ -1,7 +1,9 @@
+import { ABLATE_RECORD } from "../ablate/record.js";
 import { BENCH_RECORD } from "../bench/record.js";
 import { GATE_RECORD } from "../gate/record.js";
 import type { Header } from "../records/header.js";
 import type { RecordKind, Result, StoredRecord } from "../records/record.js";
+import { ablationReport } from "./ablation.js";
 import { benchReport } from "./bench.js";
 import type { Report } from "./document.js";
 import { gateReport } from "./gate.js";
@@ -15,4 +17,5 @@ export interface View<H extends Header = Header, R extends Result = Result> {
 export const VIEWS: View[] = [
   { kind: GATE_RECORD, report: gateReport },
   { kind: BENCH_RECORD, report: benchReport },
+  { kind: ABLATE_RECORD, report: ablationReport },
 ];

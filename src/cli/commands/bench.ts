@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { z } from "zod";
-import { compareBench, DEFAULT_MARGIN } from "../../bench/compare.js";
+import { compareBench } from "../../bench/compare.js";
 import { planBench } from "../../bench/plan.js";
 import { BENCH_RECORD, type BenchRecord } from "../../bench/record.js";
 import { runBench } from "../../bench/run.js";
@@ -8,6 +8,7 @@ import { readRecord } from "../../records/read.js";
 import { benchReport } from "../../report/bench.js";
 import { benchComparisonReport } from "../../report/bench-compare.js";
 import type { Report } from "../../report/document.js";
+import { DEFAULT_MARGIN } from "../../stats/difference.js";
 import { InputError } from "../../support/errors.js";
 import { TASK_NAMES } from "../../tasks/catalogue.js";
 import type { Selection } from "../../tasks/dataset.js";

@@ -1,0 +1,140 @@
+import { Option } from "commander";
+import { z } from "zod";
+import { DEFAULT_CASE_VARIANTS, readCaseVariants } from "../../ablate/case-variants.js";
+import type { Experiment } from "../../ablate/experiment.js";
+import { planOnCases } from "../../ablate/on-cases.js";
+import { MMLU_SELECTION, planOnTask } from "../../ablate/on-task.js";
+import { ABLATE_RECORD, type AblateHeader, INTERVALS } from "../../ablate/record.js";
+import { runAblation } from "../../ablate/run.js";
+import { DEFAULT_SHOTS } from "../../ablate/task-variants.js";
+import { selectCases } from "../../cases/suite.js";
+import { type Config, readConfig } from "../../config/config.js";
+import type { Subject } from "../../config/subject.js";
+import { ablationReport } from "../../report/ablation.js";
+import { DEFAULT_MARGIN } from "../../stats/difference.js";
+import { InputError } from "../../support/errors.js";
+import { TASK_NAMES } from "../../tasks/catalogue.js";
+import type { Selection } from "../../tasks/dataset.js";
+import {
+  type PromptOptions,
+  promptOptions,
+  type ScoringOptions,
+  scorerOptionsOf,
+  scoringOptions,
+  selectionOf,
+  selectionOptions,
+  styleOf,
+} from "../benchmark-options.js";
+import { EXIT } from "../exit.js";
+import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
+import { addGroup, example, processOptions, settingOptions, subjectOf, suiteOptions } from "../options.js";
+import { names, numberIn } from "../parsers.js";
+import { resumeCommand } from "../resume.js";
+import { prepareTuning, saveTuning } from "../save-tuning.js";
+import { loadProject, type SuiteOptions } from "../suite.js";
+import { terminal } from "../terminal.js";
+
+interface AblateOptions extends MeasureOptions, Selection, PromptOptions, ScoringOptions, SuiteOptions {
+  variants?: string;
+  interval: AblateHeader["interval"];
+  untilDecided?: boolean;
+  margin?: number;
+  only?: string[];
+  saveTuning?: string;
+}
+
+const TASK_OPTIONS = [...selectionOptions(), ...promptOptions(), ...scoringOptions()];
+const CASE_OPTIONS = [
+  ...suiteOptions(),
+  new Option("--only <name...>", "use only these case ids or jobs").argParser(names),
+  new Option("--save-tuning <file>", "save the winner there, for: swapgate run --tuning"),
+  ...processOptions(),
+];
+
+export const command = measuringCommand("ablate")
+  .summary("find out which prompt variant is really better")
+  .description(
+    `Runs prompt variants over the same items and compares each with the baseline. By default they are baseline, fewshot (${DEFAULT_SHOTS} shots, or --shots), format and fewshot_format, on ${MMLU_SELECTION.limit} questions from each of ${MMLU_SELECTION.subjects.length} MMLU subjects (--subjects all takes every subject).`,
+  )
+  .argument("[task]", `${TASK_NAMES.join(", ")}, or a .yaml task file (default: mmlu)`)
+  .addHelpText(
+    "after",
+    example(
+      "swapgate ablate mmlu --model phi3 --subjects marketing,philosophy --limit 50",
+      "swapgate ablate gsm8k --model phi3 --variants variants.yaml --until-decided",
+      "swapgate ablate --cases cases/ --model phi3 --variants variants.yaml --save-tuning tuning.yaml",
+    ),
+  )
+  .action(ablate);
+
+addGroup(command, "Comparison", [
+  new Option("--variants <file>", "your own variants, in YAML"),
+  new Option("--interval <method>", "of each accuracy").choices(INTERVALS).default("wilson"),
+  new Option("--until-decided", "stop each variant once its difference from the baseline is known"),
+  new Option(
+    "--margin <share>",
+    `with it, a difference this small counts as none (default: ${DEFAULT_MARGIN})`,
+  ).argParser(numberIn(z.number().min(0).lt(1, "It should be a share: 0.02 is 2 points"))),
+]);
+addGroup(command, "On a benchmark", TASK_OPTIONS);
+addGroup(command, "On your cases", CASE_OPTIONS);
+addGroup(command, "Generation", settingOptions());
+
+async function ablate(task: string | undefined, options: AblateOptions): Promise<void> {
+  refuseMixtures(task, options);
+  const { interval, untilDecided, margin = DEFAULT_MARGIN, saveTuning: tuningPath } = options;
+  if (tuningPath !== undefined) prepareTuning(tuningPath, options.resume !== undefined);
+  const config = readConfig(options.config);
+  const subject = subjectOf(options, config);
+  const experiment = await (options.cases
+    ? onCases(options, subject, config)
+    : onTask(task, options, subject));
+
+  const plan = { experiment, interval, until_decided: untilDecided ? { margin } : null };
+  const record = await measure(
+    command,
+    subject,
+    { kind: ABLATE_RECORD, report: ablationReport },
+    (model, writer) => runAblation(model, plan, writer, terminal.control),
+  );
+  const hasErrors = record.results.some(({ status }) => status === "error");
+  if (hasErrors) terminal.note(`To retry the errors: ${resumeCommand("ablate", record.path)}`);
+  if (tuningPath !== undefined) terminal.note(saveTuning(tuningPath, record));
+  process.exitCode = hasErrors ? EXIT.noVerdict : EXIT.done;
+}
+
+function onTask(task = "mmlu", options: AblateOptions, subject: Subject): Promise<Experiment> {
+  const request = {
+    task,
+    selection: selectionOf(options),
+    style: styleOf(options, subject),
+    variants: options.variants,
+  };
+  return planOnTask(request, scorerOptionsOf(options, subject));
+}
+
+async function onCases(options: AblateOptions, subject: Subject, config: Config): Promise<Experiment> {
+  const { suite, checker } = await loadProject(options, config);
+  const cases = options.only ? selectCases(suite.cases, options.only) : suite.cases;
+  const variants =
+    options.variants === undefined ? DEFAULT_CASE_VARIANTS : readCaseVariants(options.variants, suite.cases);
+  return planOnCases(cases, variants, { ...subject, checker, ...terminal.control });
+}
+
+/** An option without effect would leave the user believing that it had one. */
+function refuseMixtures(task: string | undefined, { cases, margin, untilDecided }: AblateOptions): void {
+  if (margin !== undefined && !untilDecided)
+    throw new InputError("--margin says when to stop early.", "Add --until-decided.");
+  if (cases && task !== undefined)
+    throw new InputError(`Both ${task} and --cases were given.`, "Choose one.");
+  const stray = (cases ? TASK_OPTIONS : CASE_OPTIONS).find(
+    (option) => command.getOptionValueSource(option.attributeName()) === "cli",
+  );
+  if (!stray) return;
+  throw cases
+    ? new InputError(
+        `${stray.long} is for benchmarks, not for --cases.`,
+        "Use --only to choose cases, and --variants to change their prompts.",
+      )
+    : new InputError(`${stray.long} is for your own cases, not for a benchmark.`, "Name them with --cases.");
+}
