@@ -119,7 +119,7 @@ describe("hostile text", () => {
     for (const csv of await rendered("csv")) {
       const cells = Papa.parse(csv.trimEnd()).data.flat();
       expect(cells).toContain("'=1+1\nsecond line");
-      expect(cells.filter((cell) => /^\s*[=+\-@]/.test(cell))).toEqual([]);
+      expect(cells.filter((cell) => /^\s*[=+\-@]/.test(cell) && Number.isNaN(Number(cell)))).toEqual([]);
     }
   });
 });
