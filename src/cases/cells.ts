@@ -1,4 +1,5 @@
-import { parseJson } from "../support/json.js";
+import { nestsDeeperThan, parseJson } from "../support/json.js";
+import { LIMITS } from "../support/limits.js";
 
 /** The value that a CSV cell stands for, or why it is unclear. */
 type Reading = { value: unknown } | { problem: string };
@@ -29,6 +30,8 @@ function asNumber(cell: string): Reading {
 
 function asJson(cell: string): Reading {
   const value = parseJson(cell);
+  if (nestsDeeperThan(value, LIMITS.nesting))
+    return { problem: `is nested past the limit of ${LIMITS.nesting} levels` };
   return value === undefined ? { problem: "should hold JSON, with straight double quotes" } : { value };
 }
 
@@ -50,7 +53,10 @@ const READERS: [(cell: string) => Reading, string[]][] = [
   [asList, ["must_include", "must_not_include", "equals", "must_match", "must_not_match", "covers"]],
   [asList, ["must_cite", "allow_flags", "good", "bad"]],
   [asWordOrJson, ["documents", "response_format", "expect_call", "checks"]],
-  [(cell) => ({ value: /^[[{]/.test(cell) ? (parseJson(cell) ?? cell) : cell }), ["meta"]],
+  [
+    (cell) => (/^[[{]/.test(cell) && parseJson(cell) !== undefined ? asJson(cell) : { value: cell }),
+    ["meta"],
+  ],
 ];
 
 export function readCell(column: string, cell: string): Reading {

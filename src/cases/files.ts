@@ -3,7 +3,7 @@ import { extname, join } from "node:path";
 import { InputError, messageOf } from "../support/errors.js";
 import { readCsv } from "../support/files/csv.js";
 import { readJsonLines } from "../support/files/json-lines.js";
-import { readText, unreadable } from "../support/files/text.js";
+import { readText, tooDeep, unreadable } from "../support/files/text.js";
 import { type KeyPath, readYaml } from "../support/files/yaml.js";
 import { isObject, type JsonObject, nestsDeeperThan } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
@@ -92,7 +92,7 @@ function parseJsonFile(path: string, source: string): unknown {
       "A .json file holds one array of cases; for one case on each line, name it .jsonl.",
     );
   }
-  throw new InputError(`${path} is nested deeper than the limit of ${LIMITS.nesting} levels.`, "Flatten it.");
+  throw tooDeep(path);
 }
 
 /** The lines on which objects open at this depth of valid JSON. */

@@ -78,7 +78,8 @@ class SuiteLoader {
       for (const entry of readEntries(file)) this.#addEntry(file, entry);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      this.problems.push(`${error.message} ${error.remedy}`);
+      // It goes first, so that a long list of lesser problems cannot hide it.
+      this.problems.unshift(`${error.message} ${error.remedy}`);
     }
   }
 

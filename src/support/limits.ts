@@ -3,10 +3,10 @@ export const MEBIBYTE = 1024 * 1024;
 /** Bounds on input, far above real use. docs/limits.md states them for users. */
 export const LIMITS = {
   fileBytes: 64 * MEBIBYTE,
-  yamlBytes: 8 * MEBIBYTE,
+  yamlBytes: 4 * MEBIBYTE,
   cases: 100_000,
   nesting: 64,
-  yamlAliases: 100_000,
+  yamlAliases: 20_000,
   answerCharacters: 1_000_000,
   streamBytes: 64 * MEBIBYTE,
   patternMs: 1000,

@@ -13,5 +13,6 @@ export const command = new Command("flags")
   .requiredOption("--out <file>", "where to save them")
   .addHelpText("after", example("swapgate flags --out server-flags.json zfs smartctl"))
   .action((programs: string[], { out }: { out: string }) => {
+    terminal.note("Reading the manuals and help of this machine's programs");
     terminal.say(`Saved the flags of ${countOf(saveFlagTables(out, programs).length, "program")} to ${out}`);
   });

@@ -35,3 +35,10 @@ export function unreadable(path: string, error: unknown): InputError {
     ? new InputError(`${path} does not exist.`, "Check the path.")
     : new InputError(`Cannot read ${path}: ${messageOf(error)}.`, "Check the path and its permissions.");
 }
+
+export function tooDeep(path: string): InputError {
+  return new InputError(
+    `${path} is nested deeper than the limit of ${LIMITS.nesting} levels.`,
+    "Flatten it.",
+  );
+}

@@ -1,8 +1,20 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+} from "yaml";
 import { InputError, messageOf } from "../errors.js";
 import { nestsDeeperThan } from "../json.js";
-import { LIMITS } from "../limits.js";
-import { readText } from "./text.js";
+import { LIMITS, MEBIBYTE } from "../limits.js";
+import { readText, tooDeep } from "./text.js";
+
+const BYTES_PER_VALUE = 32;
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -22,12 +34,14 @@ export function readYaml(path: string, holdsText?: (keys: KeyPath) => boolean): 
   });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const [error] = document.errors;
+  if (document.errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) throw tooDeep(path);
   if (error) {
     throw new InputError(
       `${path}:${lineAt(error.pos[0])}: ${error.message}.`,
       'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.',
     );
   }
+  refuseOversize(path, document);
   if (holdsText) keepSourceText(document.contents, [], holdsText);
   return { value: toValue(path, document), lineOf: (keys) => lineAt(offsetOf(document, keys)) };
 }
@@ -44,12 +58,39 @@ function keepSourceText(node: unknown, keys: KeyPath, holdsText: (keys: KeyPath)
 
 function toValue(path: string, document: Document): unknown {
   try {
-    const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+    const value: unknown = document.toJS({ maxAliasCount: -1 });
     if (!nestsDeeperThan(value, LIMITS.nesting)) return value;
   } catch (error) {
-    throw new InputError(`${path}: ${messageOf(error)}.`, "Check its anchors and aliases.");
+    throw new InputError(`${path}: ${messageOf(error)}.`, "Put quotes around text that starts with *.");
   }
-  throw new InputError(`${path} is nested deeper than the limit of ${LIMITS.nesting} levels.`, "Flatten it.");
+  throw tooDeep(path);
+}
+
+/** Sizes what the aliases expand to without expanding them. The library's own guard is quadratic, and blind to long texts. */
+function refuseOversize(path: string, document: Document): void {
+  const anchors = new Map<string, number>();
+  let aliases = 0;
+  const sizeOf = (node: unknown, depth: number): number => {
+    if (depth > LIMITS.nesting) throw tooDeep(path);
+    if (isPair(node)) return sizeOf(node.key, depth) + sizeOf(node.value, depth);
+    if (!isNode(node)) return 0;
+    if (isAlias(node)) {
+      aliases += 1;
+      return anchors.get(node.source) ?? 0;
+    }
+    // An alias inside its own anchor would expand for ever.
+    if (node.anchor) anchors.set(node.anchor, Number.POSITIVE_INFINITY);
+    const items: unknown[] = isScalar(node) ? [] : node.items;
+    const own = BYTES_PER_VALUE + (isScalar(node) ? String(node.value).length : 0);
+    const size = items.reduce<number>((sum, item) => sum + sizeOf(item, depth + 1), own);
+    if (node.anchor) anchors.set(node.anchor, size);
+    return size;
+  };
+  if (sizeOf(document.contents, 0) <= LIMITS.fileBytes && aliases <= LIMITS.yamlAliases) return;
+  throw new InputError(
+    `${path} passes the limit of ${LIMITS.yamlAliases.toLocaleString("en-US")} aliases, or of ${LIMITS.fileBytes / MEBIBYTE} MB once they are expanded.`,
+    "Use fewer aliases, or split the file.",
+  );
 }
 
 function offsetOf(document: Document, keys: KeyPath): number {
