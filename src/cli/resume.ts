@@ -37,7 +37,4 @@ export async function restoreInvocation(command: Command): Promise<void> {
   }
 }
 
-export function resumeCommand(name: string, path: string): string {
-  const quoted = /^[\w@%+=:,./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-  return `swapgate ${name} --resume ${quoted}`;
-}
+export { resumeCommand } from "../records/record.js";

@@ -38,6 +38,20 @@ export async function connect(target: Target, control: Control = {}): Promise<Mo
   return model;
 }
 
+/** Opens the model, and closes it whatever `work` does. */
+export async function withModel<T>(
+  target: Target,
+  control: Control,
+  work: (model: Model) => Promise<T>,
+): Promise<T> {
+  const model = await connect(target, control);
+  try {
+    return await work(model);
+  } finally {
+    await model.close();
+  }
+}
+
 async function open(target: Target, control: Control): Promise<Model> {
   if (isEmbedded(target)) {
     const { openEmbedded } = await import("./embedded/open.js");

@@ -5,7 +5,7 @@ import { unreadable } from "../support/files/text.js";
 import { isObject, type JsonObject, parseJson } from "../support/json.js";
 import { splitLines } from "../support/lines.js";
 import { type Header, headerSchema, RECORD_FORMAT } from "./header.js";
-import { type RecordKind, type Result, resultKey, type StoredRecord } from "./record.js";
+import { type RecordKind, type Result, resultKey, resumeCommand, type StoredRecord } from "./record.js";
 
 interface Line {
   number: number;
@@ -42,6 +42,15 @@ export async function readRecord<H extends Header, R extends Result>(
   }
   if (!header) throw notARecord(path);
   return { path, header, results: [...results.values()], finished };
+}
+
+export async function readFinished<H extends Header, R extends Result>(
+  path: string,
+  kind: RecordKind<H, R>,
+): Promise<StoredRecord<H, R>> {
+  const record = await readRecord(path, kind);
+  if (record.finished) return record;
+  throw new InputError(`${path} is unfinished.`, `Finish it first: ${resumeCommand(kind.command, path)}`);
 }
 
 /** A broken last line is what a crash leaves, and is passed over. Anywhere else it is damage. */

@@ -32,3 +32,8 @@ export interface StoredRecord<H extends Header = Header, R extends Result = Resu
 export function resultKey({ id, attempt }: Pick<Result, "id" | "attempt">): string {
   return `${attempt}:${id}`;
 }
+
+export function resumeCommand(name: string, path: string): string {
+  const quoted = /^[\w@%+=:,./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  return `swapgate ${name} --resume ${quoted}`;
+}

@@ -27,6 +27,8 @@ export function testModelFolder() {
 const PROBES = {
   model: () => testModelFolder() && existsSync(join(ROOT, "node_modules/node-llama-cpp")),
   shared: () => existsSync(SHARED_DATA),
+  registry: () =>
+    spawnSync("npm", ["view", "zod@4.6.7", "version", "--fetch-retries=0"], { timeout: 60_000 }).status === 0,
   linux: () => process.platform === "linux",
   "lm-eval": () =>
     spawnSync("python3", ["-c", "import importlib.util as u; assert u.find_spec('lm_eval')"]).status === 0,

@@ -1,0 +1,99 @@
+import { type Config, readConfig } from "../config/config.js";
+import { resolveSubject, type Subject } from "../config/subject.js";
+import { connect } from "../models/connect.js";
+import { type Generation, generate } from "../models/generate.js";
+import type { Backend, Message, ModelIdentity, Request, ServerIdentity } from "../models/model.js";
+import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../models/settings.js";
+import { openScorer } from "../scoring/open.js";
+import type { Scorer } from "../scoring/scorer.js";
+import { defined } from "../support/collections.js";
+import type { Control } from "../support/progress.js";
+import { locate, problemList, validate } from "../support/schema-problems.js";
+
+export interface ModelOptions extends Control {
+  /** A name on the server, a GGUF file, `hf:org/repo[:quant]`, or a key under `models:` in `config`. */
+  model: string;
+  /** By default `LLM_HOST`, `OLLAMA_HOST`, or Ollama's own address. */
+  host?: string;
+  /** Skips detecting the kind of server. */
+  backend?: Exclude<Backend, "embedded">;
+  /** The environment variable that holds the API key; by default `LLM_API_KEY`. */
+  apiKeyEnv?: string;
+  threads?: number;
+  settings?: Partial<Settings>;
+  /** The path of a swapgate.yaml. The library reads none unless it is named. */
+  config?: string;
+}
+
+export interface CallOptions extends Pick<Request, "tools" | "format" | "signal"> {
+  settings?: Partial<Settings>;
+}
+
+export type Reply = Omit<Generation, "arrivalsMs" | "loadMs">;
+
+export interface LocalModel extends Pick<Scorer, "loglikelihood" | "loglikelihoodRolling" | "generateUntil"> {
+  readonly identity: ModelIdentity;
+  readonly server: ServerIdentity;
+  /** Goes through the model's chat template. A string is one user's turn. */
+  chat(messages: string | readonly Message[], options?: CallOptions): Promise<Reply>;
+  /** Continues the text as it stands. */
+  complete(text: string, options?: CallOptions): Promise<Reply>;
+  /** Ends the embedded engine, or the connections to the server. */
+  close(): Promise<void>;
+}
+
+export async function openModel(options: ModelOptions): Promise<LocalModel> {
+  const subject = subjectOf(options, configOf(options));
+  const settings = { ...DEFAULT_SETTINGS, ...subject.settings };
+  const { signal, onProgress } = options;
+  const model = await connect(subject.target, { signal, onProgress });
+  let scorer: Scorer | undefined;
+
+  async function scoring(): Promise<Scorer> {
+    scorer ??= await openScorer(model, { settings, signal, onProgress });
+    return scorer;
+  }
+
+  async function ask(input: Request["input"], call: CallOptions = {}): Promise<Reply> {
+    const request = {
+      signal,
+      ...defined(call),
+      input,
+      settings: { ...settings, ...checkedSettings(call.settings) },
+    };
+    // Loading comes first, so that the reply's times never include it.
+    await model.load(request.settings, request);
+    const { arrivalsMs: _arrivals, loadMs: _load, ...reply } = await generate(model, request);
+    return reply;
+  }
+
+  return {
+    identity: model.identity,
+    server: model.server,
+    chat: (messages, call) =>
+      ask(typeof messages === "string" ? [{ role: "user", content: messages }] : messages, call),
+    complete: ask,
+    loglikelihood: async (pairs, watch) => (await scoring()).loglikelihood(pairs, watch),
+    loglikelihoodRolling: async (texts, watch) => (await scoring()).loglikelihoodRolling(texts, watch),
+    generateUntil: async (prompts, watch) => (await scoring()).generateUntil(prompts, watch),
+    close: async () => {
+      await scorer?.close();
+      await model.close();
+    },
+  };
+}
+
+export function configOf({ config }: { config?: string }): Config {
+  return config === undefined ? {} : readConfig(config);
+}
+
+export function subjectOf(options: ModelOptions, config: Config): Subject {
+  return resolveSubject({ ...options, settings: checkedSettings(options.settings) }, config);
+}
+
+/** A caller in plain JavaScript has no compiler to catch `maxTokens` for `max_tokens`. */
+function checkedSettings(settings: Partial<Settings> = {}): Partial<Settings> {
+  const checked = validate(settingsSchema.partial(), defined(settings));
+  if ("value" in checked) return checked.value;
+  throw problemList(checked.problems.map((problem) => locate("settings", problem)));
+}
