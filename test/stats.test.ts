@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { bootstrap, latencyRatio, mean } from "../src/stats/bootstrap.js";
+import { decisionOf, growingBlocks, sequentialDifference } from "../src/stats/difference.js";
 import { countPairs, holm, itemsToSettle, mcNemar, tango } from "../src/stats/paired.js";
 import { seededIndices, shuffled } from "../src/stats/random.js";
 import { rateUpperBound, wilson } from "../src/stats/rate.js";
@@ -114,47 +115,48 @@ describe("resampling", () => {
 });
 
 describe("stopping early", () => {
-  function simulate(seed, gap, { margin = 0, comparisons = 1 } = {}) {
-    const next = differences(seed, gap);
-    const sequence = new ConfidenceSequence(margin, comparisons);
-    let items = 0;
-    for (; items < 2000 && !sequence.decision(); items += 1) sequence.add(next());
-    return { items, decision: sequence.decision(), sequence };
+  /** The worst case: someone who looks after every one of 2,000 items. */
+  function isEverWrong(seed, comparisons) {
+    const sequence = new ConfidenceSequence(comparisons);
+    for (const difference of range(2000).map(differences(seed, 0))) sequence.add(difference);
+    return sequence.hasShown("above", 0) || sequence.hasShown("below", 0);
+  }
+
+  /** As the commands do it: a look after each block. */
+  function untilDecided(seed, gap, margin = 0) {
+    const pairs = [];
+    let delta;
+    for (const block of growingBlocks(range(2000).map(differences(seed, gap)))) {
+      pairs.push(...block.map((difference) => [difference < 0, difference > 0]));
+      delta = sequentialDifference(pairs, 1).delta;
+      if (decisionOf(delta, margin)) break;
+    }
+    return { items: pairs.length, decision: decisionOf(delta, margin), ...delta };
   }
 
   test("with no difference, at most 5% of runs reach a false verdict", () => {
-    const wrong = range(1000).filter((seed) => simulate(seed, 0).decision);
-    expect(wrong.length).toBeLessThanOrEqual(50);
+    expect(range(1000).filter((seed) => isEverWrong(seed, 1)).length).toBeLessThanOrEqual(50);
   });
 
   test("the error rate holds for three variants together", () => {
-    const family = (seed) => range(3).map((variant) => simulate(seed * 3 + variant, 0, { comparisons: 3 }));
-    const wrong = range(400).filter((seed) => family(seed).some(({ decision }) => decision));
+    const wrong = range(400).filter((seed) => range(3).some((variant) => isEverWrong(seed * 3 + variant, 3)));
     expect(wrong.length).toBeLessThanOrEqual(20);
   });
 
   test("a 10-point gap stops within 300 items at the median, and the interval covers it", () => {
-    const runs = range(301).map((seed) => simulate(seed, 0.1));
-    expect(runs.map(({ items }) => items).sort((a, b) => a - b)[150]).toBeLessThanOrEqual(300);
+    const runs = range(301).map((seed) => untilDecided(seed, 0.1));
+    const median = runs.map(({ items }) => items).sort((a, b) => a - b)[150];
+    expect(median).toBeLessThanOrEqual(300);
     expect(runs.filter(({ decision }) => decision === "better").length).toBeGreaterThan(295);
-    const intervals = runs.map(({ sequence }) => sequence.estimate());
-    expect(intervals.filter(({ low, high }) => low > 0.1 || high < 0.1).length).toBeLessThanOrEqual(15);
+    expect(runs.filter(({ low, high }) => low > 0.1 || high < 0.1).length).toBeLessThanOrEqual(15);
   });
 
-  test("a verdict agrees with its interval", () => {
-    const same = simulate(1, 0, { margin: 0.1 });
-    expect(same.decision).toBe("equivalent");
-    const { low, high } = same.sequence.estimate();
-    expect(Math.max(-low, high)).toBeLessThanOrEqual(0.1);
-    const worse = simulate(1, -0.2);
-    expect(worse.decision).toBe("worse");
-    expect(worse.sequence.estimate().high).toBeLessThan(0);
+  test("it also stops for a loss, and for a difference inside the margin", () => {
+    expect(untilDecided(1, -0.2).decision).toBe("worse");
+    expect(untilDecided(1, 0, 0.1).decision).toBe("equivalent");
   });
 
   test("one item rules out next to nothing", () => {
-    const sequence = new ConfidenceSequence(0.02);
-    sequence.add(1);
-    expect(sequence.decision()).toBeNull();
-    expect(sequence.estimate()).toEqual({ value: 1, low: near(-1, 1), high: 1 });
+    expect(sequentialDifference([[false, true]], 1).delta).toEqual({ value: 1, low: near(-1, 1), high: 1 });
   });
 });

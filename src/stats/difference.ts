@@ -39,7 +39,7 @@ export function fixedDifference(pairs: readonly Outcomes[]): RateDifference {
 /** Of pairs in drawing order. Valid however often it was looked at, and for `comparisons` of them together. */
 export function sequentialDifference(pairs: readonly Outcomes[], comparisons: number): RateDifference {
   function estimate(lucky: boolean): Estimate {
-    const sequence = new ConfidenceSequence(0, comparisons);
+    const sequence = new ConfidenceSequence(comparisons);
     for (const [before, after] of resolved(pairs, lucky)) sequence.add(Number(after) - Number(before));
     return sequence.estimate();
   }
