@@ -76,9 +76,16 @@ export async function preparePrompts(dataset: Dataset, style: Style): Promise<Pr
     });
     const opening = system + solved.map(({ text, answer }) => text + target + answer + fewshot).join("");
     const history = conversation(system, solved);
-    return turnsOf(item.question).map((turn) => {
-      const content = reword(item, turn.text);
-      return { messages: [...history, { role: "user", content }], plain: opening + content };
+    // Options with the same text share one prompt, which can be many kilobytes.
+    const built = new Map<string, Prompt>();
+    const promptFor = (content: string): Prompt => ({
+      messages: [...history, { role: "user", content }],
+      plain: opening + content,
+    });
+    return turnsOf(item.question).map(({ text }) => {
+      const prompt = built.get(text) ?? promptFor(reword(item, text));
+      built.set(text, prompt);
+      return prompt;
     });
   }
 
