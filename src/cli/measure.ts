@@ -32,7 +32,7 @@ export function measuringCommand(name: string): Command {
   addGroup(command, "Model", [modelOption(), ...serverOptions(), startOption()]);
   return addGroup(command, "Output", [
     new Option("--out <file>", "the record (default: runs/<UTC time>-<model>.jsonl)"),
-    new Option("--resume <file>", "continue this record, and retry its errors"),
+    new Option("--resume <file>", "continue this record"),
     ...outputOptions(),
   ]);
 }

@@ -18,6 +18,9 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   bench: () => import("./commands/bench.js"),
   "lm-eval": () => import("./commands/lm-eval.js"),
   ablate: () => import("./commands/ablate.js"),
+  load: () => import("./commands/load.js"),
+  guard: () => import("./commands/guard.js"),
+  doctor: () => import("./commands/doctor.js"),
   cache: () => import("./commands/cache.js"),
   flags: () => import("./commands/flags.js"),
 };

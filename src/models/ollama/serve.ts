@@ -2,14 +2,13 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
 import { localSocket, type Socket } from "../../machine/local-host.js";
 import { codeOf, InputError, messageOf, SetupError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import { excerpt } from "../../support/text.js";
 import { type Address, DEFAULT_HOST, parseAddress } from "../http/address.js";
 import { HttpClient } from "../http/client.js";
-import { ModelError } from "../model.js";
+import { ollamaVersion } from "./manage.js";
 
 const START_SECONDS = 60;
 const POLL_MS = 50;
@@ -115,12 +114,12 @@ function cannotRun(error: unknown): SetupError {
 }
 
 async function untilHealthy(server: OllamaProcess, address: Address, signal?: AbortSignal): Promise<void> {
-  const client = new HttpClient(address, { stallSeconds: START_SECONDS });
+  const client = new HttpClient(address);
   const deadline = performance.now() + START_SECONDS * 1000;
   try {
     while (performance.now() < deadline) {
       if (server.failure) throw server.failure;
-      if (await answers(client, signal)) return;
+      if ((await ollamaVersion(client, signal)) !== null) return;
       await sleep(POLL_MS, undefined, { signal });
     }
   } finally {
@@ -130,16 +129,6 @@ async function untilHealthy(server: OllamaProcess, address: Address, signal?: Ab
     `ollama serve did not answer within ${START_SECONDS} seconds.`,
     "Run it yourself to see its log.",
   );
-}
-
-async function answers(client: HttpClient, signal: AbortSignal | undefined): Promise<boolean> {
-  try {
-    await client.json("/api/version", z.object({ version: z.string() }), { signal });
-    return true;
-  } catch (error) {
-    if (error instanceof ModelError) return false;
-    throw error;
-  }
 }
 
 async function isListening({ address, port }: Socket): Promise<boolean> {

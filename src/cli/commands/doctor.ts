@@ -1,0 +1,105 @@
+import { Command, Option } from "commander";
+import { type Config, readConfig } from "../../config/config.js";
+import { openChecker } from "../../config/project.js";
+import type { Subject } from "../../config/subject.js";
+import { diagnose } from "../../doctor/diagnose.js";
+import { examine } from "../../doctor/examine.js";
+import { connect } from "../../models/connect.js";
+import { parseAddress } from "../../models/http/address.js";
+import { connectOrPull, takeInventory } from "../../models/inventory.js";
+import { ModelError } from "../../models/model.js";
+import { doctorReport, inventoryReport } from "../../report/doctor.js";
+import { InputError, SetupError } from "../../support/errors.js";
+import { EXIT } from "../exit.js";
+import {
+  addGroup,
+  example,
+  jsonOption,
+  modelOption,
+  processOptions,
+  type ServerOptions,
+  type SettingOptions,
+  serverOptions,
+  settingOptions,
+  subjectOf,
+} from "../options.js";
+import { present } from "../present.js";
+import { type StartOption, startOption, withServers } from "../start.js";
+import { terminal } from "../terminal.js";
+
+const MODEL_TO_TRY = "llama3.2:3b";
+
+interface DoctorOptions extends ServerOptions, SettingOptions, StartOption {
+  pull?: boolean;
+  json?: boolean;
+}
+
+export const command = new Command("doctor")
+  .summary("check that the server, the model and this machine are ready")
+  .description(
+    "Reaches the server, tries the model on three samples, and gives a remedy for each problem. With no model named, lists what is installed.",
+  )
+  .addHelpText("after", example("swapgate doctor", `swapgate doctor --model ${MODEL_TO_TRY} --start --pull`))
+  .action(doctor);
+
+addGroup(command, "Model", [
+  modelOption(),
+  ...serverOptions(),
+  startOption(),
+  new Option("--pull", "have Ollama fetch the model if it lacks it"),
+  ...settingOptions().filter(({ long }) => long === "--context" || long === "--think"),
+]);
+addGroup(command, "Memory", processOptions());
+addGroup(command, "Output", [jsonOption()]);
+
+async function doctor(options: DoctorOptions): Promise<void> {
+  const config = readConfig(options.config);
+  const subject = subjectOf(options, config);
+  const { target } = subject;
+  if (options.pull && target.model === undefined)
+    throw new InputError("--pull needs to know which model.", "Name it with --model.");
+  await withServers([target], options, () =>
+    target.model === undefined ? listModels(subject, options) : checkModel(subject, options, config),
+  ).catch((error: unknown) => {
+    const isAbsent = error instanceof ModelError && error.message.includes("ECONNREFUSED") && !options.start;
+    if (!isAbsent) throw error;
+    throw new SetupError(error.message, `${error.remedy} With --start, swapgate runs Ollama for you.`);
+  });
+}
+
+async function listModels({ target }: Subject, options: DoctorOptions): Promise<void> {
+  const inventory = await takeInventory(target, terminal.control);
+  const [first] = inventory.installed;
+  const pull = first === undefined && inventory.server.kind === "ollama";
+  const next = nextCommand("doctor", first ?? (pull ? MODEL_TO_TRY : "NAME"), options);
+  await present(inventoryReport(inventory, pull ? `${next} --pull` : next), options);
+}
+
+async function checkModel(subject: Subject, options: DoctorOptions, config: Config): Promise<void> {
+  const plan = { ...subject, checker: await openChecker({}, config) };
+  const model = await (options.pull ? connectOrPull : connect)(subject.target, terminal.control);
+  const examination = await examine(model, plan, terminal.control).finally(() => model.close());
+  const diagnosis = diagnose(examination);
+  await present(
+    doctorReport(diagnosis, examination.header, nextCommand("run", diagnosis.model.name, options)),
+    options,
+  );
+  process.exitCode = diagnosis.ready ? EXIT.done : EXIT.noVerdict;
+}
+
+/** Repeats the options without which the next command would not find the same server. */
+function nextCommand(name: string, model: string, options: DoctorOptions): string {
+  const values = {
+    "--model": model,
+    "--host": options.host && parseAddress(options.host).base,
+    "--backend": options.backend,
+    "--api-key-env": options.apiKeyEnv,
+    "--config": options.config,
+  };
+  const words = Object.entries(values).flatMap(([flag, value]) => (value ? [flag, shellWord(value)] : []));
+  return ["swapgate", name, ...words, ...(options.start ? ["--start"] : [])].join(" ");
+}
+
+function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

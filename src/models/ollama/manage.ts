@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { SetupError } from "../../support/errors.js";
+import { splitLines } from "../../support/lines.js";
+import type { Control } from "../../support/progress.js";
+import type { HttpClient } from "../http/client.js";
+import { ModelError } from "../model.js";
+
+const VERSION_SECONDS = 20;
+
+const pullLineSchema = z.object({
+  status: z.string(),
+  total: z.number().optional(),
+  completed: z.number().default(0),
+});
+
+/** Null where nothing answers as Ollama does. */
+export async function ollamaVersion(
+  client: HttpClient,
+  signal: AbortSignal | undefined,
+): Promise<string | null> {
+  try {
+    const call = { signal, stallSeconds: VERSION_SECONDS };
+    return (await client.json("/api/version", z.object({ version: z.string() }), call)).version;
+  } catch (error) {
+    if (error instanceof ModelError) return null;
+    throw error;
+  }
+}
+
+/** Has the server fetch a model from its registry. Ollama keeps what an interrupted pull had got. */
+export async function pullOllama(
+  client: HttpClient,
+  model: string,
+  { signal, onProgress }: Control,
+): Promise<void> {
+  let status = "";
+  try {
+    for await (const text of splitLines(
+      client.stream("/api/pull", { body: { model, stream: true }, signal }),
+    )) {
+      if (text.trim() === "") continue;
+      const line = client.parse(text, pullLineSchema);
+      const { total, completed: done } = line;
+      if (line.status !== status) onProgress?.({ type: "status", text: `${model}: ${line.status}` });
+      if (total) onProgress?.({ type: "advance", label: line.status, done, total, unit: "bytes" });
+      status = line.status;
+    }
+    if (status !== "success") throw client.endedEarly();
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    throw new SetupError(
+      `Cannot pull ${model}. ${error.message}`,
+      "Check the name and its tag, and that the server can reach its registry. Pulling again resumes.",
+    );
+  }
+}
