@@ -10,8 +10,6 @@ import { isRate, lossDifference, type Metric, metricOf } from "../tasks/metrics.
 import { type Pair, pairUp, rateDifference } from "./difference.js";
 import { type BenchRecord, type PlannedTask, resultsOf } from "./record.js";
 
-export { DEFAULT_MARGIN };
-
 export type Verdict = "swap" | "keep" | "undecided";
 
 export interface BenchComparison {

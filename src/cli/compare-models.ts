@@ -11,8 +11,10 @@ import type { GateRecord } from "../gate/record.js";
 import type { GatePlan } from "../gate/run.js";
 import { describeHardware } from "../machine/hardware.js";
 import { connect, isEmbedded } from "../models/connect.js";
+import { parseAddress } from "../models/http/address.js";
 import { defined } from "../support/collections.js";
 import { SwapgateError } from "../support/errors.js";
+import type { JsonObject } from "../support/json.js";
 import { type ServerOptions, type SettingOptions, subjectOf } from "./options.js";
 import { invocationOf } from "./resume.js";
 import type { SuiteOptions } from "./suite.js";
@@ -63,7 +65,8 @@ export class Models {
 
   async open(name: string, jobs: readonly string[], tuningFile?: string): Promise<Contender> {
     const tuning = tuningFile === undefined ? undefined : readTuning(tuningFile, this.#project.suite.cases);
-    const contender = await this.#connect(name, jobs, { tuning }, { tuning: tuningFile });
+    const typed = { ...invocationOf(this.#command, undefined)?.options, tuning: tuningFile };
+    const contender = await this.#connect(name, jobs, { tuning }, typed);
     this.contenders.push(contender);
     return contender;
   }
@@ -96,29 +99,22 @@ export class Models {
     for (const { model } of this.contenders) await model.close();
   }
 
+  /** `typed` holds the options with which `swapgate run` would make the same record. */
   async #connect(
     name: string,
     jobs: readonly string[],
     changes: Partial<GatePlan>,
-    typed: Record<string, unknown> = {},
+    typed: JsonObject | undefined,
   ): Promise<Contender> {
     const { target, ...subject } = this.subjectOf(name);
     const { suite, checker } = this.#project;
-    const { repeat, cases: paths, maxMemory, flagTables } = this.#options;
+    const { repeat, cases: paths, maxMemory, flagTables, threads } = this.#options;
     const cases = suite.cases.filter(({ job }) => jobs.includes(job));
-    const { tuning: _, ...common } =
-      invocationOf(this.#command, isEmbedded(target) ? undefined : target.host)?.options ?? {};
+    const host = isEmbedded(target) ? undefined : target.host && parseAddress(target.host).base;
+    const where = { model: name, host, threads };
     const only = cases.length < suite.cases.length ? jobs : undefined;
-    const options = defined({
-      ...common,
-      ...typed,
-      model: name,
-      cases: paths,
-      maxMemory,
-      flagTables,
-      only,
-      repeat,
-    });
+    const what = { cases: paths, maxMemory, flagTables, only, repeat };
+    const options = defined({ ...typed, ...where, ...what });
     return {
       model: await connect(target, terminal.control),
       plan: { ...subject, cases, checker, rules: this.#config, repeat, ...changes },

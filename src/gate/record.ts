@@ -30,6 +30,7 @@ const gateHeaderSchema = z.object({
   server_reported_mb: z.number().nullable(),
   /** The record whose answers were judged again to make this one. */
   rescored_from: z.string().optional(),
+  rescored_at: z.string().optional(),
 });
 
 export type GateHeader = z.infer<typeof gateHeaderSchema>;

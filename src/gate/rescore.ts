@@ -35,7 +35,12 @@ export async function rescore(
   }
   const kept = cases.filter(({ id }) => recorded.has(id));
   return {
-    header: { ...record.header, ...describeCases(kept, checker, rules), rescored_from: record.path },
+    header: {
+      ...record.header,
+      ...describeCases(kept, checker, rules),
+      rescored_from: record.path,
+      rescored_at: new Date().toISOString(),
+    },
     results,
     drifted: [...drifted],
     removed: [...recorded].filter((id) => !current.has(id)),

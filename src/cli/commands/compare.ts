@@ -1,9 +1,9 @@
 import { Command, Option } from "commander";
 import { z } from "zod";
-import { DEFAULT_MARGIN } from "../../bench/compare.js";
 import { readConfig, type Thresholds, thresholdsSchema } from "../../config/config.js";
 import { DEFAULT_THRESHOLDS } from "../../gate/compare/rules.js";
 import { FORMATS, type Format } from "../../report/render.js";
+import { DEFAULT_MARGIN } from "../../stats/difference.js";
 import { defined } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { isRecordPath } from "../compare-models.js";

@@ -76,7 +76,7 @@ export async function matchRuns(
 }
 
 function checkedAt({ header }: GateRecord): number {
-  return Date.parse(header.started_at);
+  return Date.parse(header.rescored_at ?? header.started_at);
 }
 
 function versionOf(testCase: Case, checker: Checker): Version {
