@@ -1,0 +1,138 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { project } from "../support/cli.js";
+import { describeWith, ROOT } from "../support/needs.js";
+import { freePort, startLlamaServer, startOllama, until } from "../support/real-servers.js";
+import { testModelGguf } from "../support/test-model.js";
+
+/** The model is too small for the others, which are about its own answers. */
+const SERVER_RAILS = "determinism,seed,temperature,top_p,stop,max_tokens,overlong_prompt,json_constrained";
+
+async function expectHonest(args, env, inconclusive = []) {
+  const guard = ["guard", ...args, "--only", SERVER_RAILS, "--prompts", "1", "--repeat", "2", "--json"];
+  const summary = (await project().run(guard, env)).json();
+  expect(summary, JSON.stringify(summary.guardrails, null, 1)).toMatchObject({
+    verdict: "pass",
+    inconclusive,
+  });
+}
+
+const processesIn = (group) =>
+  spawnSync("ps", ["-A", "-o", "pgid=,stat="], { encoding: "utf8" })
+    .stdout.split("\n")
+    .filter((line) => new RegExp(`^\\s*${group}\\s+[^Z\\s]`).test(line));
+
+describeWith(["model", "ollama"], "real Ollama", () => {
+  let ollama;
+  beforeAll(async () => {
+    ollama = await startOllama({ smol: await testModelGguf() });
+  });
+  afterAll(() => ollama.stop());
+
+  test("honours its settings", () => expectHonest(["--host", ollama.url, "--model", "smol"]));
+
+  test.each([
+    ["1", "queues"],
+    ["4", "parallel"],
+  ])(
+    "under --start with %s slot(s): %s, slower cold than warm, and gone afterwards",
+    async (slots, behaviour) => {
+      const args =
+        "--model smol --concurrency 4 --requests 4 --prompt long --long-words 60 --with-stop off --max-tokens 8";
+      const env = {
+        OLLAMA_HOST: `127.0.0.1:${await freePort()}`,
+        OLLAMA_MODELS: ollama.store,
+        OLLAMA_NUM_PARALLEL: slots,
+      };
+      const run = project().start(["load", "--start", "--context", "512", "--json", ...args.split(" ")], env);
+      await until(() => run.output.stderr.includes("estimated") || run.child.exitCode !== null);
+      const children = spawnSync("pgrep", ["-P", run.child.pid, "ollama"], { encoding: "utf8" });
+      const group = Number(children.stdout);
+      expect(processesIn(group).length, "the server and its runner").toBeGreaterThan(1);
+
+      const summary = (await run.done).json();
+      expect(summary).toMatchObject({ behaviour, errors: 0 });
+      const [cold, warm] = summary.cells;
+      expect(cold.ttft_p50_ms).toBeGreaterThan(warm.ttft_p50_ms);
+      expect(processesIn(group)).toEqual([]);
+    },
+  );
+});
+
+describeWith(["model"], "the embedded engine", () => {
+  test("honours its settings", async () =>
+    expectHonest(["--model", await testModelGguf(), "--threads", "1"]));
+});
+
+describeWith(["model", "llama-server", "nginx"], "real llama-servers", () => {
+  let servers;
+  beforeAll(async () => {
+    const gguf = await testModelGguf();
+    servers = [await startLlamaServer(gguf), await startLlamaServer(gguf)];
+  });
+  afterAll(() => Promise.all(servers.map((server) => server.stop())));
+
+  test("honour their settings", () => expectHonest(["--host", servers[0].url]));
+
+  test("honour them as OpenAI-compatible servers too", () =>
+    expectHonest(["--host", servers[0].url, "--backend", "openai-compatible"], {}, ["determinism_cold"]));
+
+  test("behind the example's nginx give one server's predictions, though one is killed", async () => {
+    const words = ["red", "cold", "seven", "water", "Paris", "dog"];
+    const rows = Array.from({ length: 24 }, (_, index) => ({
+      question: `Riddle ${index}: which word goes with "${words[index % words.length]}"?`,
+      choices: ["blue", "ice", "eight", "France"],
+      answer: index % 4,
+    }));
+    const task = {
+      task: "riddles",
+      dataset_path: "json",
+      dataset_kwargs: { data_files: "rows.jsonl" },
+      output_type: "multiple_choice",
+      doc_to_text: "{{question}}\nAnswer:",
+      doc_to_choice: "choices",
+      doc_to_target: "answer",
+    };
+    const folder = project({ "rows.jsonl": rows, "task.yaml": JSON.stringify(task) });
+    const bench = (host, out, ...more) =>
+      folder.run(["bench", "task.yaml", "--no-cache", "--host", host, "--out", out, ...more]);
+    const predictions = (file) =>
+      folder
+        .lines(file)
+        .flatMap(({ type, id, prediction }) => (type === "result" ? `${id} ${prediction}` : []));
+    expect((await bench(servers[0].url, "one.jsonl")).code).toBe(0);
+
+    const pool = await startPool(folder, servers);
+    const done = bench(pool, "pool.jsonl", "--concurrency", "2");
+    const written = () =>
+      existsSync(folder.path("pool.jsonl")) ? folder.read("pool.jsonl").split("\n").length - 2 : 0;
+    await until(() => written() >= 4);
+    await servers[1].stop("SIGKILL");
+    expect(written()).toBeLessThan(rows.length);
+
+    expect((await done).code).toBe(0);
+    expect(predictions("pool.jsonl").sort()).toEqual(predictions("one.jsonl").sort());
+    expect(predictions("pool.jsonl")).toHaveLength(rows.length);
+    expect(folder.read("nginx.log"), "nginx met the dead server").toContain(`127.0.0.1:${servers[1].port}`);
+  });
+});
+
+/** nginx with the example's configuration, on free ports. */
+async function startPool(folder, [first, second]) {
+  const ports = { 8080: await freePort(), 8081: first.port, 8082: second.port };
+  const example = readFileSync(join(ROOT, "examples/nginx-pool/nginx.conf"), "utf8");
+  const config = example
+    .replace(/\b808[012]\b/g, (port) => ports[port])
+    .replace("error_log stderr", "error_log nginx.log");
+  folder.write("nginx.conf", config);
+  const nginx = spawn("nginx", ["-p", folder.dir, "-e", "stderr", "-c", folder.path("nginx.conf")], {
+    stdio: "ignore",
+  });
+  onTestFinished(() => nginx.kill() && once(nginx, "exit"));
+  const url = `http://127.0.0.1:${ports[8080]}`;
+  await until(async () => (await fetch(`${url}/health`).catch(() => null))?.ok, 10);
+  return url;
+}
