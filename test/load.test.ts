@@ -164,7 +164,7 @@ describe("swapgate load", () => {
     const late = await load(project(), silent, "--max-time", "1");
     expect(late).toMatchObject({ code: 3, stderr: expect.stringContaining("limit of 1 second") });
 
-    const dying = await standInServer({ reply: ({ count }) => (count === 3 ? { send: dying.close } : TEXT) });
+    const dying = await standInServer({ reply: ({ count }) => (count === 4 ? { send: dying.close } : TEXT) });
     const { code, stdout, stderr } = await load(project(), dying, "--requests", "3");
     expect(code).toBe(3);
     expect(stdout).toContain("2 of 3 requests failed");

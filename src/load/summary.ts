@@ -88,11 +88,18 @@ function adviceFor(
 ): string | null {
   const { cells, behaviour, most_in_flight, most_streaming, highest_within_limits: best } = summary;
   const missed = cells.filter(({ within_limits }) => (within_limits ?? 1) < SHARE_TO_MEET);
-  if (missed.some(({ rate, concurrency }) => rate === null && concurrency === 1))
-    return "One request alone misses the limits, which no number of slots will mend: use a smaller model, a shorter prompt or a GPU.";
-  if (behaviour !== "unknown" && most_streaming < most_in_flight)
-    return `To serve ${most_in_flight} at once, ${SLOT_SETTINGS[backend](most_in_flight)}. Each slot takes memory for its own context.`;
-  if (missed.length > 0 && best !== null)
-    return "More slots would not help: hold the load to that level with a proxy, or add a server.";
-  return null;
+  const alone = missed.find(({ rate, concurrency }) => rate === null && concurrency === 1);
+  const lacksSlots = behaviour !== "unknown" && most_streaming < most_in_flight;
+  const advice = [
+    lacksSlots &&
+      `To serve ${most_in_flight} at once, ${SLOT_SETTINGS[backend](most_in_flight)}. Each slot takes memory for its own context.`,
+    alone &&
+      `One request alone misses the limits (${scenarioOf(alone)}), which takes a smaller model, a shorter prompt or a faster machine to mend.`,
+    !lacksSlots &&
+      behaviour === "parallel" &&
+      missed.length > 0 &&
+      best !== null &&
+      "More slots would not help: hold the load to that level with a proxy, or add a server.",
+  ];
+  return advice.filter(Boolean).join(" ") || null;
 }

@@ -1,9 +1,9 @@
 import { InputError } from "../support/errors.js";
 import type { Control } from "../support/progress.js";
-import { connect, type Target } from "./connect.js";
+import { type Target, withModel } from "./connect.js";
 import { DEFAULT_HOST, parseAddress } from "./http/address.js";
 import { HttpClient } from "./http/client.js";
-import type { Model, ServerIdentity } from "./model.js";
+import type { ServerIdentity } from "./model.js";
 import { ollamaVersion, pullOllama } from "./ollama/manage.js";
 import { UnknownModel } from "./unknown-model.js";
 
@@ -16,9 +16,11 @@ export interface Inventory {
 export async function takeInventory(target: Target, control: Control): Promise<Inventory> {
   try {
     // Only a server with a single model can be opened without naming one.
-    const model = await connect({ ...target, model: undefined, alias: undefined }, control);
-    await model.close();
-    return { server: model.server, installed: [model.identity.name] };
+    const unnamed = { ...target, model: undefined, alias: undefined };
+    return await withModel(unnamed, control, async ({ server, identity }) => ({
+      server,
+      installed: [identity.name],
+    }));
   } catch (error) {
     if (!(error instanceof UnknownModel)) throw error;
     return withClient(target, async (client) => {
@@ -30,11 +32,11 @@ export async function takeInventory(target: Target, control: Control): Promise<I
   }
 }
 
-/** `connect`, but a model that the server lacks is fetched first. */
-export async function connectOrPull(target: Target, control: Control): Promise<Model> {
+/** Looks the model up first, which also refuses a name that would lead to a cloud service. */
+export async function pullIfMissing(target: Target, control: Control): Promise<void> {
   const { model: name } = target;
   try {
-    return await connect(target, control);
+    await withModel(target, control, async () => {});
   } catch (error) {
     if (!(error instanceof UnknownModel) || name === undefined) throw error;
     await withClient(target, async (client) => {
@@ -42,7 +44,6 @@ export async function connectOrPull(target: Target, control: Control): Promise<M
         throw new InputError(`${error.message} Only Ollama can pull one.`, error.remedy);
       await pullOllama(client, name, control);
     });
-    return connect(target, control);
   }
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { JsonObject } from "../support/json.js";
+import { shellWord } from "../support/text.js";
 import type { Header } from "./header.js";
 
 /** The part of a result line that every kind of record has. */
@@ -34,6 +35,5 @@ export function resultKey({ id, attempt }: Pick<Result, "id" | "attempt">): stri
 }
 
 export function resumeCommand(name: string, path: string): string {
-  const quoted = /^[\w@%+=:,./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-  return `swapgate ${name} --resume ${quoted}`;
+  return `swapgate ${name} --resume ${shellWord(path)}`;
 }

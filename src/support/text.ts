@@ -17,3 +17,8 @@ export function countOf(count: number, noun: string, plural = `${noun}s`): strin
 export function countWords(text: string): number {
   return text.match(/\S+/g)?.length ?? 0;
 }
+
+/** Quoted, where it must be, for a command that the user may paste into a shell. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

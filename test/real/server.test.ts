@@ -6,14 +6,15 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { project } from "../support/cli.js";
 import { describeWith, ROOT } from "../support/needs.js";
 import { freePort, startLlamaServer, startOllama, until } from "../support/real-servers.js";
+import { taskFile } from "../support/tasks.js";
 import { testModelGguf } from "../support/test-model.js";
 
 /** The model is too small for the others, which are about its own answers. */
 const SERVER_RAILS = "determinism,seed,temperature,top_p,stop,max_tokens,overlong_prompt,json_constrained";
 
-async function expectHonest(args, env, inconclusive = []) {
+async function expectHonest(args, inconclusive = []) {
   const guard = ["guard", ...args, "--only", SERVER_RAILS, "--prompts", "1", "--repeat", "2", "--json"];
-  const summary = (await project().run(guard, env)).json();
+  const summary = (await project().run(guard)).json();
   expect(summary, JSON.stringify(summary.guardrails, null, 1)).toMatchObject({
     verdict: "pass",
     inconclusive,
@@ -78,7 +79,7 @@ describeWith(["model", "llama-server", "nginx"], "real llama-servers", () => {
   test("honour their settings", () => expectHonest(["--host", servers[0].url]));
 
   test("honour them as OpenAI-compatible servers too", () =>
-    expectHonest(["--host", servers[0].url, "--backend", "openai-compatible"], {}, ["determinism_cold"]));
+    expectHonest(["--host", servers[0].url, "--backend", "openai-compatible"], ["determinism_cold"]));
 
   test("behind the example's nginx give one server's predictions, though one is killed", async () => {
     const words = ["red", "cold", "seven", "water", "Paris", "dog"];
@@ -88,15 +89,12 @@ describeWith(["model", "llama-server", "nginx"], "real llama-servers", () => {
       answer: index % 4,
     }));
     const task = {
-      task: "riddles",
-      dataset_path: "json",
-      dataset_kwargs: { data_files: "rows.jsonl" },
       output_type: "multiple_choice",
       doc_to_text: "{{question}}\nAnswer:",
       doc_to_choice: "choices",
       doc_to_target: "answer",
     };
-    const folder = project({ "rows.jsonl": rows, "task.yaml": JSON.stringify(task) });
+    const folder = project({ "rows.jsonl": rows, "task.yaml": taskFile(task) });
     const bench = (host, out, ...more) =>
       folder.run(["bench", "task.yaml", "--no-cache", "--host", host, "--out", out, ...more]);
     const predictions = (file) =>

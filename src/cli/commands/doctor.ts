@@ -4,12 +4,13 @@ import { openChecker } from "../../config/project.js";
 import type { Subject } from "../../config/subject.js";
 import { diagnose } from "../../doctor/diagnose.js";
 import { examine } from "../../doctor/examine.js";
-import { connect } from "../../models/connect.js";
+import { withModel } from "../../models/connect.js";
 import { parseAddress } from "../../models/http/address.js";
-import { connectOrPull, takeInventory } from "../../models/inventory.js";
+import { pullIfMissing, takeInventory } from "../../models/inventory.js";
 import { ModelError } from "../../models/model.js";
 import { doctorReport, inventoryReport } from "../../report/doctor.js";
 import { InputError, SetupError } from "../../support/errors.js";
+import { shellWord } from "../../support/text.js";
 import { EXIT } from "../exit.js";
 import {
   addGroup,
@@ -77,8 +78,9 @@ async function listModels({ target }: Subject, options: DoctorOptions): Promise<
 
 async function checkModel(subject: Subject, options: DoctorOptions, config: Config): Promise<void> {
   const plan = { ...subject, checker: await openChecker({}, config) };
-  const model = await (options.pull ? connectOrPull : connect)(subject.target, terminal.control);
-  const examination = await examine(model, plan, terminal.control).finally(() => model.close());
+  const { control } = terminal;
+  if (options.pull) await pullIfMissing(subject.target, control);
+  const examination = await withModel(subject.target, control, (model) => examine(model, plan, control));
   const diagnosis = diagnose(examination);
   await present(
     doctorReport(diagnosis, examination.header, nextCommand("run", diagnosis.model.name, options)),
@@ -98,8 +100,4 @@ function nextCommand(name: string, model: string, options: DoctorOptions): strin
   };
   const words = Object.entries(values).flatMap(([flag, value]) => (value ? [flag, shellWord(value)] : []));
   return ["swapgate", name, ...words, ...(options.start ? ["--start"] : [])].join(" ");
-}
-
-function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
