@@ -131,17 +131,17 @@ describe("swapgate guard", () => {
     expect(server.loads).toHaveLength(3);
   });
 
-  test("a fault is no failure, and --resume asks only that again", async () => {
+  test("a fault is no failure, and --resume asks that again, with the probe that is made from it", async () => {
     const folder = project();
     const broken = { send: (response) => response.writeHead(500).end("oops") };
-    const reply = (request) => (request.count === 2 ? broken : obedient()(request));
-    const { code, summary, server } = await guard(reply, ["--only", "format"], "ollama", folder);
-    expect([code, summary.failed, summary.errors]).toEqual([3, [], ["format"]]);
+    const reply = (request) => (request.count === 1 ? broken : obedient()(request));
+    const { code, summary, server } = await guard(reply, ["--only", "stop"], "ollama", folder);
+    expect([code, summary.failed, summary.errors]).toEqual([3, [], ["stop"]]);
 
     const resumed = await folder.run(["guard", "--resume", "g.jsonl", "--export", "out"]);
     expect(resumed.code).toBe(0);
-    expect(server.prompts).toHaveLength(5);
-    expect(folder.read("out/guardrails.csv")).toContain("format,pass");
-    expect((await folder.run(["report", "g.jsonl", "--format", "junit"])).stdout).toContain('name="format"');
+    expect(server.prompts).toHaveLength(4);
+    expect(folder.read("out/guardrails.csv")).toContain("stop,pass");
+    expect((await folder.run(["report", "g.jsonl", "--format", "junit"])).stdout).toContain('name="stop"');
   });
 });

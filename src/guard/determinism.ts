@@ -3,7 +3,7 @@ import { divergence, wholeText } from "../runner/divergence.js";
 import { groupBy } from "../support/collections.js";
 import { countOf } from "../support/text.js";
 import type { GuardRecord, GuardResult } from "./record.js";
-import { unanswered, type Verdict, verdict, wasAnswered } from "./verdict.js";
+import { ANY_REPLY, unanswered, type Verdict, verdict, wasAnswered } from "./verdict.js";
 
 export type DeterminismRail = "determinism_cold" | "determinism_warm";
 
@@ -21,7 +21,14 @@ export const BUILT_IN_PROMPTS: Case[] = Object.entries({
 export function determinismCase(job: DeterminismRail, testCase: Case): Case {
   const sent = Object.fromEntries(SENT_FIELDS.map((field) => [field, testCase[field]]));
   const json_schema = testCase.response_format === "schema" ? testCase.json_schema : undefined;
-  return caseSchema.parse({ ...sent, json_schema, id: `${job}/${testCase.id}`, job, critical: true });
+  return caseSchema.parse({
+    ...sent,
+    json_schema,
+    id: `${job}/${testCase.id}`,
+    job,
+    critical: true,
+    severity: ANY_REPLY,
+  });
 }
 
 export function judgeDeterminism(job: DeterminismRail, { header, results }: GuardRecord): Verdict {

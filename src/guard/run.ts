@@ -34,6 +34,8 @@ type Writer = RecordWriter<GuardHeader, GuardResult>;
 interface Step {
   id: string;
   attempt: number;
+  /** The id of a probe whose reply this one is made from. */
+  basedOn?: string;
   take(): Promise<GuardResult>;
 }
 
@@ -72,13 +74,15 @@ export async function runGuard(
     take: () =>
       probeOverlong(model, { ...DEFAULT_SETTINGS, ...plan.settings }, start.loaded.context, control.signal),
   };
+  const isDue = (id: string, attempt: number): boolean =>
+    (writer.stored(id, attempt)?.status ?? "error") === "error";
   const pending = [
     ...(guardrails.includes("determinism_cold") ? coldSteps(session) : []),
     ...(guardrails.includes("determinism_warm") ? warmSteps(session) : []),
     ...answerSteps(session),
     ...samplingSteps(session, writer),
     ...(guardrails.includes("overlong_prompt") ? [overlong] : []),
-  ].filter(({ id, attempt }) => (writer.stored(id, attempt)?.status ?? "error") === "error");
+  ].filter(({ id, attempt, basedOn = id }) => isDue(id, attempt) || isDue(basedOn, attempt));
 
   for (const [done, { take }] of pending.entries()) {
     control.onProgress?.({ type: "advance", label: "Probes", done, total: pending.length });
@@ -135,6 +139,7 @@ function samplingSteps({ plan, runner }: Session, writer: Writer): Step[] {
   return samplesFor(plan.guardrails.filter(isSamplingRail)).map((sample) => ({
     id: sampleId(sample),
     attempt: 1,
+    basedOn: sample === "stopped" ? sampleId("greedy") : undefined,
     take: () => runner.attempt(sampleCase(sample, writer.stored(sampleId("greedy"))?.output ?? ""), 1),
   }));
 }

@@ -2,7 +2,7 @@ import type { Case } from "../cases/case.js";
 import { divergence, wholeText } from "../runner/divergence.js";
 import { countWords, excerpt } from "../support/text.js";
 import type { GuardResult } from "./record.js";
-import { unanswered, type Verdict, verdict, wasAnswered } from "./verdict.js";
+import { ANY_REPLY, unanswered, type Verdict, verdict, wasAnswered } from "./verdict.js";
 
 const PROMPT = "Invent an animal, and describe it in a long paragraph.";
 const TOKEN_LIMIT = 5;
@@ -136,7 +136,14 @@ export function samplesFor(rails: readonly SamplingRail[]): Sample[] {
 export function sampleCase(sample: Sample, greedyReply: string): Case {
   const stop = sample === "stopped" ? innerWord(greedyReply) : [];
   const settings = { ...BASE, ...SAMPLES[sample], stop };
-  return { id: sampleId(sample), job: "sampling", critical: true, prompt: PROMPT, settings };
+  return {
+    id: sampleId(sample),
+    job: "sampling",
+    critical: true,
+    prompt: PROMPT,
+    settings,
+    severity: ANY_REPLY,
+  };
 }
 
 export function judgeSampling(rail: SamplingRail, results: readonly GuardResult[]): Verdict {

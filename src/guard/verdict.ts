@@ -1,3 +1,4 @@
+import type { Case } from "../cases/case.js";
 import type { GuardResult } from "./record.js";
 
 /** From best to worst. `inconclusive` is a probe that worked but cannot tell; `error` is one that did not work. */
@@ -11,6 +12,9 @@ export interface Verdict {
   finding: string;
   evidence: string[];
 }
+
+/** For probes whose replies are only compared: being cut short or dull is no failure of theirs. */
+export const ANY_REPLY: Case["severity"] = { truncated: "warn", repetition: "warn", empty_answer: "warn" };
 
 export function verdict(status: GuardStatus, finding: string, ...evidence: string[]): Verdict {
   return { status, finding, evidence };

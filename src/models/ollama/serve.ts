@@ -64,6 +64,8 @@ class OllamaProcess {
     this.#ended = once(this.#child, "close")
       .then(() => this.#endedEarly(), cannotRun)
       .then((failure) => {
+        // Its runners go now, while the group's id cannot yet belong to anyone else.
+        this.#killNow();
         this.failure = failure;
       });
     // A second Ctrl-C or a crash leaves no time for `stop`.
@@ -85,7 +87,7 @@ class OllamaProcess {
 
   #signal(signal: NodeJS.Signals): void {
     const { pid, exitCode } = this.#child;
-    if (pid === undefined) return;
+    if (pid === undefined || this.failure) return;
     if (process.platform === "win32") {
       if (exitCode === null) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
       return;
