@@ -21,7 +21,7 @@ const HOW_TO_ADD_TEMPLATE: Record<Backend, string> = {
   embedded: "Use the model's instruct variant.",
 };
 
-export interface Problem {
+interface Problem {
   /** An `error` stands in the way of measuring. A `warn` colours the results. */
   severity: "warn" | "error";
   cause: string;

@@ -89,6 +89,6 @@ function describe({ id, job, status, error, findings, output }: GuardResult): st
   if (status === "error") return `${name}: ${error}`;
   const answer = `"${excerpt(output, 70)}"`;
   if (job === "format")
-    return `${name}: ${answer} ${status === "warn" ? "ends with a full stop" : "is not that alone"}.`;
+    return `${name}: ${answer} ${status === "warn" ? "ends with a full stop" : "is not a bare answer"}.`;
   return `${name}: ${findings[0]?.explanation} It was: ${answer}`;
 }

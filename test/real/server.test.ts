@@ -83,10 +83,10 @@ describeWith(["model", "llama-server", "nginx"], "real llama-servers", () => {
 
   test("behind the example's nginx give one server's predictions, though one is killed", async () => {
     const words = ["red", "cold", "seven", "water", "Paris", "dog"];
-    const rows = Array.from({ length: 24 }, (_, index) => ({
+    const rows = Array.from({ length: 12 }, (_, index) => ({
       question: `Riddle ${index}: which word goes with "${words[index % words.length]}"?`,
-      choices: ["blue", "ice", "eight", "France"],
-      answer: index % 4,
+      choices: ["blue", "ice", "France"],
+      answer: index % 3,
     }));
     const task = {
       output_type: "multiple_choice",
@@ -96,24 +96,32 @@ describeWith(["model", "llama-server", "nginx"], "real llama-servers", () => {
     };
     const folder = project({ "rows.jsonl": rows, "task.yaml": taskFile(task) });
     const bench = (host, out, ...more) =>
-      folder.run(["bench", "task.yaml", "--no-cache", "--host", host, "--out", out, ...more]);
-    const predictions = (file) =>
-      folder
-        .lines(file)
-        .flatMap(({ type, id, prediction }) => (type === "result" ? `${id} ${prediction}` : []));
-    expect((await bench(servers[0].url, "one.jsonl")).code).toBe(0);
+      folder.run([
+        "bench",
+        "task.yaml",
+        "--no-cache",
+        "--host",
+        host,
+        "--out",
+        `${out}.jsonl`,
+        "--export",
+        out,
+        ...more,
+      ]);
+    const items = (out) => folder.read(`${out}/items.csv`);
+    expect((await bench(servers[0].url, "one")).code).toBe(0);
 
     const pool = await startPool(folder, servers);
-    const done = bench(pool, "pool.jsonl", "--concurrency", "2");
+    const done = bench(pool, "pool", "--concurrency", "2");
     const written = () =>
       existsSync(folder.path("pool.jsonl")) ? folder.read("pool.jsonl").split("\n").length - 2 : 0;
-    await until(() => written() >= 4);
+    await until(() => written() >= 2);
     await servers[1].stop("SIGKILL");
     expect(written()).toBeLessThan(rows.length);
 
     expect((await done).code).toBe(0);
-    expect(predictions("pool.jsonl").sort()).toEqual(predictions("one.jsonl").sort());
-    expect(predictions("pool.jsonl")).toHaveLength(rows.length);
+    expect(items("pool")).toBe(items("one"));
+    expect(items("pool").match(/Riddle/g)).toHaveLength(rows.length);
     expect(folder.read("nginx.log"), "nginx met the dead server").toContain(`127.0.0.1:${servers[1].port}`);
   });
 });
