@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { BIN, project } from "./support/cli.js";
 import { describeWith, ROOT } from "./support/needs.js";
+import { until } from "./support/real-servers.js";
 import { standInServer } from "./support/server.js";
 
 const FRANCE = { id: "france", job: "capitals", prompt: "France?", must_include: ["Paris"] };
@@ -82,6 +83,17 @@ describe("two models", () => {
     measured();
     expect((await compare("old", "new")).code).toBe(0);
     expect(measured()).toEqual(["new"]);
+  });
+
+  test("an interrupted comparison continues where it stopped", async () => {
+    const reply = ({ count }) => (count === 4 ? { send: () => {} } : "Paris 4");
+    const { compare, start, server, measured } = await setUp({ reply });
+    const { child, done } = start(["compare", "old", "new"]);
+    await until(() => server.prompts.length === 4);
+    child.kill("SIGINT");
+    expect(await done).toMatchObject({ code: 130, stderr: expect.stringContaining("run --resume runs") });
+    measured();
+    expect([(await compare("old", "new")).code, ...measured()]).toEqual([0, "new"]);
   });
 
   test("a tuned run is the candidate's alone, and is never reused as a cold one", async () => {
@@ -192,6 +204,17 @@ describe("changed cases", () => {
     expect((await compare("new.jsonl", "old.jsonl")).json()).toMatchObject(expected);
     write("cases/a.jsonl", [SUM]);
     expect((await compare("new.jsonl", "old.jsonl", "--cases", "cases")).json().verdict).toBe("keep");
+  });
+
+  test("the checks of a record that was rescored later are the newer ones", async () => {
+    const { compare, record, run, write } = await setUp({ cases: [SUM] });
+    await record("old");
+    await record("new");
+    write("cases/a.jsonl", [{ ...SUM, must_not_include: ["Paris"] }]);
+    await run(["rescore", "old.jsonl", "--out", "strict.jsonl"]);
+    expect((await compare("strict.jsonl", "new.jsonl")).json().jobs).toMatchObject([
+      { neither_usable: true },
+    ]);
   });
 
   test("validate and compare tell the same drift from the incumbent", async () => {
