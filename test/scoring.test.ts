@@ -5,9 +5,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { connect } from "../src/models/connect.js";
+import { writeGguf } from "../src/models/convert/gguf-writer.js";
 import { DEFAULT_SETTINGS } from "../src/models/settings.js";
 import { clearScoreCache } from "../src/scoring/cache.js";
 import { expectedScoring, openScorer } from "../src/scoring/open.js";
+import { gradeLikelihoods } from "../src/tasks/grade.js";
+import { recorded } from "./support/dialects.js";
 import { scratchCache } from "./support/hub.js";
 import { ROOT } from "./support/needs.js";
 import { logprobOf, scoringServer, tokensOf } from "./support/scoring-server.js";
@@ -92,6 +95,13 @@ describe.each([false, true])("scoring from an echo (with vLLM's tokenizer: %s)",
 });
 
 describe("bounded scoring", () => {
+  it("leaves open whether a word is greedy when the likeliest token only begins it", async () => {
+    const scorer = await scorerOn(await scoringServer({ offers: "list" }));
+    const outcomes = await scorer.loglikelihood(pairsOf("It is", " Paris", " Parisian", " Andes"));
+    const grades = outcomes.map(({ value }) => gradeLikelihoods({ type: "loglikelihood" }, [value]));
+    expect(grades.map(({ correct }) => correct.acc)).toEqual([true, null, false]);
+  });
+
   it("reads all letters from one request, and bounds what is not listed", async () => {
     const scorer = await scorerOn(await scoringServer({ offers: "list" }));
     const outcomes = await scorer.loglikelihood(pairsOf("Answer:", " A", " D", " spoon", " Andes"));
@@ -110,6 +120,14 @@ describe("bounded scoring", () => {
 });
 
 describe("a server's faults", () => {
+  it("during a probe do not hold later runs to a worse method", async () => {
+    scratchCache();
+    const intercept = ({ echo }, response) => echo && response.writeHead(400).end("out of memory");
+    const methodOn = async (server) => (await scorerOn(await server, { digest: "a" })).scoring.method;
+    expect(await methodOn(scoringServer({ intercept }))).toBe("bounded");
+    expect(await methodOn(scoringServer())).toBe("exact");
+  });
+
   it("lose nothing when they pass, and keep the order of requests", async () => {
     const load = { count: 0, now: 0, peak: 0 };
     const server = await scoringServer({
@@ -173,6 +191,28 @@ describe("the cache", () => {
     }
     await clearScoreCache();
     expect(await rerun()).toEqual([0, 2]);
+  });
+
+  it("tells llama-server's runs of one file apart by their context and adapters", async () => {
+    const path = scratchCache().path("weights.gguf");
+    await writeGguf(path, { "general.architecture": "llama" }, []);
+    async function isCached(n_ctx, adapters = []) {
+      const routes = {
+        "/props": () => ({
+          ...recorded("llama-server").props,
+          model_path: path,
+          default_generation_settings: { n_ctx },
+        }),
+        "/v1/models": () => ({ data: [{ meta: { size: 0 } }] }),
+        "/lora-adapters": () => adapters,
+      };
+      const model = await connect({ host: (await standInServer({ kind: "llama-server", routes })).url });
+      onTestFinished(() => model.close());
+      const scorer = await openScorer(model, { settings: DEFAULT_SETTINGS, method: "generated" });
+      return (await scorer.generateUntil([{ input: "Q" }]))[0].cached;
+    }
+    expect([await isCached(512), await isCached(512, [{ id: 0, scale: 0 }])]).toEqual([false, true]);
+    expect([await isCached(4096), await isCached(512, [{ id: 0, scale: 1 }])]).toEqual([false, false]);
   });
 
   it("keeps greedy generations, cut at the stop string, and no sampled ones", async () => {

@@ -7,7 +7,7 @@ import { cachePath } from "../support/paths.js";
 import type { Control } from "../support/progress.js";
 
 /** Raise it when a change to swapgate would give another result for the same request. */
-const FORMAT = 1;
+const FORMAT = 2;
 /** Results are small enough to live in the index, whose lines are checksummed, at half the file reads. */
 const NO_CONTENT = `sha256-${createHash("sha256").digest("base64")}`;
 

@@ -17,8 +17,19 @@ export async function chooseScoring(
   const question = { choose: forced ?? "best", obstacles: sources.map((source) => source.obstacle?.()) };
   const known = await cache.get<Scoring>(question);
   if (known) return known;
-  const scoring = await firstUsable(sources, forced, (source) => probe(source, job));
-  await cache.put(question, scoring);
+  let failed = false;
+  const scoring = await firstUsable(sources, forced, async (source) => {
+    const objection = await withRetries(async () => source.probe?.(job), job.signal).catch(
+      (error: unknown) => {
+        failed = true;
+        return refusalIn(error);
+      },
+    );
+    if (objection) await source.release?.();
+    return objection;
+  });
+  // Its cause may pass, as a lack of memory does, and must not hold later runs to a worse method.
+  if (!failed) await cache.put(question, scoring);
   return scoring;
 }
 
@@ -51,12 +62,8 @@ export async function firstUsable(
 }
 
 /** A refusal rules the source out. A server that is down or busy says nothing about it, and is an error. */
-async function probe(source: LikelihoodSource, job: Job): Promise<string | undefined> {
-  const objection = await withRetries(async () => source.probe?.(job), job.signal).catch((error: unknown) => {
-    if (!(error instanceof ModelError) || !["rejected", "broken_stream"].includes(error.fault)) throw error;
-    if ("status" in error && (error.status === 401 || error.status === 403)) throw error;
-    return `a probe failed (${error.message.replace(/\.$/, "")})`;
-  });
-  if (objection) await source.release?.();
-  return objection;
+function refusalIn(error: unknown): string {
+  if (!(error instanceof ModelError) || !["rejected", "broken_stream"].includes(error.fault)) throw error;
+  if ("status" in error && (error.status === 401 || error.status === 403)) throw error;
+  return `a probe failed (${error.message.replace(/\.$/, "")})`;
 }

@@ -36,7 +36,8 @@ export function gradeLikelihoods(question: Question, values: Likelihood[]): Grad
   const bounded = values.flatMap(({ exact }, index) => (exact ? [] : index));
   const measured = { logprobs, ...(bounded.length > 0 && { upper_bounds: bounded }) };
   if (question.type !== "multiple_choice") {
-    return { ...measured, correct: { acc: values.every(({ greedy }) => greedy) } };
+    const greedy = values.every((value) => value.greedy);
+    return { ...measured, correct: { acc: greedy && bounded.length > 0 ? null : greedy } };
   }
   if (bounded.length === 0 && new Set(logprobs).size === 1) {
     return { ...measured, error: "All choices have the same log-likelihood, so none was chosen." };

@@ -104,7 +104,7 @@ async function weigh(
   );
   const bounds = values.filter(({ exact }) => !exact).length;
   if (bounds > 0) warn(options, `${bounds} of ${values.length} log-likelihoods are only upper bounds.`);
-  return values.map(({ logprob, greedy }) => [logprob, greedy]);
+  return values.map(({ logprob, greedy, exact }) => [logprob, greedy && exact]);
 }
 
 async function generate(

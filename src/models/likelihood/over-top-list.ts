@@ -77,7 +77,7 @@ function boundWord({ tokens }: TopList, word: string): TokenScore & { exact: boo
   if (whole) return { logprob: whole.logprob, greedy: whole === tokens[0], exact: true };
   // The word begins with a listed piece, or with a token no likelier than the last one listed.
   const likeliest = tokens.find(({ text }) => mayBegin(word, text)) ?? tokens.at(-1);
-  return { logprob: likeliest?.logprob ?? 0, greedy: false, exact: false };
+  return { logprob: likeliest?.logprob ?? 0, greedy: likeliest === tokens[0], exact: false };
 }
 
 function mayBegin(word: string, token: string): boolean {

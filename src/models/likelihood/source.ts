@@ -33,7 +33,7 @@ export interface Reading {
   /** When `exact` is false this is only an upper bound, and nothing bounds the value from below. */
   logprob: number;
   exact: boolean;
-  /** Whether greedy decoding would have written the continuation. */
+  /** Whether greedy decoding would have written the continuation; when not `exact`, whether it might. */
   greedy: boolean;
   /** The input lost its beginning to fit the context. */
   truncated: boolean;

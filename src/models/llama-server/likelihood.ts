@@ -33,9 +33,15 @@ type Seen = Map<number, number>;
 export function llamaServerScoring(
   client: HttpClient,
   model: string,
+  context: number,
 ): Pick<Model, "likelihoods" | "renderChat"> {
+  // The server's own context decides where a long input is cut, whatever --context says.
+  const build = `context ${context}`;
   return {
-    likelihoods: () => [forcedTokenSource(new ForcedTokens(client)), topListSource(client, model)],
+    likelihoods: () => [
+      { ...forcedTokenSource(new ForcedTokens(client)), build },
+      { ...topListSource(client, model), build },
+    ],
     renderChat: async ({ input: messages, settings, signal }) => {
       const body = { messages, chat_template_kwargs: templateOptions(settings) };
       return (await client.json("/apply-template", z.object({ prompt: z.string() }), { body, signal }))
@@ -44,13 +50,12 @@ export function llamaServerScoring(
   };
 }
 
-function forcedTokenSource(server: ForcedTokens): LikelihoodSource {
+function forcedTokenSource(server: ForcedTokens): Omit<LikelihoodSource, "build"> {
   const scoring = overTokens(server);
   return {
     ...scoring,
     method: "exact",
     name: "llama-server's forced tokens",
-    build: "",
     remote: true,
     probe: async (job) => {
       // Builds that report the probability after the bias would call this word certain.

@@ -55,7 +55,7 @@ export async function openLlamaServer(
       hasChatTemplate: template !== "",
     }),
     stream,
-    ...llamaServerScoring(client, name ?? served),
+    ...llamaServerScoring(client, name ?? served, props.default_generation_settings.n_ctx),
     placement: async () => ({ gpuShare: null, reportedMb: null, pid: null }),
     unload: async () => false,
     close: async () => client.close(),

@@ -9,6 +9,7 @@ import type { HttpClient } from "../http/client.js";
 import type { ModelIdentity } from "../model.js";
 
 const listSchema = z.object({ data: z.tuple([z.object({ meta: z.object({ size: z.number() }) })]) });
+const adaptersSchema = z.array(z.object({ scale: z.number() }));
 
 /** What a GGUF file holds beside its tensors, the vocabulary above all, stays under this. */
 const LARGEST_HEADER_BYTES = 32 * 1024 * 1024;
@@ -28,7 +29,9 @@ export async function identifyWeights(
     const header = file.size - data[0].meta.size;
     if (header < 0 || header > LARGEST_HEADER_BYTES) return UNKNOWN;
     const { sha256, quantization } = await weightsFacts(path, control);
-    return { digest: `sha256:${sha256}`, quantization };
+    // Under a LoRA adapter the file is only part of the weights, and its digest would name another model.
+    const adapters = await client.json("/lora-adapters", adaptersSchema, { signal: control.signal });
+    return { digest: adapters.some(({ scale }) => scale !== 0) ? null : `sha256:${sha256}`, quantization };
   } catch (error) {
     if (error instanceof SwapgateError) return UNKNOWN;
     throw error;
