@@ -1,7 +1,8 @@
 import { describe, expect, test, vi } from "vitest";
 import { project } from "./support/cli.js";
+import { scoringServer } from "./support/scoring-server.js";
 import { standInServer } from "./support/server.js";
-import { mmluFiles } from "./support/tasks.js";
+import { mmluFiles, taskFile } from "./support/tasks.js";
 
 const LETTERS = [..."ABCD"];
 const MMLU = ["mmlu", "--data", "data", "--subjects", "anatomy,world_religions"];
@@ -165,6 +166,7 @@ describe("two models", () => {
       delta: { value: -14 / 30 },
       p_value: expect.closeTo(0.001312, 6),
     });
+    expect(job.scoring).toEqual(["bounded", "bounded"]);
     expect(job.reasons).toEqual([expect.stringContaining("Left out: 10 results")]);
     expect(app.read("out/mmlu-subjects.svg")).toContain("anatomy");
     expect(code).toBe(1);
@@ -199,6 +201,29 @@ describe("two models", () => {
     ]);
     expect(same.json().jobs[0].difference).toBe("equivalent");
     expect(same.asked.length).toBeLessThan(200);
+  });
+
+  test("have every error retried, even when the first ones settle it", async () => {
+    const app = project(mmluFiles(100));
+    await measure(app, "a.jsonl", wrong, [...MMLU, "--context", "9000"]);
+    const { flags, asked } = await topListServer((row) => (asked.length <= 40 ? 400 : right(row)));
+    const against = ["--baseline", "a.jsonl", "--until-decided", "--out", "b.jsonl"];
+    expect((await app.run(["bench", ...against, ...flags])).stderr).toContain("To retry the errors");
+    expect((await app.run(["bench", "--resume", "b.jsonl"])).code).toBe(0);
+    expect(app.lines("b.jsonl")[0].settings.context).toBe(9000);
+  });
+
+  test("get no verdict on perplexities at different contexts", async () => {
+    const rows = Array.from({ length: 10 }, (_, row) => JSON.stringify({ text: " A".repeat(30 + row) }));
+    const app = project({
+      "rows.jsonl": rows.join("\n"),
+      "t.yaml": taskFile({ output_type: "loglikelihood_rolling", doc_to_target: "text" }),
+    });
+    const { args } = await scoringServer({ vllm: true });
+    for (const size of ["64", "128"])
+      await app.run(["bench", "t.yaml", ...args, "--context", size, "--out", size]);
+    const { code, stdout } = await app.run(["compare", "64", "128", "--json"]);
+    expect([code, stdout]).toEqual([3, expect.stringContaining("these runs had 64 and 128 tokens")]);
   });
 });
 

@@ -78,11 +78,11 @@ describe("paired rates", () => {
     expect(holm([0.02, 0.02, 0.6, 0.7])).toEqual([0.08, 0.08, 1, 1]);
   });
 
-  test("the items said to settle a difference do so about four times in five", () => {
-    const n = itemsToSettle({ n: 200, broken: 15, fixed: 35 });
+  test.each([1, 3])("the items said to settle one of %i differences do so four times in five", (rivals) => {
+    const n = itemsToSettle({ n: 200, broken: 15, fixed: 35 }, rivals);
     const settled = range(500).filter((seed) => {
       const drawn = range(n).map(differences(seed, 0.1));
-      return mcNemar(countPairs(drawn.map((d) => [d < 0, d > 0]))) < 0.05;
+      return mcNemar(countPairs(drawn.map((d) => [d < 0, d > 0]))) < 0.05 / rivals;
     });
     expect(settled.length / 500).toBeCloseTo(0.8, 1);
     expect(itemsToSettle({ n: 200, broken: 9, fixed: 9 })).toBeNull();

@@ -1,3 +1,4 @@
+import type { Method } from "../scoring/scorer.js";
 import { DEFAULT_MARGIN, decisionOf } from "../stats/difference.js";
 import { ALPHA } from "../stats/interval.js";
 import { holm, itemsToSettle } from "../stats/paired.js";
@@ -37,6 +38,8 @@ export interface TaskComparison {
   difference: Decision | null;
   /** What limits the comparison. */
   reasons: string[];
+  /** The baseline's method, then the candidate's. */
+  scoring: Method[];
   n: number;
   items_saved: number;
   items_to_settle: number | null;
@@ -85,19 +88,16 @@ export function compareBench(
   const adjusted = holm(measured.map(({ main }) => main.p_value ?? 1));
   const jobs = measured.map(({ pairing, main }, index): TaskComparison => {
     const p_holm = main.p_value === null ? null : (adjusted[index] ?? null);
-    const whole = baseline.finished && candidate.finished;
-    const difference = whole ? judge(pairing.metric, main.delta, p_holm, limit) : null;
-    const reasons = [
-      ...(whole ? [] : ["A run is unfinished; continue it with --resume."]),
-      ...caveats(pairing, stopped),
-    ];
+    const obstacle = obstacleTo(pairing.metric, baseline, candidate);
+    const difference = obstacle ? null : judge(pairing.metric, main.delta, p_holm, limit);
+    const reasons = [...(obstacle ? [obstacle] : []), ...caveats(pairing, stopped)];
     return {
       job: pairing.after.task,
       verdict: verdictOf(difference),
       difference,
       reasons,
       p_holm,
-      ...details(pairing, looks),
+      ...details(pairing, looks, pairings.length),
     };
   });
   const unpaired_tasks = [...new Set([...baseline.header.tasks, ...tasks].map(({ task }) => task))].filter(
@@ -141,6 +141,15 @@ function compareMetric(
   return { ...sides, ...rateDifference(pairs, metric, looks) };
 }
 
+/** Why no verdict can be given, whatever the numbers say. */
+function obstacleTo(metric: string, ...records: BenchRecord[]): string | undefined {
+  if (records.some(({ finished }) => !finished)) return "A run is unfinished; continue it with --resume.";
+  const contexts = [...new Set(records.map(({ header }) => header.settings.context))];
+  return !isRate(metric) && contexts.length > 1
+    ? `Perplexity falls as the context grows, and these runs had ${contexts.join(" and ")} tokens. Use one --context.`
+    : undefined;
+}
+
 function judge(metric: string, { low, high }: Metric, p: number | null, margin: number): Decision | null {
   if (low === null || high === null) return null;
   // A perplexity is better when lower, and the margin, in points of accuracy, says nothing about it.
@@ -159,7 +168,10 @@ function caveats({ before, after, metric, pairs }: Pairing, stopped: boolean): s
     pair.some(({ status, correct }) => status === "error" || correct[metric] === null),
   );
   const unpaired = before.items + after.items - 2 * pairs.length;
+  const cut = pairs.filter((pair) => pair.some(({ truncated }) => truncated));
   return [
+    cut.length > 0 &&
+      `${countOf(cut.length, "item")} lost the beginning to fit the context, on one side or both. Raise --context.`,
     unknown.length > 0 &&
       `${countOf(unknown.length, "item")} failed or stayed undecided; the interval allows for either outcome.`,
     !stopped &&
@@ -173,6 +185,7 @@ function caveats({ before, after, metric, pairs }: Pairing, stopped: boolean): s
 function details(
   pairing: Pairing,
   looks: number | null,
+  comparisons: number,
 ): Omit<TaskComparison, "job" | "verdict" | "difference" | "reasons" | "p_holm"> {
   const { before, after, metric, pairs } = pairing;
   const thatWent = (was: boolean, is: boolean): Pair[] =>
@@ -182,12 +195,13 @@ function details(
   const shared = after.metrics.filter((name) => before.metrics.includes(name));
   const metrics = Object.fromEntries(shared.map((name) => [name, compareMetric(pairing, name, looks)]));
   return {
+    scoring: [before.scoring, after.scoring],
     n: pairs.length,
     items_saved: looks ? Math.min(before.items, after.items) - pairs.length : 0,
     items_to_settle:
       metrics[metric]?.delta.value === null
         ? null
-        : itemsToSettle({ n: pairs.length, broken: regressed.length, fixed: fixed.length }),
+        : itemsToSettle({ n: pairs.length, broken: regressed.length, fixed: fixed.length }, comparisons),
     metric,
     metrics,
     subjects: [...groupBy(pairs, ([{ subject }]) => subject)].flatMap(([subject, some]) =>

@@ -37,13 +37,17 @@ export function blocksAgainst(
     throw new InputError(`--until-decided needs an accuracy, and ${task} has none.`, "Run it apart.");
   const [before, order] = [resultsOf(baseline, task), inDrawingOrder(items, ({ id }) => id)];
 
+  const isDecided = (drawn: ItemResult[]): boolean =>
+    drawn.length > 0 &&
+    decisionOf(rateDifference(pairUp(before, drawn), metric, comparisons).delta, margin) !== null;
   function* blocks(): Generator<Item[]> {
     const drawn: ItemResult[] = [];
     for (const block of growingBlocks(order)) {
+      // A retried error can decide the task sooner than before. What was begun is completed all the same.
+      if (!block.some(({ id }) => resultOf(id)) && isDecided(drawn)) return;
       const members = new Set(block);
       yield items.filter((item) => members.has(item));
       drawn.push(...block.flatMap(({ id }) => resultOf(id) ?? []));
-      if (decisionOf(rateDifference(pairUp(before, drawn), metric, comparisons).delta, margin)) return;
     }
   }
   return blocks();

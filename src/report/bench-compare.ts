@@ -2,8 +2,9 @@ import type { BenchComparison, MetricComparison, TaskComparison, Verdict } from 
 import type { BenchRecord } from "../bench/record.js";
 import { countOf, excerpt } from "../support/text.js";
 import { isRate } from "../tasks/metrics.js";
-import { intervalChart, intervalText, pText, valueText } from "./bench-metrics.js";
+import { intervalChart, intervalText, pText, roughly, valueText } from "./bench-metrics.js";
 import type { Block, Report, Sheet, Table, Test, Tone } from "./document.js";
+import { identityFacts } from "./identity.js";
 import { points } from "./units.js";
 
 const TONES: Record<Verdict, Tone> = { swap: "good", keep: "bad", undecided: "unknown" };
@@ -41,6 +42,8 @@ export function benchComparisonReport(
         ),
       ),
       ...jobs.flatMap((job) => [...subjectBlocks(job), ...flipBlocks(job, baseline, candidate)]),
+      { type: "heading", text: "How it was measured" },
+      { type: "facts", rows: [sideFacts("Baseline", baseline), sideFacts("Candidate", candidate)] },
     ],
     sheets: [sheet(jobs)],
     tests: jobs.map((job) => ({
@@ -52,20 +55,26 @@ export function benchComparisonReport(
   };
 }
 
+/** Two files of one model often share a name. */
+function sideFacts(side: string, { path, header }: BenchRecord): [string, string] {
+  const { method, source } = header.scoring;
+  return [side, `${path}: ${Object.fromEntries(identityFacts(header)).Model}; scoring ${method} (${source})`];
+}
+
 function sentence(job: TaskComparison, { margin, until_decided }: BenchComparison): string {
   const { difference, n, items_saved, items_to_settle, p_holm } = job;
   const finding = {
     better: "The candidate is better",
     worse: "The candidate is worse",
     equivalent: `Any difference is within ${(margin * 100).toFixed(1)} points`,
-    none: "The two are not distinguishable",
+    none: "No difference is shown",
   }[difference ?? "none"];
   const evidence = `${finding} on ${countOf(n, "item")}${p_holm === null ? "" : ` (adjusted p ${pText(p_holm)})`}.`;
   if (until_decided && difference) {
     return `${evidence} Stopping saved ${countOf(items_saved, "item")}, and the interval allows for it.`;
   }
   if (difference || items_to_settle === null) return evidence;
-  return `${evidence} About ${countOf(Number(items_to_settle.toPrecision(2)), "item")} would settle a gap of this size.`;
+  return `${evidence} About ${countOf(roughly(items_to_settle), "item")} would settle a gap of this size.`;
 }
 
 function table(title: string, rows: string[][]): Table {

@@ -20,6 +20,12 @@ export function intervalText(name: string, metric: Metric | undefined, format = 
   return low === null || high === null ? UNMEASURED : `${format(low)} to ${format(high)}`;
 }
 
+/** To two digits, upwards, so that it never falls below the items already asked. */
+export function roughly(count: number): number {
+  const step = 10 ** Math.max(0, String(count).length - 2);
+  return Math.ceil(count / step) * step;
+}
+
 export function pText(p: number): string {
   return p < 0.001 ? "< 0.001" : p.toFixed(3);
 }

@@ -11,6 +11,14 @@ export const ALPHA = 0.05;
 /** The normal quantile that leaves ALPHA / 2 above it. */
 export const Z = 1.959963984540054;
 
+/** The normal quantile that leaves `tail`, at most a half, above it (Abramowitz and Stegun, 26.2.23). */
+export function quantileAbove(tail: number): number {
+  const t = Math.sqrt(-2 * Math.log(tail));
+  return (
+    t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)))
+  );
+}
+
 const BISECTIONS = 50;
 
 /** Where `holds` stops being true, on the way from `inside` (where it is) to `outside`. */

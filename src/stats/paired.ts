@@ -1,4 +1,4 @@
-import { type Estimate, edgeOf, Z } from "./interval.js";
+import { ALPHA, type Estimate, edgeOf, quantileAbove, Z } from "./interval.js";
 import { binomialAtMost } from "./rate.js";
 
 /** Two sides on the same `n` items: `broken` pass on the baseline alone, `fixed` on the candidate alone. */
@@ -8,8 +8,7 @@ export interface PairCounts {
   fixed: number;
 }
 
-/** The normal quantile for 80% power. */
-const Z_POWER = 0.8416212335729143;
+const POWER = 0.8;
 
 export function countPairs(pairs: readonly (readonly [baseline: boolean, candidate: boolean])[]): PairCounts {
   return {
@@ -49,11 +48,13 @@ export function holm(pValues: readonly number[]): number[] {
  * About how many items in all give an 80% chance of showing a difference of the size seen (Connor, 1987).
  * Null when none was seen, because no number of items shows a difference of zero.
  */
-export function itemsToSettle({ n, broken, fixed }: PairCounts): number | null {
+export function itemsToSettle({ n, broken, fixed }: PairCounts, comparisons = 1): number | null {
   if (broken === fixed) return null;
   const discordant = (broken + fixed) / n;
   const squaredGap = ((fixed - broken) / n) ** 2;
-  const spread = Z * Math.sqrt(discordant) + Z_POWER * Math.sqrt(discordant - squaredGap);
+  // Holm's method asks this much of the strongest of several comparisons.
+  const bar = quantileAbove(ALPHA / 2 / comparisons);
+  const spread = bar * Math.sqrt(discordant) + quantileAbove(1 - POWER) * Math.sqrt(discordant - squaredGap);
   // The exact test is stricter than the normal approximation; this is the usual continuity correction.
   return Math.max(n + 1, Math.ceil(spread ** 2 / squaredGap + 2 / Math.sqrt(squaredGap)));
 }

@@ -4,7 +4,7 @@ import { compareBench } from "../../bench/compare.js";
 import { planBench } from "../../bench/plan.js";
 import { BENCH_RECORD, type BenchRecord } from "../../bench/record.js";
 import { runBench } from "../../bench/run.js";
-import { readRecord } from "../../records/read.js";
+import { readFinished } from "../../records/read.js";
 import { benchReport } from "../../report/bench.js";
 import { benchComparisonReport } from "../../report/bench-compare.js";
 import type { Report } from "../../report/document.js";
@@ -69,7 +69,10 @@ async function bench(named: string[], typed: BenchOptions): Promise<void> {
   const tasks = inherited?.operands ?? named;
   if (tasks.length === 0) throw new InputError("Name a task.", `Choose from: ${TASK_NAMES.join(", ")}.`);
   const asked = { ...inherited?.options, ...typed };
-  const subject = subjectOf(typed);
+  // A candidate with less context or output than the baseline had would lose for that alone.
+  const settings = settingOptions().map((option) => option.attributeName());
+  const alike = Object.entries(asked).filter(([name]) => settings.includes(name));
+  const subject = subjectOf({ ...Object.fromEntries(alike), ...typed });
   const { untilDecided, margin } = typed;
   const request = {
     tasks,
@@ -99,7 +102,7 @@ async function baselineOf({
   untilDecided,
   margin,
 }: BenchOptions): Promise<BenchRecord | undefined> {
-  if (baseline !== undefined) return readRecord(baseline, BENCH_RECORD);
+  if (baseline !== undefined) return readFinished(baseline, BENCH_RECORD);
   if (!untilDecided && margin === undefined) return undefined;
   throw new InputError(
     `${untilDecided ? "--until-decided" : "--margin"} needs something to compare with.`,
