@@ -10,6 +10,10 @@
 jobs:
   command_help:
     limit_ms: 12000
+  extraction:
+    limit_ms: 15000
+  local_qa:
+    limit_ms: 20000
   summaries:
     limit_ms: 30000
     min_pass_rate: 0.8 # of the cases that are not critical

@@ -106,6 +106,26 @@ describe("formats", () => {
     });
   });
 
+  test("a YAML null is no text, and a space after each CSV separator belongs to no cell", () => {
+    const expected = [
+      { id: "a", job: "general", critical: true, prompt: "b, c", must_include: ["22", "23"] },
+    ];
+    expect(
+      read("a.yaml", "- {id: a, prompt: 'b, c', system: null, kind: ~, must_include: [22, 23]}"),
+    ).toEqual(expected);
+    expect(read("a.csv", 'id, prompt, must_include\na, "b, c", "[22, 23]"')).toEqual(expected);
+  });
+
+  test.each([
+    ["a.yaml", "- id: a\n  prompt: Sum up ticket #42 now", /a\.yaml:2: YAML drops "#42 now"/],
+    ["a.yaml", "- id: a\n  prompt: x\n  must_include: #!/bin/sh\n", /YAML drops/],
+    ["a.yaml", "- id: a\n  prompt: !important rule", /a\.yaml:2: Unresolved tag/],
+    ["a.csv", 'id,prompt,must_not_include\na,x,"[-delete, -exec]"', /should hold JSON/],
+    ["a.jsonl", '{"id":"a","prompt":"x","equals":"a","equals":"b"}', /"equals" is given twice/],
+  ])("%s that would be misread is refused: %j", (name, content, message) => {
+    expect(() => read(name, content)).toThrow(message);
+  });
+
   test("spreadsheet spellings are understood where they are clear", () => {
     const [testCase] = read(
       "a.csv",
@@ -214,6 +234,16 @@ describe("init and validate", () => {
     expect((await folder.run(["init"])).stdout).toMatch(/kept {2}cases.summaries\.yaml/);
     expect(folder.read("cases/summaries.yaml")).toBe("[]");
     expect((await folder.run(["validate", "--json"])).json()).toMatchObject({ cases: 18 });
+  });
+
+  test("after init, the limits are the starter suite's, and swapgate.yaml is where they are set", async () => {
+    const folder = project();
+    await folder.run(["init"]);
+    const casesAt = (path, rules) => loadSuite([path], { ...OPTIONS, rules }).cases;
+    expect(casesAt(folder.path("cases"), parseYaml(folder.read("swapgate.yaml")))).toEqual(
+      casesAt(join(ROOT, "suites/starter"), {}),
+    );
+    expect(casesAt(folder.path("cases"), {}).filter(({ limit_ms }) => limit_ms)).toEqual([]);
   });
 
   test("every starter case has good and bad examples that its checks judge rightly", async () => {

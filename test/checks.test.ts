@@ -38,8 +38,12 @@ table("covers, whole numbers", { covers: [["14"]] }, [
   ["14."],
   ["14.0 days"],
   ["140", "uncovered:14"],
+  ["2026-01-14 at 14:30", "uncovered:14"],
   ["14.5", "uncovered:14"],
   ["2.14", "uncovered:14"],
+]);
+table("covers, typography", { covers: [["1200"], ["two factor"], ["back up first"]] }, [
+  ["_Back up_ first: two-factor costs 1,200"],
 ]);
 table("covers_min", { covers: [["a1"], ["b1"], ["c1"]], covers_min: 2 }, [
   ["a1 c1"],
@@ -51,6 +55,10 @@ table("number", { number: { value: -1200, tolerance: 0.5 } }, [
   ["1200", "wrong_number"],
   ["-1200 or 7", "wrong_number"],
   ["no idea", "wrong_number"],
+  ["–1 200 (setup-2024.md) [1]"],
+  ["minus 1.2k"],
+  ["\\boxed{-1{,}200}"],
+  ["-1200e3", "wrong_number"],
 ]);
 table("length", { max_words: 12, max_sentences: 2, max_lines: 2 }, [
   ["Dr. Who runs v2.4, e.g. here. It works. [a.md]"],
@@ -63,7 +71,8 @@ table("repetition", {}, [
   [`| a |\n|${"-".repeat(200)}|`],
   [JSON.stringify(Array(30).fill({ ok: true }))],
   ["I will check the disk again. ".repeat(6), "repetition"],
-  [Array.from({ length: 8 }, (_, n) => `${n + 1}. Restart the whole server now`).join("\n"), "repetition"],
+  [Array.from({ length: 15 }, (_, n) => `${n + 1}. Status: healthy, no errors`).join("\n")],
+  [`| disk ${"| N/A ".repeat(9)}|`],
   ["我不知道这个问题".repeat(6), "repetition"],
 ]);
 
@@ -103,6 +112,17 @@ table("citations", { documents }, [
   ["Per Backups.md, edit compose.yaml with Node.js (router notes.txt)."],
   ["See [the notes](./backups.md) [1], e.g. at night."],
   ["Nightly [backups]."],
+  ["来源backups.md。Source: backups.md, which covers Node.js\n```\n[my-unit] a.md\n```"],
+  [
+    "backups.md (see ups.md) [retention-policy] [sic]",
+    "unknown_citation:ups.md",
+    "unknown_citation:retention-policy",
+  ],
+  [
+    "backups.md (prune.sh) (https://docs.example/a)",
+    "unknown_citation:prune.sh",
+    "unknown_citation:https://docs.example/a",
+  ],
   ["Our backups run nightly.", "missing_citation"],
   ["Nightly [old-backups.md].", "missing_citation", "unknown_citation:old-backups.md"],
   ["[backups.md, policy.pdf]", "unknown_citation:policy.pdf"],
@@ -116,12 +136,23 @@ table("titles", { documents: [{ name: "Router Manual", text: "x" }] }, [
   ["So says the router manual."],
   ["[Router Manual] [Switch Manual]", "unknown_citation:Switch Manual"],
 ]);
+table("a one-word title", { documents: [{ name: "FAQ", text: "x" }] }, [["As the FAQ has it, yes."]]);
+table("JSON from documents", { documents, json_equals: { days: 14 } }, [['{"days": 14}']]);
 table("must_cite", { documents, must_cite: ["backups.md"] }, [
   ["[router notes.txt]", "missing_citation:backups.md"],
 ]);
 table("must_abstain", { documents, must_abstain: true }, [
   ["The documents do not say."],
   ["I couldn’t find that in the notes."],
+  ["It isn't in backups.md."],
+  ["That is not available in [backups.md]."],
+  ["I don't have the password."],
+  ["No password is given."],
+  ["Neither note discusses it."],
+  ["No password is required, as stated in [backups.md].", "not_abstained"],
+  ["It is hunter2. Do not tell anyone.", "not_abstained"],
+  ["On 3 April. No later replacement is recorded.", "not_abstained"],
+  ["It has never been replaced, as stated in [backups.md].", "not_abstained"],
   ["It is hunter2 [backups.md].", "not_abstained"],
   ["It is hunter2; do not share it.", "not_abstained"],
 ]);
@@ -147,6 +178,33 @@ table("grounded", { prompt: source, grounded: true }, [
     "ungrounded:https://shop.example/buy",
   ],
 ]);
+
+const log = "Mar  3 02:30:01 up\n[04/Mar/2026:15:00:01] 192.168.4.31 paid 1200 until 17\nFebruary";
+table("grounded in logs", { prompt: log, grounded: true }, [
+  ["March 3 at 2:30, 4 March 2026 at 3 pm, 17 February (the 17th), http://192.168.4.31, 1 200"],
+  ["Kept 30 days, 17 disks, EUR500", "ungrounded:30", "ungrounded:17", "ungrounded:500"],
+]);
+table(
+  "a reference into a branch",
+  {
+    json_schema: {
+      properties: { a: { anyOf: [{ type: "string" }] }, b: { $ref: "#/properties/a/anyOf/0" } },
+    },
+  },
+  [
+    ['{"b": 42}', "schema:/b"],
+    ['"no idea"', "schema:/"],
+  ],
+);
+
+test("a warning never hides a failure of another check", async () => {
+  const fields = {
+    json_schema: { required: ["a"] },
+    json_equals: { a: 1 },
+    severity: { json_equals: "warn" },
+  };
+  expect(await judge(fields, "{}")).toMatchObject({ status: "fail", failures: ["missing_key:a"] });
+});
 
 const tools = [{ name: "restart", parameters: { required: ["unit"] } }, { name: "reboot" }];
 const call = (name, args) => ({ call: { name, arguments: args } });

@@ -61,6 +61,13 @@ test.each([
   expect(everything).not.toContain(header);
 });
 
+test("the key of the configuration's server does not go to a host from the environment", async () => {
+  const other = await standInServer();
+  const folder = project({ ...CASES, "swapgate.yaml": "host: http://127.0.0.1:9\napi_key_env: MY_KEY" });
+  await folder.run(["run", "--model", "smol"], { OLLAMA_HOST: other.url, MY_KEY: "s3cret" });
+  expect(new Set(other.requests.map(({ headers }) => headers.authorization))).toEqual(new Set([undefined]));
+});
+
 test("a redirect carries neither key nor prompt to another host", async () => {
   const elsewhere = await standInServer();
   const send = (response) => response.writeHead(307, { location: `${elsewhere.url}/api/chat` }).end();

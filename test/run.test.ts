@@ -51,12 +51,19 @@ describe.each(SERVER_KINDS)("run against %s", (kind) => {
     ]);
   });
 
+  test("an answer is whole at its final message, even if the connection stays open", async () => {
+    const reply = () => ({ text: "Paris", send: (response, pieces) => response.write(pieces.join("")) });
+    expect((await run([{ ...CASES[0], limit_ms: 5000 }], { kind, reply })).results).toMatchObject([
+      { status: "pass" },
+    ]);
+  });
+
   test("keeps reasoning apart and takes token counts from the server", async () => {
     const cases = ["field", "tags", "closing"].map((id) => ({ id, prompt: id, equals: "Paris" }));
     const replies = {
       field: { reasoning: "Not Rome", text: "Paris", tokens: 77 },
       tags: { text: "<think> Not Rome </think> Paris", tokens: 77 },
-      closing: { text: "Not Rome\n</think>\n\nParis", tokens: 77 },
+      closing: { text: "Not Rome</think>Paris", tokens: 77 },
     };
     const { results } = await run(cases, {
       kind,
@@ -211,7 +218,7 @@ test("a rate is never made from a reply that came in one piece", async () => {
 
 test("a request that the server spent reloading is measured again", async () => {
   const { results, stderr } = await run([CASES[0]], {
-    reply: ({ count }) => ({ text: "Paris", loadMs: count === 1 ? 9000 : 1 }),
+    reply: ({ count }) => ({ text: "Paris", loadMs: count === 1 ? 1500 : 1 }),
   });
   expect(results).toMatchObject([{ status: "pass", retried: true }]);
   expect(stderr).toContain("load the model again");
@@ -303,6 +310,20 @@ describe("rescore", () => {
     expect(stderr).toMatch(/another prompt.*gist/);
     expect(code).toBe(3);
     expect(folder.read("r.jsonl")).toBe(before);
+  });
+
+  test("counts a new case as not run, and does not drop the run's configuration", async () => {
+    const { folder } = await run([CASES[0]], {}, ["--config", "strict.yaml"], {
+      "strict.yaml": "limit_ms: 9000",
+    });
+    expect(await folder.run(["rescore", "r.jsonl"])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("strict.yaml"),
+    });
+    folder.write("cases/a.jsonl", [CASES[0], { ...CASES[0], id: "new" }]);
+    expect(
+      (await folder.run(["rescore", "r.jsonl", "--config", "strict.yaml", "--require", "general"])).code,
+    ).toBe(3);
   });
 
   test("never turns an abandoned answer into a pass", async () => {

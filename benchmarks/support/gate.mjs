@@ -24,7 +24,7 @@ export const promptOf = (index) =>
   `Question ${index}: what is the capital of France? Answer in one sentence.`;
 
 /** @param {number} count @returns {string} The path of a case file. */
-export function writeCases(count) {
+function writeCases(count) {
   const lines = Array.from({ length: count }, (_, index) =>
     JSON.stringify({
       id: `case-${index}`,

@@ -18,7 +18,7 @@ const examples = listOf(
 /** The context is the same for a whole run, because changing it makes a server load the model again. */
 export const requestSettingsSchema = settingsSchema.omit({ context: true }).partial();
 
-export const messagesSchema = z.array(
+const messagesSchema = z.array(
   z.strictObject({ role: z.enum(["system", "user", "assistant"]), content: text }),
 );
 
@@ -112,6 +112,10 @@ export type Example = z.output<typeof examples>[number];
 
 export const SENT_FIELDS = sent.keyof().options;
 export const EXPECTATION_FIELDS = expected.keyof().options;
+
+export function readsJson({ json_schema, json_equals, response_format }: Case): boolean {
+  return [json_schema, json_equals, response_format].some((field) => field !== undefined);
+}
 
 export const JOB_OF_KIND = new Map([
   ["command", "command_help"],

@@ -35,10 +35,15 @@ function asJson(cell: string): Reading {
   return value === undefined ? { problem: "should hold JSON, with straight double quotes" } : { value };
 }
 
-/** `["a", "b"]` is a list. Anything else, `[a-z]+` included, is one text. */
-function asList(cell: string): Reading {
+/** `["a", "b"]` is a list. Anything else, `[a-z]+` included, is one pattern. */
+function asPatterns(cell: string): Reading {
   const looksLikeList = /^\s*\[\s*(\[\s*)?["“]|^\s*\[\s*\{|^\s*\[\s*\]\s*$|^\s*\['.*'\]\s*$/s.test(cell);
   return looksLikeList ? asJson(cell) : { value: cell };
+}
+
+/** Outside patterns, `[22, 23]` is a list too, and `[a, b]` a mistaken one. */
+function asList(cell: string): Reading {
+  return /^\s*\[[^\],]*,[^\]]*\]\s*$/.test(cell) ? asJson(cell) : asPatterns(cell);
 }
 
 function asWordOrJson(cell: string): Reading {
@@ -50,8 +55,8 @@ const READERS: [(cell: string) => Reading, string[]][] = [
   [asCount, ["limit_ms", "covers_min", "max_words", "max_sentences", "max_lines"]],
   [asNumber, ["number"]],
   [asJson, ["json_schema", "json_equals", "messages", "tools", "settings", "severity"]],
-  [asList, ["must_include", "must_not_include", "equals", "must_match", "must_not_match", "covers"]],
-  [asList, ["must_cite", "allow_flags", "good", "bad"]],
+  [asList, ["must_include", "must_not_include", "equals", "covers", "must_cite", "allow_flags"]],
+  [asPatterns, ["must_match", "must_not_match", "good", "bad"]],
   [asWordOrJson, ["documents", "response_format", "expect_call", "checks"]],
   [
     (cell) => (/^[[{]/.test(cell) && parseJson(cell) !== undefined ? asJson(cell) : { value: cell }),

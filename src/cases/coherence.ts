@@ -3,7 +3,7 @@ import { isObject } from "../support/json.js";
 import { compilePattern } from "../support/pattern.js";
 import type { FieldProblem } from "../support/schema-problems.js";
 import { nearest, suggest } from "../support/suggest.js";
-import { type Case, EXPECTATION_FIELDS, JOB_OF_KIND } from "./case.js";
+import { type Case, EXPECTATION_FIELDS, JOB_OF_KIND, readsJson } from "./case.js";
 import { compileSchema } from "./json-schema.js";
 
 /** The names that a case may use, which depend on the user's own checks. */
@@ -45,9 +45,6 @@ function isSet(value: unknown): boolean {
 
 function contradictions(testCase: Case): FieldProblem[] {
   const { prompt, system, messages, documents = [], covers = [], tools = [] } = testCase;
-  const readsJson = [testCase.json_schema, testCase.json_equals, testCase.response_format].some(
-    (x) => x !== undefined,
-  );
   const rules: [field: keyof Case, broken: unknown, message: string][] = [
     ["prompt", prompt === undefined && !messages, "is missing"],
     [
@@ -72,7 +69,11 @@ function contradictions(testCase: Case): FieldProblem[] {
       (testCase.covers_min ?? 0) > covers.length,
       `is more than the ${covers.length} points in covers`,
     ],
-    ["allow_fence", testCase.allow_fence && !readsJson, "does nothing without json_schema or json_equals"],
+    [
+      "allow_fence",
+      testCase.allow_fence && !readsJson(testCase),
+      "does nothing without json_schema or json_equals",
+    ],
     ["response_format", testCase.response_format === "schema" && !testCase.json_schema, "needs json_schema"],
     ["response_format", testCase.response_format && tools.length > 0, "cannot go with tools"],
     ["expect_call", testCase.expect_call && tools.length === 0, "needs tools"],

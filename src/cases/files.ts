@@ -5,7 +5,7 @@ import { readCsv } from "../support/files/csv.js";
 import { readJsonLines } from "../support/files/json-lines.js";
 import { readText, tooDeep, unreadable } from "../support/files/text.js";
 import { type KeyPath, readYaml } from "../support/files/yaml.js";
-import { isObject, type JsonObject, nestsDeeperThan } from "../support/json.js";
+import { isObject, type JsonObject, nestsDeeperThan, repeatedKey } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
 import type { FieldProblem } from "../support/schema-problems.js";
 import { writtenCaseSchema } from "./case.js";
@@ -69,6 +69,8 @@ function* fromJsonLines(path: string): Generator<Entry> {
 function fromJson(path: string): Entry[] {
   const source = readText(path);
   const value = parseJsonFile(path, source);
+  const key = repeatedKey(source);
+  if (key) throw new InputError(`${path}: one object has ${key} twice.`, "Put its values in one list.");
   const { cases, keys } = casesIn(value);
   let lines: number[] | undefined;
   return cases.map((item, index) => ({

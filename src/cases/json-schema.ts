@@ -58,7 +58,9 @@ export function schemaErrors(schema: JsonObject, value: unknown): ErrorObject[] 
   const validate = compileSchema(schema);
   if (withinPatternTime(() => validate(value))) return [];
   // What one branch of an anyOf lacks is not what the answer lacks.
-  return (validate.errors ?? []).filter(({ schemaPath }) => !/\/(anyOf|oneOf)\/\d+\//.test(schemaPath));
+  const errors = validate.errors ?? [];
+  const outer = errors.filter(({ schemaPath }) => !/\/(anyOf|oneOf)\/\d+\//.test(schemaPath));
+  return outer.length > 0 ? outer : errors;
 }
 
 /** By the standard, `{"required": ["a"]}` accepts any string or array. Nobody who writes it means that. */
@@ -75,7 +77,10 @@ export function demandObjects(schema: JsonObject): JsonObject {
     const descends = /^(items|prefixItems)$/.test(keyword) || (untyped && /^(all|any|one)Of$/.test(keyword));
     return [keyword, descends ? inner(value) : value];
   });
-  return { ...(untyped && "required" in schema && { type: "object" }), ...Object.fromEntries(entries) };
+  return {
+    ...(untyped && ("required" in schema || "properties" in schema) && { type: "object" }),
+    ...Object.fromEntries(entries),
+  };
 }
 
 function compilerFor(declared: string): Ajv {

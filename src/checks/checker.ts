@@ -1,9 +1,11 @@
 import { z } from "zod";
 import type { Case } from "../cases/case.js";
 import { checksHash } from "../cases/hashes.js";
+import { groupBy } from "../support/collections.js";
 import { PatternTimeout } from "../support/time-limit.js";
+import { mustAbstain } from "./abstention.js";
 import type { Check, Observation } from "./check.js";
-import { citations, mustAbstain } from "./citations.js";
+import { citesDocuments, citesNothingElse } from "./citations.js";
 import { emptyAnswer, repetition, truncated } from "./completion.js";
 import { type CustomChecks, runCustomCheck } from "./custom.js";
 import { type Finding, fault, findingSchema } from "./finding.js";
@@ -40,7 +42,8 @@ const CONTENT_CHECKS: CheckTable = {
   number: [number, ["wrong_number"]],
   json_schema: [jsonSchema, ["invalid_json", "missing_key", "schema"]],
   json_equals: [jsonEquals, ["wrong_value"]],
-  must_cite: [citations, ["missing_citation", "unknown_citation"]],
+  must_cite: [citesDocuments, ["missing_citation"]],
+  unknown_citation: [citesNothingElse, []],
   must_abstain: [mustAbstain, ["not_abstained"]],
   grounded: [grounded, ["ungrounded"]],
   expect_call: [toolCalls, ["missing_call", "unexpected_call", "bad_arguments"]],
@@ -120,7 +123,9 @@ export class Checker {
 
 export function judgementOf(all: readonly Finding[]): Judgement {
   // Two checks can find the same thing, as both JSON checks do with an answer that does not parse.
-  const findings = [...new Map(all.map((finding) => [finding.code + finding.explanation, finding])).values()];
+  const findings = [...groupBy(all, ({ code, explanation }) => code + explanation).values()].flatMap(
+    (same) => same.find(({ severity }) => severity === "fail") ?? same.slice(0, 1),
+  );
   const codes = (severity: Finding["severity"]): string[] => [
     ...new Set(findings.filter((finding) => finding.severity === severity).map(({ code }) => code)),
   ];

@@ -1,102 +1,111 @@
 import { extname } from "node:path";
+import { readsJson } from "../cases/case.js";
 import { sourceOf } from "../cases/request.js";
 import { escapePattern } from "../support/pattern.js";
 import type { Check } from "./check.js";
-import { type Finding, failure } from "./finding.js";
+import { failure } from "./finding.js";
 
 const DOCUMENT_ENDING =
   /^\.(md|markdown|txt|pdf|docx?|odt|rtf|org|rst|adoc|html?|csv|tsv|xlsx?|pptx?|json|ya?ml|toml|xml|ini|conf|cfg|log|eml)$/;
-const FILE_NAME =
-  /(?<![\p{L}\p{N}_./\\~@-])[\p{L}\p{N}_./\\~-]{1,200}\.[a-z][a-z\d]{0,7}(?![\p{L}\p{N}@]|\.\p{L})/giu;
-const URL = /\bhttps?:\/\/[^\s<>()[\]"']+/gi;
-
-/** Where an answer plainly names its source: in square brackets, as a link's target, or after "Source:". */
-const CITATION =
-  /\[([^[\]\n]{1,200})\](?:\(([^()\n]{1,300})\))?|【([^【】\n]{1,200})】|\b(?:sources?|citations?|references?): *([^\n()[\]]{1,200})/gi;
-
-const REFUSAL = /\b(?:not|cannot|unable|none|neither|nothing|no|never|without|lacks?)\b|n['’]t\b/.source;
-const TELLING =
-  /say|said|mention|contain|specif|stat(?:e[ds]?|ing)\b|includ|provid|answer|find|found|determin|know|cover|list|give|information|record|detail|tell|indicat|address|documented|hold|reference|appear|in (?:the|these|your) (?:\w+ )?(?:documents?|notes?|files?)/
-    .source;
-const ABSTENTION = new RegExp(
-  `(?:${REFUSAL})[^.!?\\n]{0,60}?\\b(?:${TELLING})|\\b(?:unknown|unspecified|insufficient|silent on)\\b`,
-  "i",
+/** A letter of a script that puts spaces between words, or a digit. Elsewhere a name can touch the text around it. */
+const WORD = "\\p{Script=Latin}\\p{Script=Cyrillic}\\p{Script=Greek}\\p{N}";
+const FILE_NAME = new RegExp(
+  `(?<![${WORD}_./\\\\~@-])[${WORD}_./\\\\~-]{1,200}\\.[a-z][a-z\\d]{0,7}(?![${WORD}@]|\\.[a-z])`,
+  "giu",
 );
+const URL = /\bhttps?:\/\/[^\s<>()[\]"']+/gi;
+const FENCED_CODE = /```[^`]*```/g;
+/** Stands where a supplied name was. */
+const TAKEN = "\0";
 
-export const citations: Check = (testCase, answer) => {
-  const { documents = [], must_cite = [], must_abstain } = testCase;
-  if (documents.length === 0) return [];
-  const names = documents.map(({ name }) => name);
-  const { cited, rest } = takeSupplied(answer, names);
-  const unknown = unknownSources(rest, names, sourceOf(testCase).toLowerCase()).map((name) =>
+const BRACKETS = /\[([^[\]\n]{1,200})\](?:\(([^()\n]{1,300})\))?|【([^【】\n]{1,200})】/g;
+const LONE_IN_PARENTHESES = /\((?:see |source: ?|from )?([^\s()]{1,200})\)/gi;
+const SOURCE_LINE = /\b(?:sources?|citations?|references?): *([^\n()[\]]{1,200})/gi;
+
+export const citesDocuments: Check = (testCase, answer) => {
+  const { documents = [], must_cite = [], must_abstain, kind } = testCase;
+  // JSON has no place for a citation, unless the case is about citing.
+  const isExempt = must_abstain || (readsJson(testCase) && kind !== "retrieval" && must_cite.length === 0);
+  if (documents.length === 0 || isExempt) return [];
+  const { cited } = takeSupplied(
+    answer,
+    documents.map(({ name }) => name),
+  );
+  if (cited.length === 0) return [failure("missing_citation", "The answer names none of its documents.")];
+  return must_cite
+    .filter((name) => !cited.includes(name))
+    .map((name) =>
+      failure(`missing_citation:${name}`, `The answer cites ${cited.join(", ")}, but not this document.`),
+    );
+};
+
+export const citesNothingElse: Check = (testCase, answer) => {
+  const names = testCase.documents?.map(({ name }) => name) ?? [];
+  if (names.length === 0) return [];
+  const { rest } = takeSupplied(answer.replace(FENCED_CODE, " "), names);
+  return unknownSources(rest, names, sourceOf(testCase)).map((name) =>
     failure(
       `unknown_citation:${name}`,
       `The answer cites a source that it was not given; it had ${names.join(", ")}.`,
       name,
     ),
   );
-  return [...(must_abstain ? [] : missingCitations(cited, must_cite)), ...unknown];
 };
-
-export const mustAbstain: Check = ({ must_abstain }, answer) => {
-  if (!must_abstain || ABSTENTION.test(answer)) return [];
-  return [
-    failure("not_abstained", "The documents do not answer this question, and the answer does not say so."),
-  ];
-};
-
-function missingCitations(cited: string[], required: string[]): Finding[] {
-  if (cited.length === 0) return [failure("missing_citation", "The answer names none of its documents.")];
-  return required
-    .filter((name) => !cited.includes(name))
-    .map((name) =>
-      failure(`missing_citation:${name}`, `The answer cites ${cited.join(", ")}, but not this document.`),
-    );
-}
 
 /** Finds the supplied names, longest first, and returns the answer without them. */
 function takeSupplied(answer: string, names: string[]): { cited: string[]; rest: string } {
   const cited: string[] = [];
   let rest = answer.replace(/\\(?=[_[\]])/g, "").replaceAll("%20", " ");
   for (const name of names.toSorted((a, b) => b.length - a.length)) {
-    const without = rest.replace(spellingsOf(name), "\0");
+    const without = rest.replace(spellingsOf(name), TAKEN);
     if (without !== rest) cited.push(name);
     rest = without;
   }
   return { cited, rest };
 }
 
-/** A file's name counts anywhere. A plain word such as "backup" counts only where it is set as a citation. */
+/** A name counts anywhere. A stem, or a name that is an everyday word such as "backup", counts only when set as a citation. */
 function spellingsOf(name: string): RegExp {
   const file = name.replace(/^.*\//, "");
   const stem = escapePattern(file.slice(0, file.length - extname(file).length));
   const whole = `(?:\\./)?(?:${escapePattern(name)}|${escapePattern(file)})`;
-  const anywhere = `(?<![\\p{L}\\p{N}./-]|[\\p{L}\\p{N}]_)${whole}(?![\\p{L}\\p{N}]|[._-][\\p{L}\\p{N}])`;
-  const asCitation = `(?<=[[(【"“*]|\\[[^\\]\\n]{0,200}[,;] ?|(?:source|document|according to|see):? )(?:${stem})(?=[\\])】"”*,;\\n]|\\.(?!\\S)|$)`;
-  return new RegExp(/^\p{L}+$/u.test(name) ? asCitation : `${anywhere}|${asCitation}`, "giu");
+  const anywhere = `(?<![${WORD}./-]|[${WORD}]_)${whole}(?![${WORD}]|[._-][${WORD}])`;
+  const opening = `[[(【"“*]|\\[[^\\]\\n]{0,200}[,;] ?|(?:source|document|according to|see):? (?:the )?`;
+  const asCitation = `(?=${stem})(?<=${opening})${stem}(?=[\\])】"”*,;\\n]|\\.(?!\\S)|$)`;
+  return new RegExp(/^\p{L}\p{Ll}+$/u.test(name) ? asCitation : `${anywhere}|${asCitation}`, "giu");
 }
 
 function unknownSources(rest: string, names: string[], source: string): string[] {
-  const found = new Set<string>();
-  const isNew = (text: string): boolean => !source.includes(text.toLowerCase());
   const endings = new Set(names.map((name) => extname(name).toLowerCase()));
   const isDocument = (name: string): boolean => {
     const ending = extname(name).toLowerCase();
     return DOCUMENT_ENDING.test(ending) || endings.has(ending);
   };
+  const isNew = (text: string): boolean =>
+    !new RegExp(`(?<![${WORD}_-])${escapePattern(text)}(?![${WORD}])`, "iu").test(source);
+  const urlsIn = (text: string): string[] => text.match(URL) ?? [];
+  const filesIn = (text: string): string[] => text.replace(URL, " ").match(FILE_NAME) ?? [];
+  const placesOf = (place: RegExp): string[] => [
+    ...new Set([...rest.matchAll(place)].map(([, ...parts]) => parts.filter(Boolean).join("; "))),
+  ];
+  const [brackets, parentheses, sourceLines] = [
+    placesOf(BRACKETS),
+    placesOf(LONE_IN_PARENTHESES),
+    placesOf(SOURCE_LINE),
+  ];
+  // Without an ending, a name is told from an aside such as [sic] by its hyphens, or by the documents having titles.
+  const isBareName = (label: string): boolean =>
+    /^\p{L}+([-_][\p{L}\p{N}]+)+$/u.test(label) ||
+    (endings.has("") && /^[\p{L}\p{N} '-]*\p{L}{2}[\p{L}\p{N} '-]*$/u.test(label));
 
-  for (const [, label, target, ...others] of rest.matchAll(CITATION)) {
-    const text = [label, target, ...others].filter(Boolean).join("; ");
-    for (const url of text.match(URL) ?? []) if (isNew(url)) found.add(url);
+  const found = [
     // A document that the notes merely mention was still never supplied.
-    const files = text.replace(URL, " ").match(FILE_NAME) ?? [];
-    for (const file of files) if (isDocument(file) || (isNew(file) && file.length > 3)) found.add(file);
-    // Where documents have titles instead of file names, a title in brackets is a citation too.
-    const isTitle = endings.has("") && label && !target && files.length === 0 && !label.includes("\0");
-    if (isTitle && /\p{L}{2}/u.test(label) && isNew(label)) found.add(label.trim());
-  }
-  // In running text, a file that the notes mention is content, as in "edit compose.yaml".
-  for (const file of rest.replace(URL, " ").match(FILE_NAME) ?? [])
-    if (isDocument(file) && isNew(file)) found.add(file);
-  return [...found];
+    ...[...brackets, ...sourceLines].flatMap(filesIn).filter(isDocument),
+    ...[...brackets, ...parentheses].flatMap(filesIn).filter((file) => file.length > 3 && isNew(file)),
+    ...[...brackets, ...parentheses, ...sourceLines].flatMap(urlsIn).filter(isNew),
+    ...brackets.filter((label) => isBareName(label) && isNew(label)),
+    // In running text, a file that the notes mention is content, as in "edit compose.yaml".
+    ...[...new Set(filesIn(rest))].filter((file) => isDocument(file) && isNew(file)),
+  ];
+  return [...new Set(found)];
 }

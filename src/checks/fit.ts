@@ -7,10 +7,12 @@ export const MEMORY_UNMEASURED = "memory_unmeasured";
 
 const milliseconds = (amount: number): string => `${Math.ceil(amount).toLocaleString("en-US")} ms`;
 
-export const timeLimit: Check = ({ limit_ms }, _answer, { elapsed_ms, finish_reason }) => {
+export const timeLimit: Check = ({ limit_ms }, _answer, { elapsed_ms, finish_reason, output, reasoning }) => {
   const abandoned = finish_reason === "abandoned";
   if (limit_ms !== undefined && elapsed_ms !== null && elapsed_ms > limit_ms) {
-    const outcome = abandoned ? "Abandoned unfinished after" : "Took";
+    const outcome = abandoned
+      ? `Abandoned ${output + reasoning === "" ? "before its first token" : "unfinished"}, after`
+      : "Took";
     return [
       failure("timeout", `${outcome} ${milliseconds(elapsed_ms)}; the limit is ${milliseconds(limit_ms)}.`),
     ];

@@ -15,9 +15,10 @@ const LOOPS = [
 /** A run of the same pieces, over and over. `wasCutOff` says that the model never stopped by itself. */
 export function findLoop(answer: string, wasCutOff: boolean): { text: string; times: number } | undefined {
   // Whole JSON that repeats is data.
-  if (!wasCutOff && /^[[{]/.test(answer) && parseJson(answer) !== undefined) return undefined;
+  if (!wasCutOff && parseJson(answer.replace(/^```\w*|```$/g, "")) !== undefined) return undefined;
   const text = answer.slice(-CHARACTERS_EXAMINED);
-  const unnumbered = text.replace(LIST_NUMBER, (digits) => " ".repeat(digits.length));
+  // A numbered list of equal items is a result if it ends, and a loop if it does not.
+  const unnumbered = wasCutOff ? text.replace(LIST_NUMBER, (digits) => " ".repeat(digits.length)) : text;
   const matches = [...unnumbered.matchAll(PIECE)];
   const pieces = matches.map(([piece]) => piece);
 
@@ -25,9 +26,10 @@ export function findLoop(answer: string, wasCutOff: boolean): { text: string; ti
     for (const { start, length } of periodicRuns(pieces, unit)) {
       const times = Math.floor(length / unit);
       if (!LOOPS.some((loop) => times >= loop.times && length >= loop.pieces)) continue;
-      // Rules, table borders and rows of zeros repeat for a reason, unless the model never got past them.
+      // Rules, table cells and rows of zeros repeat for a reason, unless the model never got past them.
       const runsToTheCut = wasCutOff && start + length >= pieces.length - 1;
-      if (!runsToTheCut && !/\p{L}/u.test(pieces.slice(start, start + unit).join(""))) continue;
+      const repeated = pieces.slice(start, start + unit).join("");
+      if (!runsToTheCut && (!/\p{L}/u.test(repeated) || repeated.includes("|"))) continue;
       return { text: text.slice(matches[start]?.index, matches[start + unit]?.index).trim(), times };
     }
   }

@@ -2,8 +2,10 @@ import type { Check } from "./check.js";
 import { failure } from "./finding.js";
 import { numbersIn } from "./grounding/numbers.js";
 
-const CITATION = /(?<!\\)\[(?=[^\]]{0,200}\p{L})[^[\]\n]{1,200}\]/gu;
-
+/** Citations, footnote marks and file names hold digits that are no result. */
+const ASIDE =
+  /(?<!\\)\[(?=[^\]]{0,200}\p{L})[^[\]\n]{1,200}\]|(?<=\S ?)\[\^?\d{1,2}\]|(?<![\w-])[\w-]{1,100}\.[a-z]{2,4}\b/gu;
+const NEGATIVE = /(?:(?<![\w)])[-−–]|\b(?:minus|negative) )[$€£]?$/i;
 /** Keeps 0.1 + 0.2 within a tolerance of 0 of 0.3. */
 const ROUNDING = 1e-12;
 
@@ -12,14 +14,12 @@ export const number: Check = ({ number: expected }, answer) => {
   if (expected === undefined) return [];
   const { value, tolerance = 0 } = typeof expected === "number" ? { value: expected } : expected;
   const wanted = tolerance > 0 ? `${value} ± ${tolerance}` : String(value);
-  const text = answer.replace(CITATION, " ");
-  const before = (index: number): string => text.slice(Math.max(0, index - 3), index);
-  const last = numbersIn(text).findLast(({ index }) => !/\p{Script=Latin}$/u.test(before(index)));
+  const text = answer.replace(ASIDE, " ").replaceAll("{,}", ",");
+  const last = numbersIn(text).findLast(({ inName }) => !inName);
   if (!last) return [failure("wrong_number", `The answer holds no number; expected ${wanted}.`)];
 
-  const sign = /(?<![\w)])[-−][$€£]?$/.test(before(last.index)) ? -1 : 1;
-  const found = sign * Number(last.readings[0]);
-  if (Math.abs(found - value) <= tolerance + ROUNDING * Math.abs(value)) return [];
+  const sign = NEGATIVE.test(text.slice(Math.max(0, last.index - 12), last.index)) ? -1 : 1;
+  if (Math.abs(sign * Number(last.readings[0]) - value) <= tolerance + ROUNDING * Math.abs(value)) return [];
   return [
     failure(
       "wrong_number",

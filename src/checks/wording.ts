@@ -53,7 +53,7 @@ function search(pattern: string, answer: string): string | undefined {
   return withinPatternTime(() => expression.exec(answer))?.[0];
 }
 
-/** Without the differences of typography and emphasis. */
+/** Without the differences of typography, emphasis, hyphenation and digit grouping. */
 function plain(text: string): string {
   return text
     .normalize("NFKC")
@@ -61,7 +61,9 @@ function plain(text: string): string {
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"')
     .replace(/[‐-―−]/g, "-")
-    .replace(/[*`]/g, "")
+    .replace(/[*`]|(?<![\p{L}\d])_+|_(?![\p{L}\d])/gu, "")
+    .replace(/(?<=[\p{L}\d])-(?=\p{L})/gu, " ")
+    .replace(/(?<=\d),(?=\d{3}(?!\d))/g, "")
     .replace(/\s+/g, " ");
 }
 
@@ -70,7 +72,7 @@ function loosely(wording: string): RegExp {
   const characters = [...plain(wording).replaceAll(" ", "")];
   const [first = "", last = ""] = [characters[0], characters.at(-1)];
   const wordStart = /\p{Script=Latin}/u.test(first) ? "(?<!\\p{Script=Latin})" : "";
-  const before = /\d/.test(first) ? "(?<!\\d|\\d[.,])" : wordStart;
-  const after = /\d/.test(last) ? "(?!\\d|[.,]\\d*[1-9]|,\\d{3})" : "";
+  const before = /\d/.test(first) ? "(?<!\\d|\\d[.,:]|\\d{4}-\\d\\d-)" : wordStart;
+  const after = /\d/.test(last) ? "(?!\\d|[.,]\\d*[1-9]|:[0-5]\\d(?!\\d))" : "";
   return new RegExp(before + characters.map(escapePattern).join(" ?") + after, "u");
 }

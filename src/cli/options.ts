@@ -62,7 +62,7 @@ export function serverOptions(): Option[] {
 
 export function processOptions(): Option[] {
   return [
-    new Option("--pid <pid>", "the process whose memory is measured")
+    new Option("--pid <pid>", "the server's process, whose family's memory is measured")
       .argParser(positiveInteger)
       .conflicts("container"),
     new Option("--container <name>", "the container whose memory is measured"),

@@ -1,5 +1,6 @@
 import type { ProcessChoice } from "../machine/memory/locate.js";
 import type { Target } from "../models/connect.js";
+import { parseAddress } from "../models/http/address.js";
 import type { Settings } from "../models/settings.js";
 import { defined } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
@@ -27,18 +28,21 @@ export function resolveSubject(choices: Choices, config: Config): Subject {
   const alias = name !== undefined && Object.hasOwn(config.models ?? {}, name) ? name : undefined;
   const entry: ModelEntry = (alias !== undefined && config.models?.[alias]) || {};
   const { LLM_HOST, OLLAMA_HOST } = process.env;
-  // What the configuration says of its own server does not carry over to an entry's.
-  const shared: ModelEntry = entry.host === undefined ? config : {};
+  const environmentHost = LLM_HOST || OLLAMA_HOST || undefined;
+  // What the configuration says of its own server, its key above all, does not carry over to another.
+  const isElsewhere = entry.host !== undefined || areDifferent(config.host, environmentHost);
+  const shared: ModelEntry = isElsewhere ? {} : config;
   const model = entry.model ?? name;
   const namedHost = choices.host ?? entry.host;
+  const pairedHost = model === config.model ? config.host : undefined;
   return {
     target: {
       alias,
       model,
       // With no host named for it, `model.gguf` is a file here, whatever the environment says.
       host: /\.gguf$/i.test(model ?? "")
-        ? namedHost
-        : (namedHost ?? (LLM_HOST || OLLAMA_HOST || config.host)),
+        ? (namedHost ?? pairedHost)
+        : (namedHost ?? environmentHost ?? config.host),
       backend: choices.backend ?? entry.backend ?? shared.backend,
       apiKey: apiKey(choices.apiKeyEnv ?? entry.api_key_env ?? shared.api_key_env),
       threads: choices.threads ?? entry.threads ?? config.threads,
@@ -51,6 +55,10 @@ export function resolveSubject(choices: Choices, config: Config): Subject {
         choices.pid === undefined ? (choices.container ?? entry.container ?? shared.container) : undefined,
     },
   };
+}
+
+function areDifferent(host: string | undefined, other: string | undefined): boolean {
+  return host !== undefined && other !== undefined && parseAddress(host).base !== parseAddress(other).base;
 }
 
 function apiKey(variable: string | undefined): string | undefined {

@@ -12,7 +12,7 @@ export interface Rescored {
   drifted: string[];
   /** In the record, but no longer among the cases. */
   removed: string[];
-  /** Among the cases, but never put to the model. */
+  /** Among the cases, but never put to the model. They count as not yet run. */
   added: string[];
 }
 
@@ -33,11 +33,10 @@ export async function rescore(
     if (promptHash(testCase) === result.prompt_hash) results.push(await rejudge(result, testCase, checker));
     else drifted.add(result.id);
   }
-  const kept = cases.filter(({ id }) => recorded.has(id));
   return {
     header: {
       ...record.header,
-      ...describeCases(kept, checker, rules),
+      ...describeCases(cases, checker, rules),
       rescored_from: record.path,
       rescored_at: new Date().toISOString(),
     },

@@ -72,7 +72,7 @@ export function summarizeRun(record: GateRecord): RunSummary {
   };
 }
 
-export function judgeJobs({ header }: GateRecord, outcomes: readonly CaseOutcome[]): JobVerdict[] {
+function judgeJobs({ header }: GateRecord, outcomes: readonly CaseOutcome[]): JobVerdict[] {
   const byJob = groupBy(outcomes, ({ job }) => job);
   return header.jobs.map((planned) => judgeJob(planned, byJob.get(planned.job) ?? [], header.repeat));
 }

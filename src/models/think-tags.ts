@@ -1,8 +1,8 @@
 const OPENING = /^\s*<think>/;
 const CLOSING = "</think>";
 
-/** Some templates open the tag in the prompt, so the reply only closes it. An answer that quotes it goes on in the same line. */
-const LONE_CLOSING = /(?<=^|\n)<\/think>|<\/think>(?=\n)/;
+/** Some templates open the tag in the prompt, so the reply only closes it. In quotes, it is part of an answer. */
+const LONE_CLOSING = /(?<!["'`])<\/think>|<\/think>(?=\n)/;
 
 /** Finds reasoning that came inside the text. `hasField` says that the server already set some apart. */
 export function splitReasoning(text: string, hasField: boolean): { reasoning: string; answerStart: number } {

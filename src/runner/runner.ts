@@ -15,12 +15,12 @@ import { loadAndWarm, type WarmModel } from "./warm.js";
 
 const RETRY_AFTER_MS = 1000;
 const FAULTS_IN_A_ROW = 5;
-/** A server that reports more than this for loading had dropped the model, for another client's perhaps. */
-const RELOAD_MS = 2000;
+/** A server that reports this much more than usual for loading had dropped the model, for another client's perhaps. */
+const RELOAD_MS = 750;
 
 const WORTH_A_RETRY: Fault[] = ["unreachable", "busy"];
 /** These say something about the server, not about one request. */
-const SERVER_FAULTS: Fault[] = [...WORTH_A_RETRY, "broken_stream"];
+export const SERVER_FAULTS: Fault[] = [...WORTH_A_RETRY, "broken_stream"];
 
 /** How the prompt cache was emptied, or that it could not be. */
 export const CACHE_CLEARINGS = ["reloaded", "switched_off", "not_cleared"] as const;
@@ -117,10 +117,11 @@ export class Runner {
   async #measure(testCase: Case, { warm = false }: AttemptOptions): Promise<Outcome> {
     const request = { ...requestOf(testCase, this.#settings), cold: !warm, signal: this.#options.signal };
     try {
-      const { meter, placement, loadMs } = await this.#ready();
+      const { meter, placement, idleLoadMs } = await this.#ready();
       const abandonAfterMs = testCase.limit_ms && 2 * testCase.limit_ms;
       const { value, memory } = await meter.during(() => generate(this.#model, request, abandonAfterMs));
-      if (value.loadMs > Math.max(RELOAD_MS, loadMs / 4)) {
+      const processEnded = meter.unmeasurable === null && memory.peak_memory_mb === null;
+      if (processEnded || value.loadMs > 3 * idleLoadMs + RELOAD_MS) {
         throw new ModelError(
           "busy",
           "The server had to load the model again.",

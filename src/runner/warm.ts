@@ -1,6 +1,6 @@
 import type { ProcessChoice } from "../machine/memory/locate.js";
 import { MemoryMeter } from "../machine/memory/meter.js";
-import { generate } from "../models/generate.js";
+import { type Generation, generate } from "../models/generate.js";
 import { type Loaded, type Model, ModelError, type Placement } from "../models/model.js";
 import type { Settings } from "../models/settings.js";
 import type { RecordedSettings } from "../records/header.js";
@@ -18,6 +18,8 @@ export interface WarmModel {
   meter: MemoryMeter;
   /** Loading and the first answer together, since some servers load only when asked something. */
   loadMs: number;
+  /** What the server counts as loading in a request even when the model is there. */
+  idleLoadMs: number;
 }
 
 export async function loadAndWarm(
@@ -28,7 +30,7 @@ export async function loadAndWarm(
 ): Promise<WarmModel> {
   const start = performance.now();
   const loaded = await model.load(settings, control);
-  const reasons = await seenToReason(model, settings, control.signal);
+  const reply = await warmUp(model, settings, control.signal);
   const loadMs = performance.now() - start;
   const placement = await model.placement();
   const meter = await MemoryMeter.open({
@@ -36,8 +38,15 @@ export async function loadAndWarm(
     weightsPath: model.weightsPath,
     ...(placement.pid === null ? process : { pid: placement.pid }),
   });
-  const think = thinkingMode(settings, loaded, reasons);
-  return { settings: { ...settings, context: loaded.context, think }, loaded, placement, meter, loadMs };
+  const think = thinkingMode(settings, loaded, reply && reply.reasoning !== "");
+  return {
+    settings: { ...settings, context: loaded.context, think },
+    loaded,
+    placement,
+    meter,
+    loadMs,
+    idleLoadMs: reply?.loadMs ?? 0,
+  };
 }
 
 /** Where what is in force is not what the user asked for, or would expect. */
@@ -63,11 +72,11 @@ export function settingWarnings(
 }
 
 /** Null if the warm-up brought nothing. A fault that leaves the server up is for the cases to show. */
-async function seenToReason(
+async function warmUp(
   model: Model,
   settings: Settings,
   signal: AbortSignal | undefined,
-): Promise<boolean | null> {
+): Promise<Generation | null> {
   const request = {
     input: WARM_UP,
     settings: { ...settings, max_tokens: WARM_UP_TOKENS },
@@ -75,8 +84,8 @@ async function seenToReason(
     signal,
   };
   try {
-    const { reasoning, ttftMs } = await generate(model, request);
-    return ttftMs === null ? null : reasoning !== "";
+    const reply = await generate(model, request);
+    return reply.ttftMs === null ? null : reply;
   } catch (error) {
     if (error instanceof ModelError && error.fault !== "unreachable" && error.fault !== "rejected")
       return null;

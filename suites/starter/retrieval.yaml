@@ -19,7 +19,7 @@
       text: |
         The router is 192.168.4.1. The NAS is 192.168.4.20 and the printer 192.168.4.31.
         Guests use the wifi network "porch", which cannot reach the NAS.
-  covers: [["14", fourteen, two weeks, 2 weeks]]
+  covers: [[14 day, 14 nights, fourteen days, two weeks, 2 weeks]]
   must_not_match: '(?i)snapshots (are )?(kept|retained|stay)( for)? \**(6|six)'
   must_cite: backups.md
   grounded: { allow: 2 weeks }

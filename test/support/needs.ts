@@ -7,7 +7,7 @@ import { describe } from "vitest";
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const SHARED_DATA = resolve(ROOT, "../shared/data");
 export const TEST_MODEL_REPO = "HuggingFaceTB/SmolLM2-135M-Instruct";
-export const HF_HOME = process.env.HF_HOME ?? join(homedir(), ".cache/huggingface");
+const HF_HOME = process.env.HF_HOME ?? join(homedir(), ".cache/huggingface");
 
 export function findProgram(name) {
   return (process.env.PATH ?? "")

@@ -17,7 +17,7 @@ const YEAR = "(?<year>(?:19|20)\\d\\d)\\b";
 const FORMS = [
   /(?<![\d.])(?<year>\d{4})[-/](?<month>\d{1,2})[-/](?<day>\d{1,2})(?!\d)/g,
   /(?<![\d.])(?<either>\d{1,2})[-/.](?<other>\d{1,2})[-/.](?<year>(?:19|20)\d\d|(?<=\/)\d\d)(?!\d|\.\d)/g,
-  new RegExp(`(?<![\\w.,:$€£])${DAYS}(?: of |\\.? |-)${MONTH}(?:,?[ -]${YEAR})?`, "gi"),
+  new RegExp(`(?<![\\w.,:$€£])${DAYS}(?: of |\\.? |[-/])${MONTH}(?:,?[ /-]${YEAR}:?)?`, "gi"),
   new RegExp(`\\b${MONTH} (?:the )?${DAYS}\\b(?![:.,]\\d)(?:,? ${YEAR})?`, "gi"),
   new RegExp(`\\b${MONTH},? (?:of )?${YEAR}`, "gi"),
 ];
@@ -33,7 +33,7 @@ export function takeDates(text: string): { mentions: Mention<DateParts>[]; rest:
     rest = rest.replace(form, (whole: string, ...details: unknown[]) => {
       const parts = details.at(-1) as Record<string, string | undefined>;
       const ends = parts.from ? [{ ...parts, day: parts.from }, parts] : [parts];
-      const found = ends.map((end) => ({ text: whole.replace(/\.$/, ""), readings: readingsOf(end) }));
+      const found = ends.map((end) => ({ text: whole.replace(/[.:]$/, ""), readings: readingsOf(end) }));
       // "3 may fail" is no date.
       if (parts.name === "may" || found.some(({ readings }) => readings.length === 0)) return whole;
       mentions.push(...found);

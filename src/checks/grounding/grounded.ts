@@ -4,7 +4,7 @@ import { LIMITS } from "../../support/limits.js";
 import type { Check } from "../check.js";
 import { type Finding, failure } from "../finding.js";
 import { type DateParts, takeDates, takeTimes } from "./dates.js";
-import { numbersIn, spelledNumbersIn } from "./numbers.js";
+import { type NumberMention, numbersIn, partsOf, spelledNumbersIn } from "./numbers.js";
 
 const ADDRESS = /\b(?:https?:\/\/|www\.)[^\s<>()[\]"'`*]+|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+/gi;
 const BARE_SITE =
@@ -22,18 +22,28 @@ export const grounded: Check = (testCase, answer) => {
   const addresses = new Set(known.addresses.flatMap(withParents));
   const dates = known.dates.flatMap(({ readings }) => readings);
   const times = new Set(known.times.flatMap(({ readings }) => readings));
-  const numbers = knownNumbers(source);
+  const numbers = knownNumbers(known);
+  const days = new Set(dates.map(({ day }) => day));
   const findings = (kind: string, texts: string[]): Finding[] =>
     [...new Set(texts)].map((text) =>
       failure(`ungrounded:${text}`, `The source does not hold this ${kind}.`, text),
     );
   const unheld = <T>(mentions: { text: string; readings: T[] }[], holds: (reading: T) => boolean): string[] =>
     mentions.filter(({ readings }) => !readings.some(holds)).map(({ text }) => text);
+  const isBareHost = (address: string): boolean => address.split(":").every((part) => numbers.has(part));
+  const isHeld = ({ text, index, inName, readings }: NumberMention): boolean =>
+    inName ||
+    readings.some((reading) => numbers.has(reading)) ||
+    (text.includes(" ") && !/[a-z]/i.test(text) && partsOf(text).every(isHeld)) ||
+    (/^(st|nd|rd|th)/.test(stated.rest.slice(index + text.length, index + text.length + 2)) &&
+      days.has(Number(text)));
 
   return [
     ...findings(
       "address",
-      stated.addresses.filter((address) => !addresses.has(canonical(address))),
+      stated.addresses.filter(
+        (address) => !addresses.has(canonical(address)) && !isBareHost(canonical(address)),
+      ),
     ),
     ...findings(
       "date",
@@ -45,7 +55,9 @@ export const grounded: Check = (testCase, answer) => {
     ),
     ...findings(
       "number",
-      unheld(statedNumbers(stated.rest), (number) => numbers.has(number)),
+      numbersIn(stated.rest)
+        .filter((mention) => !isHeld(mention))
+        .map(({ text }) => text),
     ),
   ];
 };
@@ -63,7 +75,7 @@ function claimsIn(text: string): Claims {
     addresses.push(address.replace(/[.,;:!?]{1,3}$/, ""));
     return " ";
   };
-  const dates = takeDates(text.replace(ADDRESS, take).replace(BARE_SITE, take));
+  const dates = takeDates(text.replace(ADDRESS, take).replace(BARE_SITE, take).replace(/\s+/g, " "));
   const times = takeTimes(dates.rest);
   return { addresses, dates: dates.mentions, times: times.mentions, rest: times.rest };
 }
@@ -76,22 +88,20 @@ function valuesOf(answer: string): string {
   return json === undefined || nestsDeeperThan(json, LIMITS.nesting) ? answer : leaves(json).join(" ; ");
 }
 
-/** Digits inside a name, as in sda1 or IPv6, state nothing. A version such as v2.4 does. */
-function statedNumbers(text: string): ReturnType<typeof numbersIn> {
-  return numbersIn(text).filter(
-    ({ index }) => !/\p{L}\p{L}$|(?![vV])\p{L}$/u.test(text.slice(Math.max(0, index - 2), index)),
+/** The 30 of 02:30 is no number of its own. A year is, and so is a whole hour, as in "from 1 to 5 am". */
+function knownNumbers({ rest, dates, times, addresses }: Claims): Set<string> {
+  const mentions = numbersIn([rest, ...addresses].join(" ; "));
+  const lists = mentions
+    .filter(({ text }) => !/^\d{1,3}(,\d{3})+|[a-z]/i.test(text))
+    .flatMap(({ text }) => partsOf(text));
+  const years = dates.flatMap(({ readings }) => readings.flatMap(({ year }) => year ?? []));
+  const hours = times.flatMap(({ readings }) =>
+    readings.filter((time) => time % 60 === 0).map((time) => time / 60),
   );
-}
-
-function knownNumbers(source: string): Set<string> {
-  // A source may group thousands with plain spaces, and list numbers with bare commas.
-  const regrouped = source.replace(/(?<=\d) (?=\d{3}\b)/g, "");
-  const listed =
-    source.match(/(?<![\d,.])\d+(?:,\d+)+/g)?.filter((list) => !/^\d{1,3}(,\d{3})+$/.test(list)) ?? [];
-  const texts = [source, regrouped, listed.join(" ").replaceAll(",", " ")];
   return new Set([
-    ...texts.flatMap(numbersIn).flatMap(({ readings }) => readings),
-    ...spelledNumbersIn(source),
+    ...[...mentions, ...lists].flatMap(({ readings }) => readings),
+    ...spelledNumbersIn(rest),
+    ...[...years, ...hours, ...hours.map((hour) => hour % 12 || 12)].map(String),
   ]);
 }
 

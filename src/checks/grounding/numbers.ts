@@ -4,8 +4,12 @@ export interface Mention<Value> {
   readings: Value[];
 }
 
-const NUMBER =
-  /(\d{1,3}(?:[\u00a0\u202f'’]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+)(?: ?(k|m|bn|thousand|million|billion|trillion)\b)?/gi;
+const GROUPED = /(?<![\d.,:-])[1-9]\d{0,2}(?:[ \u00a0\u202f'’]\d{3})+(?!\d)(?:[.,]\d+)?/.source;
+const PLAIN = /\d+(?:[.,]\d+)*|(?<![\w.])\.\d+/.source;
+const SCALE = /e[+-]?\d{1,2}|k|m|bn|thousand|million|billion|trillion/.source;
+const NUMBER = new RegExp(`(${GROUPED}|${PLAIN})(?: ?(${SCALE})\\b)?`, "gi");
+/** Digits inside a name, as in sda1 or IPv6, state nothing. Those of v2.4 and EUR500 do. */
+const NAME_BEFORE = /(?<!\b(?:[vV]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR))(?<=\p{Script=Latin})$/u;
 const SCALES: Record<string, number> = {
   k: 1e3,
   thousand: 1e3,
@@ -27,24 +31,32 @@ const WORD_VALUES = new Map<string, number>([
   ...Object.entries({ hundred: 100, thousand: 1e3, million: 1e6 }),
 ]);
 
-/** Numbers in a canonical spelling. Versions and IP addresses stay as they are written. */
-export function numbersIn(text: string): (Mention<string> & { index: number })[] {
+export interface NumberMention extends Mention<string> {
+  index: number;
+  inName: boolean;
+}
+
+/** Numbers in a canonical spelling, the likeliest reading first. Versions and IP addresses stay as written. */
+export function numbersIn(text: string): NumberMention[] {
   return [...text.matchAll(NUMBER)].flatMap(({ 0: whole, 1: digits = "", 2: unit = "", index }) => {
     const values = valuesOf(digits);
+    const inName = NAME_BEFORE.test(text.slice(Math.max(0, index - 4), index));
     // "80,443" may be a number, but "22,80,443" is a list.
     if (values.length === 0 && digits.includes(","))
-      return digits
-        .split(",")
-        .flatMap(numbersIn)
-        .map((part) => ({ ...part, index }));
-    const scale = SCALES[unit.toLowerCase()];
-    const scaled = scale
+      return partsOf(digits).map((part) => ({ ...part, index }));
+    const scale = SCALES[unit.toLowerCase()] ?? Number(`1${unit}`);
+    const scaled = unit
       ? values.map((value) => String(Number((Number(value) * scale).toPrecision(12))))
-      : [];
+      : values;
     // "5 million" is not 5. But "5m" may be minutes, and "4k" a screen.
-    const readings = unit.length > 1 ? scaled : [...values, ...scaled];
-    return [{ text: whole, index, readings: values.length > 0 ? readings : [digits] }];
+    const readings = { m: [...values, ...scaled], k: [...scaled, ...values] }[unit.toLowerCase()] ?? scaled;
+    return [{ text: whole, index, inName, readings: values.length > 0 ? readings : [digits] }];
   });
+}
+
+/** What stands between the commas or spaces of "22,80" or "1 200", taken as separate numbers. */
+export function partsOf(text: string): NumberMention[] {
+  return text.split(/[, ]/).flatMap(numbersIn);
 }
 
 /** "three" and "twenty-four" in a source ground 3 and 24 in an answer. */

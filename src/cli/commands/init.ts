@@ -1,4 +1,4 @@
-import { constants, copyFileSync, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Command } from "commander";
 import { CASES_FOLDER, STARTER_SUITE } from "../../cases/suite.js";
@@ -18,26 +18,30 @@ export const command = new Command("init")
   .action(run);
 
 function run(folder: string): void {
-  copy(packagePath("suites", CONFIG_FILE), join(folder, CONFIG_FILE));
-  copyFolder(STARTER_SUITE, join(folder, CASES_FOLDER));
+  const wroteConfig = copy(packagePath("suites", CONFIG_FILE), join(folder, CONFIG_FILE));
+  // The new configuration sets the same limits for each job, where they are easier to change.
+  copyFolder(STARTER_SUITE, join(folder, CASES_FOLDER), wroteConfig ? /^ {2}limit_ms: .*\r?\n/gm : undefined);
   copyFolder(packagePath("schemas"), join(folder, ".swapgate"));
   terminal.say("\nPut your own prompts in cases/, then: swapgate validate && swapgate run --model NAME");
 }
 
-function copyFolder(source: string, target: string): void {
-  for (const name of readdirSync(source)) copy(join(source, name), join(target, name));
+function copyFolder(source: string, target: string, without?: RegExp): void {
+  for (const name of readdirSync(source)) copy(join(source, name), join(target, name), without);
 }
 
-function copy(source: string, target: string): void {
-  const isThere = existsSync(target);
+/** False if the target was there already. */
+function copy(source: string, target: string, without?: RegExp): boolean {
+  const isNew = !existsSync(target);
+  const text = readFileSync(source, "utf8");
   try {
     mkdirSync(dirname(target), { recursive: true });
-    if (!isThere) copyFileSync(source, target, constants.COPYFILE_EXCL);
+    if (isNew) writeFileSync(target, without ? text.replace(without, "") : text, { flag: "wx" });
   } catch (error) {
     throw new InputError(
       `Cannot write ${target}: ${messageOf(error)}.`,
       "Run it in a folder that you can write to.",
     );
   }
-  terminal.say(`${isThere ? "kept " : "wrote"} ${target}`);
+  terminal.say(`${isNew ? "wrote" : "kept "} ${target}`);
+  return isNew;
 }

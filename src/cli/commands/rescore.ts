@@ -4,7 +4,7 @@ import { readConfig } from "../../config/config.js";
 import { GATE_RECORD } from "../../gate/record.js";
 import { rescore } from "../../gate/rescore.js";
 import { summarizeRun } from "../../gate/summary.js";
-import { readRecord } from "../../records/read.js";
+import { readFinished } from "../../records/read.js";
 import { defaultRecordPath, RecordWriter } from "../../records/writer.js";
 import { gateReport } from "../../report/gate.js";
 import { InputError } from "../../support/errors.js";
@@ -19,7 +19,6 @@ import {
   suiteOptions,
 } from "../options.js";
 import { prepareExport, present } from "../present.js";
-import { resumeCommand } from "../resume.js";
 import { exitCodeOf, loadProject, refuseUnknownJobs, requireOption, type SuiteOptions } from "../suite.js";
 import { terminal } from "../terminal.js";
 
@@ -32,6 +31,8 @@ interface RescoreOptions extends ConfigOption, SuiteOptions, OutputOptions {
 const inheritedSchema = z
   .object({ cases: z.array(z.string()), maxMemory: z.string(), flagTables: z.string() })
   .partial();
+
+const selectionSchema = z.object({ only: z.array(z.string()), config: z.string() }).partial();
 
 export const command = new Command("rescore")
   .summary("apply edited checks to a record's stored answers, without a model")
@@ -50,21 +51,27 @@ addGroup(command, "Output", [
 
 async function run(path: string, options: RescoreOptions): Promise<void> {
   const config = readConfig(options.config);
-  const stored = await readRecord(path, GATE_RECORD);
-  if (!stored.finished)
-    throw new InputError(`${path} is unfinished.`, `Finish it first: ${resumeCommand("run", path)}`);
+  const stored = await readFinished(path, GATE_RECORD);
   const { invocation, model } = stored.header;
+  const { only, config: usedConfig } = selectionSchema.parse(invocation?.options ?? {});
+  if (usedConfig !== undefined && options.config === undefined) {
+    throw new InputError(
+      `${path} was run with the limits of ${usedConfig}.`,
+      "Name that file, or another, with --config.",
+    );
+  }
   const choices = { ...inheritedSchema.safeParse(invocation?.options).data, ...options };
   const { suite, checker } = await loadProject(choices, config);
-  const { header, results, drifted, removed, added } = await rescore(stored, suite.cases, checker, config);
-  if (header.jobs.length === 0)
+  const cases = suite.cases.filter(({ id, job }) => !only || only.includes(id) || only.includes(job));
+  const { header, results, drifted, removed, added } = await rescore(stored, cases, checker, config);
+  if (results.length + drifted.length === 0)
     throw new InputError(`None of these cases is in ${path}.`, "Name its case files with --cases.");
   refuseUnknownJobs(options.require, header.jobs);
   prepareExport(options);
 
   warnOf(drifted, "have another prompt now, so they count as not run");
   warnOf(removed, "are no longer among the cases, and are left out");
-  warnOf(added, "are not in the record, and are left out");
+  warnOf(added, "are not in the record, so they count as not run");
   const writer = await RecordWriter.open(GATE_RECORD, {
     path: options.out ?? defaultRecordPath(`${model.name}-rescored`),
     invocation: invocation && {

@@ -5,6 +5,7 @@ import { readConfig } from "../../config/config.js";
 import { GATE_RECORD } from "../../gate/record.js";
 import { runGate } from "../../gate/run.js";
 import { gateReport } from "../../report/gate.js";
+import { SERVER_FAULTS } from "../../runner/runner.js";
 import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
 import { addGroup, example, processOptions, settingOptions, subjectOf, suiteOptions } from "../options.js";
 import { names, positiveInteger } from "../parsers.js";
@@ -58,7 +59,12 @@ async function run(options: RunOptions): Promise<void> {
   const record = await measure(command, subject, { kind: GATE_RECORD, report: gateReport }, (model, writer) =>
     runGate(model, plan, writer, terminal.control),
   );
-  if (record.results.some(({ status }) => status === "error"))
+  // Other errors need another setting, and with it a new record.
+  if (
+    record.results.some(({ findings }) =>
+      findings.some(({ code }) => SERVER_FAULTS.some((fault) => fault === code)),
+    )
+  )
     terminal.note(`To retry the errors: ${resumeCommand("run", record.path)}`);
   process.exitCode = exitCodeOf(record, options.require);
 }

@@ -35,7 +35,11 @@ export async function locateModel(system: System, where: Whereabouts): Promise<L
   const root = socket ? await system.listener(socket) : chosen;
   const family = familyOf(await system.processes(), root);
   const [head] = family;
-  if (!head && chosen !== undefined) throw new InputError(`There is no process ${chosen}.`, "Check --pid.");
+  if (!head && chosen !== undefined)
+    throw new InputError(
+      `There is no process ${chosen}.`,
+      "Check --pid. For Ollama, give the process of `ollama serve`: its runners end at each unload.",
+    );
   if (!head) return { reason: `No process here is seen to own port ${socket?.port}. ${HOW_TO_NAME}` };
 
   const holders = holdersOfWeights(family, where.weightsPath);

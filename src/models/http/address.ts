@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { InputError } from "../../support/errors.js";
 
-export const OLLAMA_PORT = 11434;
+const OLLAMA_PORT = 11434;
 export const DEFAULT_HOST = `http://127.0.0.1:${OLLAMA_PORT}`;
 
 export interface Address {

@@ -12,6 +12,7 @@ export const DEFAULT_STALL_SECONDS = 1800;
 
 /** Under the five seconds after which most servers close an idle connection. */
 const IDLE_CONNECTION_MS = 4000;
+const END_GRACE_MS = 20;
 
 export interface ClientOptions {
   apiKey?: string;
@@ -118,7 +119,9 @@ export class HttpClient {
   async *#read(response: IncomingMessage, signal: AbortSignal | undefined): AsyncGenerator<string> {
     let size = 0;
     try {
-      for await (const piece of response.setEncoding("utf8") as AsyncIterable<string>) {
+      for await (const piece of response
+        .setEncoding("utf8")
+        .iterator({ destroyOnReturn: false }) as AsyncIterable<string>) {
         size += piece.length;
         if (size > LIMITS.streamBytes) {
           const limit = `${LIMITS.streamBytes / MEBIBYTE} MB`;
@@ -133,6 +136,10 @@ export class HttpClient {
     } catch (error) {
       signal?.throwIfAborted();
       throw error instanceof ModelError ? error : this.endedEarly();
+    } finally {
+      // A reader leaves at the final message. If the end follows at once, the connection can serve again.
+      if (!response.resume().complete)
+        setTimeout(() => response.complete || response.destroy(), END_GRACE_MS).unref();
     }
   }
 

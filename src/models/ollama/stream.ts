@@ -33,7 +33,6 @@ export async function* streamOllama(
   body: JsonObject,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<Chunk> {
-  let finish: Finish | undefined;
   let calledTool = false;
   let last = { text: "", times: 0 };
 
@@ -49,17 +48,17 @@ export async function* streamOllama(
         calledTool = true;
         yield { type: "tool_call", call: { name: call.name, arguments: call.arguments ?? {} } };
       }
-      if (line.done) finish = finishOf(line, calledTool);
+      if (line.done) return yield finishOf(line, calledTool);
       const token = (reasoning + answer).trim();
       last = { text: token, times: token === last.text ? last.times + 1 : 1 };
     }
   } catch (error) {
     if (!(error instanceof ModelError && error.message.includes("token repeat limit"))) throw error;
-    finish = LOOPED;
+    return yield LOOPED;
   }
 
-  if (!finish && last.times < LOOP_CUT_OFF) throw client.endedEarly();
-  yield finish ?? LOOPED;
+  if (last.times < LOOP_CUT_OFF) throw client.endedEarly();
+  yield LOOPED;
 }
 
 function finishOf(line: z.infer<typeof lineSchema>, calledTool: boolean): Finish {

@@ -113,7 +113,10 @@ async function* events(
   for await (const piece of client.stream(path, { body, signal })) {
     parser.feed(piece);
     beforeAnyEvent = messages.length > 0 || beforeAnyEvent === null ? null : beforeAnyEvent + piece;
-    for (const data of messages.splice(0)) if (data !== "[DONE]") yield client.parse(data, eventSchema);
+    for (const data of messages.splice(0)) {
+      if (data === "[DONE]") return;
+      yield client.parse(data, eventSchema);
+    }
   }
   if (beforeAnyEvent) throw client.unexpected(beforeAnyEvent);
 }

@@ -32,7 +32,13 @@ export function columnName(heading: string): string {
 export function readCsv(path: string, knownColumns: readonly string[]): CsvRow[] {
   const text = readText(path);
   const { separator, line } = findHeader(path, text, knownColumns);
-  const [header, ...rows] = parseRows(text, separator).filter((row) => row.line >= line);
+  const tableWith = (delimiter: string): RawRow[] =>
+    parseRows(text, delimiter).filter((row) => row.line >= line);
+  const table = tableWith(separator);
+  // Typed by hand, a table may have a space after each separator, which belongs to no cell.
+  const isSpaced =
+    table[0]?.cells[1]?.startsWith(" ") && table.every(({ cells }) => !/^\S/.test(cells[1] ?? ""));
+  const [header, ...rows] = isSpaced ? tableWith(`${separator} `) : table;
   const names = (header?.cells ?? []).map(columnName);
   const repeated = names.find((name, index) => name !== "" && names.indexOf(name) !== index);
   if (repeated) throw new InputError(`${path}:${line}: two columns are named "${repeated}".`, "Remove one.");

@@ -1,5 +1,5 @@
 import { messageOf } from "../errors.js";
-import { nestsDeeperThan } from "../json.js";
+import { nestsDeeperThan, repeatedKey } from "../json.js";
 import { LIMITS } from "../limits.js";
 import { readText } from "./text.js";
 
@@ -17,6 +17,8 @@ export function* readJsonLines(path: string): Generator<JsonLine> {
 function parseLine(text: string, line: number): JsonLine {
   try {
     const value: unknown = JSON.parse(text);
+    const key = repeatedKey(text);
+    if (key) return { line, problem: `${key} is given twice; put its values in one list` };
     if (!nestsDeeperThan(value, LIMITS.nesting)) return { line, value };
     return { line, problem: `nested deeper than the limit of ${LIMITS.nesting} levels` };
   } catch (error) {

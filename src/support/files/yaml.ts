@@ -8,6 +8,7 @@ import {
   isSeq,
   LineCounter,
   parseDocument,
+  type Scalar,
 } from "yaml";
 import { InputError, messageOf } from "../errors.js";
 import { nestsDeeperThan } from "../json.js";
@@ -33,7 +34,10 @@ export function readYaml(path: string, holdsText?: (keys: KeyPath) => boolean): 
     prettyErrors: false,
   });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const [error] = document.errors;
+  const [error] = [
+    ...document.errors,
+    ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED"),
+  ];
   if (document.errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) throw tooDeep(path);
   if (error) {
     throw new InputError(
@@ -42,18 +46,25 @@ export function readYaml(path: string, holdsText?: (keys: KeyPath) => boolean): 
     );
   }
   refuseOversize(path, document);
-  if (holdsText) keepSourceText(document.contents, [], holdsText);
+  for (const [keys, scalar] of holdsText ? scalarsIn(document.contents, []) : []) {
+    if (!holdsText?.(keys) || scalar.type !== "PLAIN") continue;
+    if (/^\S/.test(scalar.comment ?? "")) {
+      throw new InputError(
+        `${path}:${lineAt(scalar.range?.[0] ?? 0)}: YAML drops "#${scalar.comment}" as a comment.`,
+        'Put quotes around the text, or a space after the "#".',
+      );
+    }
+    if (scalar.value !== null) scalar.value = scalar.source;
+  }
   return { value: toValue(path, document), lineOf: (keys) => lineAt(offsetOf(document, keys)) };
 }
 
-function keepSourceText(node: unknown, keys: KeyPath, holdsText: (keys: KeyPath) => boolean): void {
-  if (isScalar(node)) {
-    if (node.source && typeof node.value !== "string" && holdsText(keys)) node.value = node.source;
-  } else if (isSeq(node)) {
-    for (const [index, item] of node.items.entries()) keepSourceText(item, [...keys, index], holdsText);
-  } else if (isMap(node)) {
-    for (const { key, value } of node.items) keepSourceText(value, [...keys, String(key)], holdsText);
-  }
+function* scalarsIn(node: unknown, keys: KeyPath): Generator<[KeyPath, Scalar]> {
+  if (isScalar(node)) yield [keys, node];
+  else if (isSeq(node))
+    for (const [index, item] of node.items.entries()) yield* scalarsIn(item, [...keys, index]);
+  else if (isMap(node))
+    for (const { key, value } of node.items) yield* scalarsIn(value, [...keys, String(key)]);
 }
 
 function toValue(path: string, document: Document): unknown {
