@@ -3,8 +3,10 @@ import { runAblation } from "../src/ablate/run.js";
 import { summarizeAblation } from "../src/ablate/summary.js";
 import { ablationReport } from "../src/report/ablation.js";
 import { render } from "../src/report/render.js";
+import { inDrawingOrder } from "../src/stats/difference.js";
 import { median } from "../src/stats/percentile.js";
 import { seededIndices } from "../src/stats/random.js";
+import { ConfidenceSequence } from "../src/stats/sequential.js";
 
 /** Runs the real job in memory. `scores` holds, for each variant, whether it gets each item right. */
 async function ablate(scores, options = {}) {
@@ -85,41 +87,38 @@ describe("against values computed with SciPy", () => {
   });
 });
 
-describe("over 2,000 items, a quarter of them discordant", () => {
-  async function simulate(runs, gaps, options) {
-    const below = seededIndices(42);
-    const chance = (share) => below(1e6) < share * 1e6;
-    const all = [];
-    for (let run = 0; run < runs; run += 1) {
-      const baseline = Array.from({ length: 2000 }, () => chance(0.5));
-      const rivals = gaps.map((gap) =>
-        baseline.map((right) => right !== chance(right ? 0.25 - gap : 0.25 + gap)),
-      );
-      all.push(
-        (
-          await variantsOf(
-            { baseline, ...Object.fromEntries(rivals.map((scores, index) => [`v${index}`, scores])) },
-            options,
-          )
-        ).slice(1),
-      );
-    }
-    return all;
-  }
-  const falseShare = (runs) =>
-    runs.filter((variants) => variants.some(({ verdict }) => verdict === "better" || verdict === "worse"))
-      .length / runs.length;
+describe("stopping early, over 2,000 items with a quarter of them discordant", () => {
   const STOPPING = { until_decided: { margin: 0.02 } };
+  const below = seededIndices(42);
+  const chance = (share) => below(1e6) < share * 1e6;
+  const draw = () => Array.from({ length: 2000 }, () => chance(0.5));
+  const gaining = (baseline, gap) =>
+    baseline.map((right) => right !== chance(right ? 0.25 - gap : 0.25 + gap));
 
   test("a gap of 10 points stops within 300 items at the median", async () => {
-    const runs = (await simulate(101, [0.1], STOPPING)).flat();
+    const runs = [];
+    for (const baseline of Array.from({ length: 51 }, draw))
+      runs.push((await variantsOf({ baseline, variant: gaining(baseline, 0.1) }, STOPPING))[1]);
     expect(median(runs.map(({ n }) => n))).toBeLessThanOrEqual(300);
     expect(new Set(runs.map(({ verdict }) => verdict))).toEqual(new Set(["better"]));
   });
 
-  test("three variants that change nothing get any false verdict in at most 5% of runs", async () => {
-    const share = falseShare(await simulate(100, [0, 0, 0], STOPPING));
-    console.log(share);
-    expect(share).toBeLessThanOrEqual(0.05);
+  // stats.test.ts simulates how often that sequence gives a false verdict.
+  test("three variants get the intervals of a sequence that shares the error rate among three", async () => {
+    const baseline = draw();
+    const scores = {
+      baseline,
+      up: gaining(baseline, 0.1),
+      level: gaining(baseline, 0),
+      down: gaining(baseline, -0.1),
+    };
+    const [, ...rivals] = await variantsOf(scores, STOPPING);
+    expect(rivals.map(({ verdict }) => verdict)).toEqual(["better", "not_distinguishable", "worse"]);
+    for (const { name, n, delta, items_saved } of rivals) {
+      const sequence = new ConfidenceSequence(0, 3);
+      for (const item of inDrawingOrder([...baseline.keys()], String).slice(0, n))
+        sequence.add(scores[name][item] - baseline[item]);
+      expect([delta, items_saved]).toEqual([sequence.estimate(), 2000 - n]);
+    }
   });
 });

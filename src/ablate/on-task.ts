@@ -15,7 +15,7 @@ import type { Experiment, Trial } from "./experiment.js";
 import { fingerprint } from "./fingerprint.js";
 import type { Answer, Design } from "./record.js";
 import { defaultTaskVariants, readTaskVariants } from "./task-variants.js";
-import { refuseTwins, type Variant } from "./variants.js";
+import { refuseTwins } from "./variants.js";
 
 export interface TaskRequest {
   /** A built-in task's name, or the path of a task file. */
@@ -26,7 +26,12 @@ export interface TaskRequest {
   variants?: string;
 }
 
-type Prepared = Variant<Style> & { prompts: Prompts };
+interface Prepared {
+  name: string;
+  prompts: Prompts;
+}
+
+type TaskDesign = Extract<Design, { on: "task" }>;
 
 export const MMLU_SELECTION = {
   limit: 50,
@@ -49,20 +54,20 @@ export async function planOnTask(request: TaskRequest, options: ScorerOptions): 
     );
   }
   const dataset = withoutLeaks(await loadDataset(task, selectionFor(task, request.selection), options));
-  const variants: Prepared[] = [];
-  for (const variant of request.variants === undefined
-    ? defaultTaskVariants(dataset, request.style)
-    : readTaskVariants(request.variants, request.style)) {
-    variants.push({ ...variant, prompts: await promptsOf(variant, dataset) });
-  }
+  const variants = await prepareVariants(request, dataset);
 
-  async function identify(methods: readonly Method[]): Promise<Extract<Design, { on: "task" }>["variants"]> {
+  async function identify(methods: readonly Method[]): Promise<TaskDesign["variants"]> {
     const identified = [];
     for (const { name, prompts } of variants) {
       const hashes = methods.map((method) => fingerprint(prompts, dataset.items, method, options.settings));
       identified.push({ name, changes: prompts.style, hash: (await Promise.all(hashes)).join() });
     }
-    refuseTwins(identified, "Change or remove it. Settings matter only where the model writes its answers.");
+    refuseTwins(
+      identified,
+      request.variants === undefined
+        ? "Give --shots a number above 0, or define other variants with --variants."
+        : "Change or remove it. Settings matter only where the model writes its answers.",
+    );
     return identified;
   }
   // How a multiple-choice question is put depends on the model, so some twins show only once it is open.
@@ -107,20 +112,24 @@ function withoutLeaks(dataset: Dataset): Dataset {
   return { ...dataset, source: { ...source, rows } };
 }
 
-async function promptsOf({ name, changes }: Variant<Style>, dataset: Dataset): Promise<Prompts> {
-  try {
-    return await preparePrompts(dataset, changes);
-  } catch (error) {
-    throw error instanceof InputError
-      ? new InputError(`Variant "${name}": ${error.message}`, error.remedy)
-      : error;
+async function prepareVariants(
+  { variants: path, style }: TaskRequest,
+  dataset: Dataset,
+): Promise<Prepared[]> {
+  const variants = path === undefined ? defaultTaskVariants(dataset, style) : readTaskVariants(path, style);
+  const prepared: Prepared[] = [];
+  for (const { name, changes } of variants) {
+    const prompts = await preparePrompts(dataset, changes).catch((error: unknown) => {
+      throw error instanceof InputError
+        ? new InputError(`Variant "${name}": ${error.message}`, error.remedy)
+        : error;
+    });
+    prepared.push({ name, prompts });
   }
+  return prepared;
 }
 
-function describe(
-  { task, source, items }: Dataset,
-  scorer: Scorer,
-): Omit<Extract<Design, { on: "task" }>, "variants"> {
+function describe({ task, source, items }: Dataset, scorer: Scorer): Omit<TaskDesign, "variants"> {
   const { metrics, scoring } = measureOf(task, items, scorer);
   return {
     on: "task",

@@ -15,7 +15,14 @@ import { wilson } from "../stats/rate.js";
 import type { Decision } from "../stats/sequential.js";
 import { groupBy } from "../support/collections.js";
 import { type Cost, costOf } from "./cost.js";
-import { type AblateHeader, type AblateRecord, type AblateResult, BASELINE, isRight } from "./record.js";
+import {
+  type AblateHeader,
+  type AblateRecord,
+  type AblateResult,
+  BASELINE,
+  isRight,
+  resultId,
+} from "./record.js";
 
 export interface AblateSummary extends Pick<AblateHeader, "interval" | "until_decided"> {
   model: string;
@@ -95,15 +102,15 @@ export function leaderOf(variants: readonly VariantSummary[]): VariantSummary | 
 }
 
 /** In the order of their ids, whichever order they were answered in. */
-export function answersOf({ results }: AblateRecord, variant: string): AblateResult[] {
+function answersOf({ results }: AblateRecord, variant: string): AblateResult[] {
   const { compare } = new Intl.Collator("en", { numeric: true });
   return results.filter((result) => result.variant === variant).sort((a, b) => compare(a.item, b.item));
 }
 
 export function pairsOf(record: AblateRecord, variant: string): Pair[] {
-  const before = new Map(answersOf(record, BASELINE).map((answer) => [answer.item, answer]));
+  const before = new Map(record.results.map((answer) => [answer.id, answer]));
   return answersOf(record, variant).flatMap((answer): Pair[] => {
-    const match = before.get(answer.item);
+    const match = before.get(resultId(BASELINE, answer.item));
     return match ? [[match, answer]] : [];
   });
 }
