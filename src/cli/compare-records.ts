@@ -6,16 +6,13 @@ import { type Comparison, compareRuns } from "../gate/compare/compare.js";
 import type { Verdict } from "../gate/compare/job.js";
 import { type Match, matchRuns } from "../gate/compare/match.js";
 import { GATE_RECORD } from "../gate/record.js";
-import type { Header } from "../records/header.js";
-import { readHeader, readRecord } from "../records/read.js";
-import type { RecordKind, Result, StoredRecord } from "../records/record.js";
+import { readFinished, readHeader } from "../records/read.js";
 import { readTally, type Tally } from "../records/votes.js";
 import { benchComparisonReport } from "../report/bench-compare.js";
 import { comparisonReport } from "../report/comparison.js";
 import type { Report } from "../report/document.js";
 import { InputError } from "../support/errors.js";
 import { EXIT } from "./exit.js";
-import { resumeCommand } from "./resume.js";
 
 export interface Judged {
   report: Report;
@@ -77,15 +74,6 @@ export async function commonKind(paths: readonly string[]): Promise<"run" | "ben
     `${paths[0]} is a record of "${kind}", but only those of "run" and "bench" can be compared.`,
     "Show it alone with swapgate report.",
   );
-}
-
-export async function readFinished<H extends Header, R extends Result>(
-  path: string,
-  kind: RecordKind<H, R>,
-): Promise<StoredRecord<H, R>> {
-  const record = await readRecord(path, kind);
-  if (record.finished) return record;
-  throw new InputError(`${path} is unfinished.`, `Finish it first: ${resumeCommand(kind.command, path)}`);
 }
 
 function exitCodeOf({ verdict, jobs }: Comparison): number {

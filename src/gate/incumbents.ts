@@ -38,7 +38,7 @@ export interface Incumbent {
 }
 
 /** Empty when nothing has been promoted. */
-export function readLock(): LockEntry[] {
+function readLock(): LockEntry[] {
   if (!existsSync(LOCK_FILE)) return [];
   const lock = parseJson(readText(LOCK_FILE));
   const remedy = "Mend it (after a merge conflict, say), or delete it and promote again.";
