@@ -96,6 +96,20 @@ describe("swapgate load", () => {
     expect(json().highest_within_limits).toBe(1);
   });
 
+  test("does not count llama-server's dropping of a used connection as an error", async () => {
+    const used = new Set();
+    const send = (response, pieces) => {
+      if (used.has(response.socket)) return response.destroy();
+      used.add(response.socket);
+      response
+        .writeHead(200, { server: "llama.cpp", "content-type": "text/event-stream" })
+        .end(pieces.join(""));
+    };
+    const server = await standInServer({ kind: "llama-server", reply: () => ({ text: TEXT, send }) });
+    const { json } = await load(project(), server, ...ONE_SCENARIO, "--concurrency", "1", "--json");
+    expect(json().cells).toMatchObject([{ n: 8, errors: 0 }]);
+  });
+
   test("times a request from when it was due, however late it was sent", async () => {
     const server = await standInServer({ reply: () => ({ text: TEXT, delayMs: 100 }) });
     const folder = project();
