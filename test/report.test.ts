@@ -46,6 +46,19 @@ describe("report", () => {
     });
   });
 
+  test("tells namesakes apart in CSV too", async () => {
+    const { stdout } = await project(files).run(["report", ...Object.keys(files), "--format", "csv"]);
+    const rows = Papa.parse(stdout.trimEnd(), { header: true }).data.filter(({ id }) => id === "one");
+    expect(rows.map(({ record }) => record)).toEqual(Object.keys(files));
+  });
+
+  test("warns of times from two machines, though one client measured them", async () => {
+    const server = { kind: "ollama", version: "0.24.0", host: "http://gpu-box:11434" };
+    const { run } = project({ ...files, "c.jsonl": storedRun("far", [{ id: "one" }], { server }) });
+    const { cautions } = (await run(["report", ...Object.keys(files), "--json"])).json();
+    expect(cautions).toEqual([expect.stringContaining("different machines")]);
+  });
+
   test("writes the format that --out implies, and every file of --export", async () => {
     const { run, read, path } = project(files);
     const { code, stdout } = await run(["report", "a.jsonl", "--out", "new/a.xml", "--export", "all"]);

@@ -223,6 +223,19 @@ describeWith(["chromium"], "the review page", () => {
     expect((await server.done).code).toBe(0);
   });
 
+  test("takes a double click for one vote, and for one request for the names", async () => {
+    const server = await serve(project(twoRuns(3)));
+    const { page } = await open(server.url.href);
+    await page.locator("#vote-tie").dblclick();
+    await page.locator("#finish").click();
+    await page.locator("#resume:focus").waitFor();
+    expect(await page.locator("#judged").textContent()).toBe("1 of 3 judged");
+    await page.locator("#reveal").dblclick();
+    expect((await server.done).stdout).toContain("Neither (a tie): 1 vote");
+    await page.locator("#names").waitFor();
+    expect(await page.locator("#problem").textContent()).toBe("");
+  });
+
   test("says so when a vote was not saved, and stays on its case", async () => {
     const server = await serve(project(twoRuns(2)));
     const { page } = await open(server.url.href);

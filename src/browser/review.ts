@@ -61,11 +61,14 @@ function show(index: number): void {
   element("judged").textContent = `${judged} of ${pairs.length} judged`;
   element("previous").disabled = position === 0;
   element("next").disabled = !pair;
+  element("finish").disabled = !pair;
   element("reveal").disabled = judged === 0;
+  element("saved").hidden = judged === 0;
   element("unjudged").hidden = judged === pairs.length;
+  element("resume").hidden = judged === pairs.length;
   showScreen(pair ? "pair" : "closing");
   if (pair) showPair(pair);
-  else element("reveal").focus();
+  else element(judged === pairs.length ? "reveal" : "resume").focus();
   scrollTo(0, 0);
 }
 
@@ -114,7 +117,9 @@ async function reveal(): Promise<void> {
     element("counts").append(create("li", create("b", String(count)), " ", name));
   }
   for (const { id, left, right, preferred, note: text } of votes) {
-    const cells = [id, preferred, left, right, text].map((cell) => create("td", cell));
+    const cells = Object.entries({ id, preferred, left, right, note: text }).map(([className, cell]) =>
+      Object.assign(create("td", cell), { className }),
+    );
     element("votes").append(create("tr", ...cells));
   }
   element("steps").hidden = true;
@@ -141,12 +146,17 @@ function onClick(id: string, action: () => Promise<void> | void): void {
   element(id).addEventListener("click", () => act(action));
 }
 
-for (const choice of CHOICES) onClick(`vote-${choice}`, () => vote(choice));
+/** The second half of a double click would vote on answers that nobody read, or reveal twice. */
+function onSingleClick(id: string, action: () => Promise<void>): void {
+  element(id).addEventListener("click", ({ detail }) => detail < 2 && act(action));
+}
+
+for (const choice of CHOICES) onSingleClick(`vote-${choice}`, () => vote(choice));
 onClick("previous", () => show(position - 1));
 onClick("next", () => show(position + 1));
 onClick("finish", () => show(pairs.length));
 onClick("resume", () => showUnjudged(0));
-onClick("reveal", reveal);
+onSingleClick("reveal", reveal);
 note.addEventListener("input", editNote);
 document.addEventListener("keydown", onKey);
 act(async () => {

@@ -39,8 +39,9 @@ export function gateSheet(records: readonly GateRecord[]): Sheet {
       "error",
       ...MEASURES,
       "output",
+      "record",
     ],
-    rows: records.flatMap(({ header, results }) =>
+    rows: records.flatMap(({ header, results, path }) =>
       results.map((result) => [
         header.model.name,
         header.tuning !== null,
@@ -54,6 +55,7 @@ export function gateSheet(records: readonly GateRecord[]): Sheet {
         result.error,
         ...MEASURES.map((measure) => result[measure]),
         result.output,
+        path,
       ]),
     ),
   };

@@ -1,3 +1,4 @@
+import { machineOf } from "../gate/compare/differences.js";
 import type { GateRecord } from "../gate/record.js";
 import { type RunSummary, summarizeRun } from "../gate/summary.js";
 import { outcomesOf } from "../runner/outcome.js";
@@ -110,8 +111,7 @@ function cautionsOf(runs: Run[]): string[] {
       "These runs differ in their cases, prompts or checks, so their counts cannot be compared.",
     differ(({ repeat }) => repeat) &&
       "These runs differ in their number of attempts, and more attempts give more chances to fail.",
-    differ(({ hardware }) => hardware.id) &&
-      "These runs were made on different machines, so their times cannot be compared.",
+    differ(machineOf) && "These runs were made on different machines, so their times cannot be compared.",
   ].filter((caution) => caution !== false);
 }
 

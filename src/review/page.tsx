@@ -86,12 +86,12 @@ function ClosingScreen(): JSX.Element {
   return (
     <section id="closing" class="card" hidden>
       <h2>Ready to see the names?</h2>
-      <p>Your votes are saved. Revealing the names makes them final and ends this review.</p>
-      <p id="unjudged">
-        Some cases have no vote yet; they stay blind for another time.{" "}
+      <p id="saved">Your votes are saved. Revealing the names makes them final and ends this review.</p>
+      <p id="unjudged">Some cases have no vote yet; they stay blind for another time.</p>
+      <div class="actions">
         <Button id="resume" label="Judge them now" />
-      </p>
-      <Button id="reveal" label="Reveal the names" />
+        <Button id="reveal" label="Reveal the names" />
+      </div>
     </section>
   );
 }

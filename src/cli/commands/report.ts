@@ -7,7 +7,6 @@ import { readHeader, readRecord } from "../../records/read.js";
 import type { Report } from "../../report/document.js";
 import { modelsReport } from "../../report/models.js";
 import { FORMATS, type Format, render, renderFiles } from "../../report/render.js";
-import { VIEWS } from "../../report/views.js";
 import { InputError, messageOf } from "../../support/errors.js";
 import { compareRecords } from "../compare-records.js";
 import { type ConfigOption, configOption, example, type OutputOptions, outputOptions } from "../options.js";
@@ -69,6 +68,8 @@ async function reportOf(paths: string[], { config }: ConfigOption): Promise<Repo
 
 async function singleReport(path: string): Promise<Report> {
   const header = await readHeader(path);
+  // The views bring every job with them, which a comparison has no use for.
+  const { VIEWS } = await import("../../report/views.js");
   const view = VIEWS.find(({ kind }) => kind.command === header.command);
   if (!view) {
     throw new InputError(
