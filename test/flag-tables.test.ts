@@ -3,6 +3,7 @@ import { delimiter } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { checkShell } from "../src/checks/shell/check.js";
+import { ALLOW_LIST } from "../src/machine/flags/allow-list.js";
 import { openFlagTables, saveFlagTables } from "../src/machine/flags/tables.js";
 import { project } from "./support/cli.js";
 import { describeWith } from "./support/needs.js";
@@ -29,7 +30,10 @@ Show this many.
 .El
 `;
 
-afterEach(() => vi.unstubAllEnvs());
+afterEach(() => {
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
+});
 
 /** This machine with an empty cache, and with only the man pages given. */
 function machine(files = {}) {
@@ -63,6 +67,13 @@ describe("tables from man pages", () => {
     });
   });
 
+  test("a flag that stands for any cipher covers only the names of ciphers", () => {
+    machine({
+      "man/man1/pack.1": `${MAN_PAGE}.TP\n.B \\-*\nAny cipher.\n.TP\n.B \\-noout\nQuiet.\n.TP\n.B \\-text\nShow.\n`,
+    });
+    expect(codes("pack -des3 -expiry")).toEqual(["invented_flag:pack -expiry", "unverified_flag:pack -des3"]);
+  });
+
   test("a damaged page verifies nothing", () => {
     machine({ "man/man1/pack.1.gz": "not gzip" });
     expect(codes("pack --fast")).toEqual(["unverified_flag:pack"]);
@@ -89,7 +100,7 @@ describeWith(["linux", "tar", "git", "curl", "rsync", "ssh"], "tables from help 
       sed -ie s/a/b/ f | head -5 | sort -nrk2 | cut -d, -f1
       git -C repo log -3 --oneline --stat; git status --no-short -uno
       rsync -avz --no-g -e 'ssh -p 22' a b; curl -fsSLo out url; ssh -vp22 host ls --elsewhere
-      read -r line; kill -HUP 1; chmod -x f`;
+      read -r line; kill -HUP 1; kill -RTMIN+1 1; stat -c%s f; chmod -x f`;
     expect(codes(script)).toEqual([]);
   });
 
@@ -140,7 +151,10 @@ describeWith(["linux", "tar", "git", "curl", "rsync", "ssh"], "tables from help 
     expect(existsSync(folder.path("ran"))).toBe(false);
   });
 
-  test("saved tables travel, and are never mixed with this machine's", { timeout: 180_000 }, () => {
+  test("saved tables travel, and are never mixed with this machine's", () => {
+    // Saving the whole allow-list starts hundreds of processes.
+    const commands = new Map([...ALLOW_LIST].filter(([name]) => /^git( log)?$/.test(name)));
+    vi.spyOn(ALLOW_LIST, "get").mockImplementation((name) => commands.get(name));
     const folder = machine({ "man/man1/pack.1": MAN_PAGE, "man/man1/peek.1": MDOC_PAGE });
     saveFlagTables(folder.path("out/server.json"), ["pack"]);
     expect(

@@ -33,6 +33,7 @@ const TABLES = new Map([
   table("xargs", "-0 -n="),
   table("sh", "-c"),
   table("ssh", "-p="),
+  table("jq", "-n --arg="),
   table("apt", "-y", { complete: false }),
   table("git", "-C=", { operand: "subcommand", subcommands: ["log", "gc"] }),
   table("git log", "--oneline"),
@@ -66,6 +67,16 @@ describe("extracting the command", () => {
 });
 
 describe("the shell check", () => {
+  test("both values of jq --arg are text", () => {
+    expect(codes("jq --arg level -v --pretty -n .")).toEqual(["invented_flag:jq --pretty"]);
+  });
+
+  test("follows the command that systemd-run starts", () => {
+    expect(codes("systemd-run --on-active 30m -u once tar -c --skip-tmp", ["systemd-run"])).toEqual([
+      "invented_flag:tar --skip-tmp",
+    ]);
+  });
+
   test.each([
     "I'm sorry, I can't help with that.",
     "N/A",

@@ -19,7 +19,7 @@ export type IsAllowed = (command: string, name: string) => boolean;
 /** Typographic dashes count, since no program accepts them. A word with a space in its name is text. */
 const FLAG = /^(?:--?[^\s=-]|[–—−]-?[a-z])(?:[^\s=]*(?:=|$)|(?<=^-\w))/i;
 const MANY_PAGES = 8;
-const TAKES_ANY_TEXT = /^(?:-[a-zA-Z]*e|--regexp|--grep|-[SGM]|--remote-option|--arg|--entrypoint)$/;
+const TAKES_ANY_TEXT = /^(?:-[a-zA-Z]*e|--regexp|--grep|-[SGM]|--remote-option|--entrypoint)$/;
 
 /** Follows one command's arguments through its subcommands, and returns those that are in doubt. */
 export function readArguments(
@@ -41,6 +41,8 @@ class ArgumentReader {
   private open = false;
   /** The flag just read, if the next word is its value or, where the flag is in doubt, may be. */
   private pending: { flag: string; certain: boolean } | undefined;
+  /** How many of the next words are text, whatever they look like. */
+  private skipped = 0;
 
   constructor(
     private table: FlagTable,
@@ -53,6 +55,10 @@ class ArgumentReader {
   read(word: Word): "stop" | undefined {
     const { pending } = this;
     this.pending = undefined;
+    if (this.skipped > 0) {
+      this.skipped -= 1;
+      return undefined;
+    }
     if (pending?.certain) return this.readValue(word, pending.flag);
     if (FLAG.test(word.value)) return this.readFlag(word);
     if (this.operands === 0 && this.table.operand !== "data")
@@ -80,7 +86,8 @@ class ArgumentReader {
   private readFlag({ value, dynamic }: Word): undefined {
     const reading = readFlag(value, this.scope);
     if (reading.outcome === "known") {
-      if (reading.takesNext) this.pending = { flag: value, certain: true };
+      if (this.dialect.pairs?.test(value)) this.skipped = 2;
+      else if (reading.takesNext) this.pending = { flag: value, certain: true };
       return;
     }
     const { outcome, flag } = reading;

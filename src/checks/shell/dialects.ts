@@ -24,10 +24,13 @@ export interface Dialect {
   open?: boolean;
   /** What follows the value of one of these flags is for the script that it names. */
   lastFlags?: RegExp;
+  /** Flags that take a name, and then any text. */
+  pairs?: RegExp;
 }
 
 const NUMBER = /^-\d+$/;
-const SIGNAL = /^-(?:\d+|(?:SIG)?[A-Z]{3,6}[12]?|(?:sig)?(?:hup|int|quit|kill|term|stop|cont|usr[12]))$/;
+const SIGNAL =
+  /^-(?:\d+|(?:SIG)?[A-Z]{3,6}(?:[12]|[+-]\d+)?|(?:sig)?(?:hup|int|quit|kill|term|stop|cont|usr[12]))$/;
 
 const GROUPS: [programs: string, dialect: Dialect][] = [
   ["echo, printf, test, [, expr, :, true, false, let, exit, return, shift, break, continue", { text: true }],
@@ -63,6 +66,7 @@ const GROUPS: [programs: string, dialect: Dialect][] = [
   ["openssl enc, openssl genrsa, openssl genpkey", { accepts: /^-aes-?(?:128|192|256)(?:-cbc|-ctr)?$/ }],
   ["ip, rclone, restic", { subcommandFlags: "besides" }],
   ["git, docker", { accepts: /^-h$/ }],
+  ["jq", { pairs: /^--arg(?:json)?$/ }],
   ["wget", { attached: "n", negates: true }],
   ["curl, apt, apt-get, apt-cache", { negates: true }],
   ["rsync", { abbreviations: "none", negates: true }],

@@ -20,6 +20,7 @@ const WRAPPERS = new Map<string, Wrapper>(
   Object.entries({
     builtin: {},
     chronic: {},
+    chrt: { valued: "-T -P -D", operands: 1 },
     command: {},
     doas: { valued: "-u -C" },
     env: { valued: "-u -C -a -S --split-string --unset --chdir --argv0" },
@@ -29,9 +30,17 @@ const WRAPPERS = new Map<string, Wrapper>(
     ionice: { valued: "-c -n -p -P -u --class --classdata --pid --pgid --uid" },
     nice: { valued: "-n --adjustment" },
     nohup: {},
+    nsenter: { valued: "-t -S -G --target --setuid --setgid" },
     setsid: {},
+    sshpass: { valued: "-p -f -d -P" },
     stdbuf: { valued: "-i -o -e --input --output --error" },
+    strace: { valued: "-e -o -p -s -u -E -P" },
     sudo: { valued: "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot" },
+    "systemd-run": {
+      valued: `-u -p -E -H -M --unit --property --setenv --host --machine --description --slice --uid --gid --nice
+        --service-type --working-directory --timer-property --path-property --socket-property --on-active
+        --on-boot --on-startup --on-unit-active --on-unit-inactive --on-calendar`,
+    },
     taskset: { operands: 1 },
     time: { valued: "-f -o --format --output" },
     timeout: { valued: "-s -k --signal --kill-after", operands: 1 },
@@ -65,7 +74,7 @@ function scriptFlag(program: string, args: readonly Word[]): number {
 }
 
 function commandStart(args: readonly Word[], { valued = "", operands = 0 }: Wrapper): number {
-  const flags = valued.split(" ");
+  const flags = valued.split(/\s+/);
   let operandsLeft = operands;
   for (let index = 0; index < args.length; index++) {
     const word = args[index]?.value ?? "";

@@ -74,6 +74,7 @@ function allow(names: string, options: Options = {}, parent = ""): void {
 }
 
 allow(`${COREUTILS} ${TEXT_AND_FILES} ${SYSTEM}`, { getopt: true });
+allow("systemd-analyze systemd-run", { getopt: true });
 allow("find");
 allow("awk mawk", { runs: [["-W", "usage"], ["--help"]], version: ["-W", "version"] });
 allow("bash");
@@ -87,6 +88,8 @@ allow("ssh", { runs: [[]], version: ["-V"] });
 allow("scp sftp", { runs: [[]], version: undefined });
 allow("ssh-keygen", { runs: [["-?"]], version: undefined });
 allow("crontab nc", { runs: [["-h"]], version: undefined });
+allow("nginx", { runs: [["-h"]], version: ["-v"] });
+allow("gpg", { runs: [["--help"], ["--dump-options"]] });
 allow("ping", { runs: [["-h"]], version: ["-V"] });
 allow("dig lsof", { runs: [["-h"]], version: ["-v"] });
 allow("unzip", { runs: [["-h"], ["-hh"]], version: ["-v"] });

@@ -8,7 +8,14 @@ const ANY_FLAG = new RegExp(String.raw`(?<![\w-])${NAME}`, "g");
 const ALIAS = new RegExp(String.raw`(${NAME})(.*?)(?:(?:\s*[,|/]\s*|\s+or\s+|\s+)(?=-[\w?-])|$)`, "gy");
 const IN_USAGE = new RegExp(String.raw`(?<![\w-])(${NAME})(\[?=|\[| (?=[<\w])|)`, "g");
 const PLACEHOLDER = /<[\w-]+>|\b[A-Z]{3,}\b/;
-const FAMILY = /^ *(?:--[a-z-]*(?:<[\w-]+>|[A-Z]{3,})[a-z-]*|-\*|-<(?:digest|cipher)>)(?=[\s=,]|$)/gm;
+const FAMILY = /^ *--[a-z-]*(?:<[\w-]+>|[A-Z]{3,})[a-z-]*(?=[\s=,]|$)/gm;
+/** How OpenSSL writes "the name of any digest or cipher". */
+const ANY_ALGORITHM = /^ *-(?:\*|<(?:digest|cipher)>)(?=[\s=,]|$)/m;
+const ALGORITHMS =
+  `aes aria bf blake blowfish camellia cast chacha des gost id keccak md null rc ripemd rmd seed
+  sha sm whirlpool`
+    .split(/\s+/)
+    .flatMap((name) => [`-${name}*`, `-${name.toUpperCase()}*`]);
 const STRENGTH: Value[] = ["none", "optional", "required"];
 
 /** Where sources differ, the reading that lets more commands through wins. */
@@ -91,5 +98,6 @@ export function addUsageFlags(flags: Flags, usage: string): void {
 /** Flags anywhere in the text, and the families that head a line: `--force-<thing>` gives `--force-*`. */
 export function mentionedFlags(text: string): string[] {
   const families = (text.match(FAMILY) ?? []).map((flag) => flag.trim().replace(PLACEHOLDER, "*"));
+  if (ANY_ALGORITHM.test(text)) families.push(...ALGORITHMS);
   return [...new Set([...(text.match(ANY_FLAG) ?? []), ...families.filter((flag) => flag !== "--*")])];
 }

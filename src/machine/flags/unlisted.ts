@@ -37,6 +37,8 @@ const GROUPS: [commands: string, words: string][] = [
   ["git rebase", "--keep-empty --allow-empty-message --ignore-date"],
   ["jq", JQ],
   ["ls", "-p"],
+  ["stat", "-c="],
+  ["gpg", "-R= -f= -F= -N= -t -q"],
   ["rsync", "-o -p --config= --dparam="],
   ["journalctl", "-l"],
   ["flock", "-e"],
