@@ -46,6 +46,28 @@ describe("two models", () => {
     expect(measured()).toEqual(["old", "old", "new", "new"]);
   });
 
+  test("--out names the candidate's record, and a taken name is refused before anything is measured", async () => {
+    const { compare, measured, lines } = await setUp();
+    await compare("old", "new");
+    measured();
+    expect((await compare("old", "new", "--out", "mine.jsonl")).code).toBe(0);
+    expect(measured()).toEqual(["new", "new"]);
+    expect(lines("mine.jsonl")[0].model.name).toMatch(/^new/);
+    expect((await compare("third", "new", "--out", "mine.jsonl")).code).toBe(2);
+    expect(measured()).toEqual([]);
+  });
+
+  test("a record is never judged without the configuration that held its limits", async () => {
+    const { compare, record, read, write } = await setUp();
+    write("strict.yaml", `${read("swapgate.yaml")}\nlimit_ms: 50000`);
+    await record("old", "--config", "strict.yaml");
+    expect(await compare("old.jsonl", "new")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("strict.yaml"),
+    });
+    expect((await compare("old.jsonl", "new", "--config", "strict.yaml")).code).toBe(0);
+  });
+
   test("a stored run is reused, unless something about it differs", async () => {
     const { compare, measured, write } = await setUp();
     await compare("old", "new");

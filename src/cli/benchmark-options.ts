@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Subject } from "../config/subject.js";
 import { DEFAULT_SETTINGS } from "../models/settings.js";
 import { METHODS, type Method, type ScorerOptions } from "../scoring/scorer.js";
+import { DEFAULT_MARGIN } from "../stats/difference.js";
 import { defined } from "../support/collections.js";
 import { DEFAULT_SAMPLE_SEED, type Selection } from "../tasks/dataset.js";
 import type { Style } from "../tasks/prompts.js";
@@ -63,6 +64,13 @@ export function scoringOptions(): Option[] {
       numberIn(z.int().min(1).max(MAX_CONCURRENCY)),
     ),
   ];
+}
+
+export function marginOption(condition = ""): Option {
+  return new Option(
+    "--margin <share>",
+    `${condition}a difference this small counts as none (default: ${DEFAULT_MARGIN})`,
+  ).argParser(numberIn(z.number().min(0).lt(1, "It should be a share: 0.02 is 2 points")));
 }
 
 export function selectionOf({ limit, sample, sampleSeed, subjects, data }: Selection): Selection {

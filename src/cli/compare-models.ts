@@ -1,6 +1,5 @@
 import { existsSync, statSync } from "node:fs";
 import type { Command } from "commander";
-import { z } from "zod";
 import { readTuning } from "../cases/tuning.js";
 import type { Config } from "../config/config.js";
 import type { Project } from "../config/project.js";
@@ -15,6 +14,7 @@ import { parseAddress } from "../models/http/address.js";
 import { defined } from "../support/collections.js";
 import { SwapgateError } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
+import { inheritedFrom } from "./inherited.js";
 import { type ServerOptions, type SettingOptions, subjectOf } from "./options.js";
 import { invocationOf } from "./resume.js";
 import type { SuiteOptions } from "./suite.js";
@@ -24,10 +24,6 @@ export interface ModelOptions extends ServerOptions, SettingOptions, SuiteOption
   repeat: number;
 }
 
-const inheritedSchema = z
-  .object({ cases: z.array(z.string()), maxMemory: z.string(), flagTables: z.string() })
-  .partial();
-
 /** A name that ends like a record is taken for one, so that a mistyped path is not looked up as a model. */
 export function isRecordPath(operand: string): boolean {
   if (/\.gguf$/i.test(operand)) return false;
@@ -35,10 +31,8 @@ export function isRecordPath(operand: string): boolean {
 }
 
 /** A model meets a record on the cases and limits that the record was given, if those files are still there. */
-export function inheritedFrom(records: readonly GateRecord[]): SuiteOptions {
-  const [first = {}, ...others] = records.map(
-    ({ header }) => inheritedSchema.safeParse(header.invocation?.options).data ?? {},
-  );
+export function sharedSuiteOf(records: readonly GateRecord[]): SuiteOptions {
+  const [first = {}, ...others] = records.map(inheritedFrom);
   const isShared = others.every((other) => JSON.stringify(other) === JSON.stringify(first));
   const files = [first.cases ?? [], first.flagTables ?? []].flat();
   return isShared && files.every((file) => existsSync(file)) ? first : {};

@@ -2,8 +2,7 @@ import { compareBench } from "../bench/compare.js";
 import { BENCH_RECORD } from "../bench/record.js";
 import type { Config, Thresholds } from "../config/config.js";
 import { openChecker } from "../config/project.js";
-import { type Comparison, compareRuns } from "../gate/compare/compare.js";
-import type { Verdict } from "../gate/compare/job.js";
+import { type Comparison, compareMatches } from "../gate/compare/compare.js";
 import { type Match, matchRuns } from "../gate/compare/match.js";
 import { GATE_RECORD } from "../gate/record.js";
 import { readFinished, readHeader } from "../records/read.js";
@@ -12,18 +11,12 @@ import { benchComparisonReport } from "../report/bench-compare.js";
 import { comparisonReport } from "../report/comparison.js";
 import type { Report } from "../report/document.js";
 import { InputError } from "../support/errors.js";
-import { EXIT } from "./exit.js";
+import { EXIT, VERDICT_EXITS } from "./exit.js";
 
 export interface Judged {
   report: Report;
   exitCode: number;
 }
-
-const EXIT_CODES: Record<Verdict, number> = {
-  swap: EXIT.done,
-  keep: EXIT.notCleared,
-  undecided: EXIT.noVerdict,
-};
 
 /** Two records of one kind, as they stand. */
 export async function compareRecords(baseline: string, candidate: string, config: Config): Promise<Judged> {
@@ -48,12 +41,12 @@ export async function compareBenchRecords(
   const comparison = compareBench(before, after, margin);
   return {
     report: benchComparisonReport(comparison, before, after),
-    exitCode: EXIT_CODES[comparison.verdict],
+    exitCode: VERDICT_EXITS[comparison.verdict],
   };
 }
 
 export function judge(matches: Match[], thresholds: Partial<Thresholds> = {}, notes: string[] = []): Judged {
-  const comparison = compareRuns(matches, thresholds);
+  const comparison = compareMatches(matches, thresholds);
   const noted = { ...comparison, notes: [...notes, ...comparison.notes] };
   return { report: comparisonReport(noted, matches, tallyOf(matches)), exitCode: exitCodeOf(comparison) };
 }
@@ -78,7 +71,7 @@ export async function commonKind(paths: readonly string[]): Promise<"run" | "ben
 
 function exitCodeOf({ verdict, jobs }: Comparison): number {
   const hasErrors = jobs.some(({ baseline, candidate }) => baseline.errors + candidate.errors > 0);
-  return verdict === "swap" && hasErrors ? EXIT.noVerdict : EXIT_CODES[verdict];
+  return verdict === "swap" && hasErrors ? EXIT.noVerdict : VERDICT_EXITS[verdict];
 }
 
 /** The votes on each baseline's own jobs, together. */

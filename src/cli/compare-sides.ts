@@ -8,14 +8,15 @@ import { LOCK_FILE, readIncumbents } from "../gate/incumbents.js";
 import { GATE_RECORD, type GateRecord } from "../gate/record.js";
 import { readFinished } from "../records/read.js";
 import { InputError } from "../support/errors.js";
-import { inheritedFrom, isRecordPath, type ModelOptions, Models } from "./compare-models.js";
+import { isRecordPath, type ModelOptions, Models, sharedSuiteOf } from "./compare-models.js";
 import { type Judged, judge } from "./compare-records.js";
-import { resumeCommand } from "./resume.js";
+import { refuseDroppedConfig } from "./inherited.js";
+import { hintAtResuming, namedDestination, type RecordOptions } from "./resume.js";
 import { type StartOption, withServers } from "./start.js";
 import { loadProject, refuseUnknownJobs } from "./suite.js";
 import { terminal } from "./terminal.js";
 
-export interface SideOptions extends Omit<ModelOptions, "repeat">, StartOption {
+export interface SideOptions extends Omit<ModelOptions, "repeat">, StartOption, RecordOptions {
   job?: string[];
   repeat?: number;
   tuning?: string;
@@ -35,6 +36,8 @@ interface Named<Run = GateRecord | string> {
   jobs?: string[];
 }
 
+const MEASURING_OPTIONS = ["tuning", "out", "resume"] as const;
+
 /** Without a baseline, each job's incumbent is it. */
 export async function compareSides(
   baseline: string | undefined,
@@ -43,9 +46,10 @@ export async function compareSides(
 ): Promise<Judged> {
   const baselines = baseline === undefined ? await incumbents() : [{ run: await runOf(baseline) }];
   const challenger = await runOf(candidate);
-  if (typeof challenger !== "string" && request.options.tuning !== undefined) {
+  const measuring = MEASURING_OPTIONS.find((name) => request.options[name] !== undefined);
+  if (typeof challenger !== "string" && measuring) {
     throw new InputError(
-      `--tuning runs the candidate again, but ${candidate} is a record.`,
+      `--${measuring} is for measuring the candidate, but ${candidate} is a record.`,
       "Name the candidate's model instead.",
     );
   }
@@ -61,8 +65,9 @@ async function compareStored(
 ): Promise<Judged> {
   const records = [...baselines.map(({ run }) => run), candidate];
   const usesSuite = (options.cases ?? options.maxMemory ?? options.flagTables) !== undefined;
+  if (usesSuite) for (const record of records) refuseDroppedConfig(record, options);
   const project = usesSuite
-    ? await loadProject({ ...inheritedFrom(records), ...options }, config)
+    ? await loadProject({ ...sharedSuiteOf(records), ...options }, config)
     : undefined;
   const suite = project && { cases: project.suite.cases, rules: config };
   const checker = project?.checker ?? (await openChecker(options, config));
@@ -86,8 +91,9 @@ async function compareLive(
   const { command, config, thresholds } = request;
   const runs = [...baselines.map(({ run }) => run), candidate];
   const records = runs.filter((run) => typeof run !== "string");
+  for (const record of records) refuseDroppedConfig(record, request.options);
   const repeat = Math.max(1, ...records.map(({ header }) => header.repeat));
-  const options = { repeat, ...inheritedFrom(records), ...request.options };
+  const options = { repeat, ...sharedSuiteOf(records), ...request.options };
   const project = await loadProject(options, config);
   const { suite, checker } = project;
 
@@ -102,6 +108,7 @@ async function compareLive(
     thresholds,
     fresh: options.fresh ?? false,
     contenders: models.contenders,
+    destination: namedDestination(options),
   });
   const targets = runs.flatMap((run) => (typeof run === "string" ? [models.subjectOf(run).target] : []));
 
@@ -117,8 +124,7 @@ async function compareLive(
       for (const side of sides) entrants.push(await enter(side, challenger, models));
       return await contest.hold(entrants, challenger);
     } finally {
-      if (contest.unfinished)
-        terminal.resumeHint = `Nothing finished is lost. Continue with: ${resumeCommand("run", contest.unfinished)}`;
+      if (contest.unfinished) hintAtResuming("run", contest.unfinished);
       await models.close();
     }
   });

@@ -1,7 +1,16 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { parseAddress } from "../models/http/address.js";
 import type { Invocation } from "../records/header.js";
 import { readHeader } from "../records/read.js";
+import { resumeCommand, type StoredRecord } from "../records/record.js";
+import type { Destination } from "../records/writer.js";
+import { InputError } from "../support/errors.js";
+import { terminal } from "./terminal.js";
+
+export interface RecordOptions {
+  out?: string;
+  resume?: string;
+}
 
 /** These say where output goes or hold for one sitting; they are no part of what is measured. */
 const NOT_KEPT = new Set(["out", "resume", "export", "json", "format", "start", "pid"]);
@@ -37,4 +46,26 @@ export async function restoreInvocation(command: Command): Promise<void> {
   }
 }
 
-export { resumeCommand } from "../records/record.js";
+export function recordOptions(what = "the record"): Option[] {
+  return [
+    new Option("--out <file>", `${what} (default: runs/<UTC time>-<model>.jsonl)`),
+    new Option("--resume <file>", "continue this record"),
+  ];
+}
+
+export function namedDestination({ out, resume }: RecordOptions): Destination | undefined {
+  if (resume === undefined) return out === undefined ? undefined : { path: out };
+  if ((out ?? resume) === resume) return { path: resume, resume: true };
+  throw new InputError(
+    "--resume continues a record in place, so --out cannot name another.",
+    "Leave out --out.",
+  );
+}
+
+export function hintAtResuming(name: string, path: string): void {
+  terminal.resumeHint = `Nothing finished is lost. Continue with: ${resumeCommand(name, path)}`;
+}
+
+export function hintAtRetrying({ header, path }: StoredRecord): void {
+  terminal.note(`To retry the errors: ${resumeCommand(header.command, path)}`);
+}

@@ -2,8 +2,8 @@ import { accessSync, constants, existsSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { AblateRecord } from "../ablate/record.js";
 import { winningTuning } from "../ablate/winner.js";
+import { resumeCommand } from "../records/record.js";
 import { InputError, messageOf, SetupError } from "../support/errors.js";
-import { resumeCommand } from "./resume.js";
 
 /** Before any time is spent. A resumed run may find the file that it saved the last time. */
 export function prepareTuning(path: string, isResumed: boolean): void {

@@ -2,7 +2,7 @@ import { selectCases } from "../cases/suite.js";
 import type { CustomCheck } from "../checks/custom.js";
 import type { Thresholds } from "../config/config.js";
 import { openChecker, openProject } from "../config/project.js";
-import { type Comparison, compareRuns as compareMatches } from "../gate/compare/compare.js";
+import { type Comparison, compareMatches } from "../gate/compare/compare.js";
 import { matchRuns } from "../gate/compare/match.js";
 import { GATE_RECORD } from "../gate/record.js";
 import { runGate } from "../gate/run.js";

@@ -29,7 +29,7 @@ export async function launchHarness({ python, modelName, args, flags, signal }: 
   // The harness splits its model arguments at these. The true name is among the flags, which win.
   const label = modelName ? ["--model_args", `model=${modelName.replace(/[,=]/g, "_")}`] : [];
   const model = ["--model", "swapgate", ...label];
-  const child = spawn(python, ["-m", "swapgate_lm_eval", ...withModel(args, model)], {
+  const child = spawn(python, ["-m", "swapgate_lm_eval", ...withModelFlags(args, model)], {
     stdio: "inherit",
     env: {
       ...process.env,
@@ -47,7 +47,7 @@ export async function launchHarness({ python, modelName, args, flags, signal }: 
   throw new SetupError(`lm-eval was ended by ${killedBy}.`, "Check the machine's free memory.");
 }
 
-function withModel(args: readonly string[], model: string[]): string[] {
+function withModelFlags(args: readonly string[], model: string[]): string[] {
   return ["ls", "validate"].includes(args[0] ?? "") ? [...args] : [...args, ...model];
 }
 

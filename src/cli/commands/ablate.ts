@@ -1,5 +1,4 @@
 import { Option } from "commander";
-import { z } from "zod";
 import { DEFAULT_CASE_VARIANTS, readCaseVariants } from "../../ablate/case-variants.js";
 import type { Experiment } from "../../ablate/experiment.js";
 import { planOnCases } from "../../ablate/on-cases.js";
@@ -16,6 +15,7 @@ import { InputError } from "../../support/errors.js";
 import { TASK_NAMES } from "../../tasks/catalogue.js";
 import type { Selection } from "../../tasks/dataset.js";
 import {
+  marginOption,
   type PromptOptions,
   promptOptions,
   type ScoringOptions,
@@ -28,8 +28,8 @@ import {
 import { EXIT } from "../exit.js";
 import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
 import { addGroup, example, processOptions, settingOptions, subjectOf, suiteOptions } from "../options.js";
-import { names, numberIn } from "../parsers.js";
-import { resumeCommand } from "../resume.js";
+import { names } from "../parsers.js";
+import { hintAtRetrying } from "../resume.js";
 import { prepareTuning, saveTuning } from "../save-tuning.js";
 import { loadProject, type SuiteOptions } from "../suite.js";
 import { terminal } from "../terminal.js";
@@ -71,10 +71,7 @@ addGroup(command, "Comparison", [
   new Option("--variants <file>", "your own variants, in YAML"),
   new Option("--interval <method>", "of each accuracy").choices(INTERVALS).default("wilson"),
   new Option("--until-decided", "stop each variant once its difference from the baseline is known"),
-  new Option(
-    "--margin <share>",
-    `with it, a difference this small counts as none (default: ${DEFAULT_MARGIN})`,
-  ).argParser(numberIn(z.number().min(0).lt(1, "It should be a share: 0.02 is 2 points"))),
+  marginOption("with it, "),
 ]);
 addGroup(command, "On a benchmark", TASK_OPTIONS);
 addGroup(command, "On your cases", CASE_OPTIONS);
@@ -98,7 +95,7 @@ async function ablate(task: string | undefined, options: AblateOptions): Promise
     (model, writer) => runAblation(model, plan, writer, terminal.control),
   );
   const hasErrors = record.results.some(({ status }) => status === "error");
-  if (hasErrors) terminal.note(`To retry the errors: ${resumeCommand("ablate", record.path)}`);
+  if (hasErrors) hintAtRetrying(record);
   if (tuningPath !== undefined) terminal.note(saveTuning(tuningPath, record));
   process.exitCode = hasErrors ? EXIT.noVerdict : EXIT.done;
 }

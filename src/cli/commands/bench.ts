@@ -1,5 +1,4 @@
 import { Option } from "commander";
-import { z } from "zod";
 import { compareBench } from "../../bench/compare.js";
 import { planBench } from "../../bench/plan.js";
 import { BENCH_RECORD, type BenchRecord } from "../../bench/record.js";
@@ -8,11 +7,11 @@ import { readFinished } from "../../records/read.js";
 import { benchReport } from "../../report/bench.js";
 import { benchComparisonReport } from "../../report/bench-compare.js";
 import type { Report } from "../../report/document.js";
-import { DEFAULT_MARGIN } from "../../stats/difference.js";
 import { InputError } from "../../support/errors.js";
 import { TASK_NAMES } from "../../tasks/catalogue.js";
 import type { Selection } from "../../tasks/dataset.js";
 import {
+  marginOption,
   type PromptOptions,
   promptOptions,
   type ScoringOptions,
@@ -22,11 +21,10 @@ import {
   selectionOptions,
   styleOf,
 } from "../benchmark-options.js";
-import { EXIT } from "../exit.js";
+import { EXIT, VERDICT_EXITS } from "../exit.js";
 import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
 import { addGroup, example, settingOptions, subjectOf } from "../options.js";
-import { numberIn } from "../parsers.js";
-import { resumeCommand } from "../resume.js";
+import { hintAtRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 interface BenchOptions extends MeasureOptions, Selection, PromptOptions, ScoringOptions {
@@ -34,8 +32,6 @@ interface BenchOptions extends MeasureOptions, Selection, PromptOptions, Scoring
   untilDecided?: boolean;
   margin?: number;
 }
-
-const VERDICT_EXITS = { swap: EXIT.done, keep: EXIT.notCleared, undecided: EXIT.noVerdict };
 
 export const command = measuringCommand("bench")
   .summary("score MMLU, HellaSwag and other benchmarks, or your own task file")
@@ -56,10 +52,7 @@ addGroup(command, "Scoring", scoringOptions());
 addGroup(command, "Comparison", [
   new Option("--baseline <record>", "score this record's items, and compare with it"),
   new Option("--until-decided", "stop once the difference from the baseline is known"),
-  new Option(
-    "--margin <share>",
-    `a difference this small counts as none (default: ${DEFAULT_MARGIN})`,
-  ).argParser(numberIn(z.number().min(0).lt(1, "It should be a share: 0.02 is 2 points"))),
+  marginOption(),
 ]);
 addGroup(command, "Generation", settingOptions());
 
@@ -92,7 +85,7 @@ async function bench(named: string[], typed: BenchOptions): Promise<void> {
     runBench(model, plan, writer, scorerOptionsOf(typed, subject)),
   );
   const hasErrors = record.results.some(({ status }) => status === "error");
-  if (hasErrors) terminal.note(`To retry the errors: ${resumeCommand("bench", record.path)}`);
+  if (hasErrors) hintAtRetrying(record);
   const verdict = baseline && compareBench(baseline, record, margin).verdict;
   process.exitCode = hasErrors && verdict !== "keep" ? EXIT.noVerdict : VERDICT_EXITS[verdict ?? "swap"];
 }

@@ -1,11 +1,10 @@
 import { Command, Option } from "commander";
-import { z } from "zod";
 import { readConfig, type Thresholds, thresholdsSchema } from "../../config/config.js";
 import { DEFAULT_THRESHOLDS } from "../../gate/compare/rules.js";
 import { FORMATS, type Format } from "../../report/render.js";
-import { DEFAULT_MARGIN } from "../../stats/difference.js";
 import { defined } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
+import { marginOption } from "../benchmark-options.js";
 import { isRecordPath } from "../compare-models.js";
 import { commonKind, compareBenchRecords, type Judged } from "../compare-records.js";
 import { compareSides, type SideOptions } from "../compare-sides.js";
@@ -21,6 +20,7 @@ import {
 } from "../options.js";
 import { names, numberIn, positiveInteger } from "../parsers.js";
 import { prepareExport, present } from "../present.js";
+import { recordOptions } from "../resume.js";
 import { startOption } from "../start.js";
 
 interface CompareOptions extends SideOptions, OutputOptions {
@@ -65,10 +65,7 @@ addGroup(command, "Verdict", [
     "keep when the median latency is over this many times as long",
   ),
   threshold("--latency-ms <ms>", "latency_ms", "and at least this much longer"),
-  new Option(
-    "--margin <rate>",
-    `for benchmark records: a smaller difference is none (default: ${DEFAULT_MARGIN})`,
-  ).argParser(numberIn(z.number().gt(0).lt(1))),
+  marginOption("for benchmark records, "),
 ]);
 addGroup(command, "Cases", [
   ...suiteOptions(),
@@ -87,6 +84,7 @@ addGroup(command, "Generation", settingOptions());
 addGroup(command, "Memory", processOptions());
 addGroup(command, "Output", [
   new Option("--format <format>", "(default: text)").choices(FORMATS).conflicts("json"),
+  ...recordOptions("measure the candidate into this record"),
   ...outputOptions(),
 ]);
 
@@ -124,6 +122,7 @@ function compareBenchmarks([baseline = "", candidate]: string[], options: Compar
       "To measure a model against it, use swapgate bench --baseline.",
     );
   }
-  if (options.job) throw new InputError("--job does not apply to benchmark records.", "Leave it out.");
+  const stray = (["job", "tuning", "out", "resume"] as const).find((name) => options[name] !== undefined);
+  if (stray) throw new InputError(`--${stray} does not apply to benchmark records.`, "Leave it out.");
   return compareBenchRecords(baseline, candidate, options.margin);
 }

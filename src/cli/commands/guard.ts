@@ -14,7 +14,7 @@ import { EXIT } from "../exit.js";
 import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
 import { addGroup, example, settingOptions, subjectOf, suiteOptions } from "../options.js";
 import { names, numberIn, positiveInteger } from "../parsers.js";
-import { resumeCommand } from "../resume.js";
+import { hintAtRetrying } from "../resume.js";
 import { loadProject, type SuiteOptions } from "../suite.js";
 import { terminal } from "../terminal.js";
 
@@ -75,7 +75,7 @@ async function guard(options: GuardOptions): Promise<void> {
     (model, writer) => runGuard(model, plan, writer, terminal.control),
   );
   const { verdict, errors } = summarizeGuard(record);
-  if (errors.length > 0) terminal.note(`To retry the errors: ${resumeCommand("guard", record.path)}`);
+  if (errors.length > 0) hintAtRetrying(record);
   process.exitCode = EXIT_CODES[verdict];
 }
 

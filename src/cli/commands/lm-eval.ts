@@ -3,11 +3,11 @@ import { Command, Option } from "commander";
 import { ADAPTER_PATH, launchHarness } from "../../bench/harness/launch.js";
 import { serveHarness } from "../../bench/harness/serve.js";
 import type { Subject } from "../../config/subject.js";
+import { withModel } from "../../models/connect.js";
 import { openScorer } from "../../scoring/open.js";
 import { InputError } from "../../support/errors.js";
 import { splitLines } from "../../support/lines.js";
 import { type ScoringOptions, scorerOptionsOf, scoringOptions } from "../benchmark-options.js";
-import { withModel } from "../measure.js";
 import {
   addGroup,
   example,
@@ -18,9 +18,10 @@ import {
   settingOptions,
   subjectOf,
 } from "../options.js";
+import { type StartOption, startOption, withServers } from "../start.js";
 import { terminal } from "../terminal.js";
 
-interface HarnessOptions extends ServerOptions, SettingOptions, ScoringOptions {
+interface HarnessOptions extends ServerOptions, SettingOptions, ScoringOptions, StartOption {
   python: string;
   adapterPath?: boolean;
   serve?: boolean;
@@ -49,6 +50,7 @@ export const command = new Command("lm-eval")
 addGroup(command, "Model", [
   modelOption(),
   ...serverOptions(),
+  startOption(),
   ...settingOptions().filter((option) => SETTINGS.includes(option.name())),
 ]);
 addGroup(command, "Scoring", scoringOptions());
@@ -61,13 +63,15 @@ async function lmEval(args: string[], options: HarnessOptions): Promise<void> {
     throw new InputError("Nothing was given for lm-eval to run.", "Add: -- --tasks TASK");
   const { python } = options;
   const modelName = subject.target.alias ?? subject.target.model;
-  process.exitCode = await launchHarness({
-    python,
-    modelName,
-    args,
-    flags: typedFlags(),
-    signal: terminal.signal,
-  });
+  process.exitCode = await withServers([subject.target], options, () =>
+    launchHarness({
+      python,
+      modelName,
+      args,
+      flags: typedFlags(),
+      signal: terminal.signal,
+    }),
+  );
 }
 
 function typedFlags(): string[] {
@@ -80,7 +84,7 @@ function typedFlags(): string[] {
 }
 
 function serve(subject: Subject, options: ScoringOptions): Promise<void> {
-  return withModel(subject, async (model) => {
+  return withModel(subject.target, terminal.control, async (model) => {
     const scorerOptions = scorerOptionsOf(options, subject);
     const scorer = await openScorer(model, scorerOptions);
     try {

@@ -9,6 +9,7 @@ import { defaultRecordPath, RecordWriter } from "../../records/writer.js";
 import { gateReport } from "../../report/gate.js";
 import { InputError } from "../../support/errors.js";
 import { excerpt } from "../../support/text.js";
+import { inheritedFrom, inheritedSchema, refuseDroppedConfig } from "../inherited.js";
 import {
   addGroup,
   type ConfigOption,
@@ -27,12 +28,7 @@ interface RescoreOptions extends ConfigOption, SuiteOptions, OutputOptions {
   require?: string[];
 }
 
-/** What the run was given still holds. Its configuration file and allowed folders are not taken on trust. */
-const inheritedSchema = z
-  .object({ cases: z.array(z.string()), maxMemory: z.string(), flagTables: z.string() })
-  .partial();
-
-const selectionSchema = z.object({ only: z.array(z.string()), config: z.string() }).partial();
+const selectionSchema = z.object({ only: z.array(z.string()) }).partial();
 
 export const command = new Command("rescore")
   .summary("apply edited checks to a record's stored answers, without a model")
@@ -53,14 +49,9 @@ async function run(path: string, options: RescoreOptions): Promise<void> {
   const config = readConfig(options.config);
   const stored = await readFinished(path, GATE_RECORD);
   const { invocation, model } = stored.header;
-  const { only, config: usedConfig } = selectionSchema.parse(invocation?.options ?? {});
-  if (usedConfig !== undefined && options.config === undefined) {
-    throw new InputError(
-      `${path} was run with the limits of ${usedConfig}.`,
-      "Name that file, or another, with --config.",
-    );
-  }
-  const choices = { ...inheritedSchema.safeParse(invocation?.options).data, ...options };
+  const { only } = selectionSchema.parse(invocation?.options ?? {});
+  refuseDroppedConfig(stored, options);
+  const choices = { ...inheritedFrom(stored), ...options };
   const { suite, checker } = await loadProject(choices, config);
   const cases = suite.cases.filter(({ id, job }) => !only || only.includes(id) || only.includes(job));
   const { header, results, drifted, removed, added } = await rescore(stored, cases, checker, config);

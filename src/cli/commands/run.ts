@@ -9,7 +9,7 @@ import { SERVER_FAULTS } from "../../runner/runner.js";
 import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
 import { addGroup, example, processOptions, settingOptions, subjectOf, suiteOptions } from "../options.js";
 import { names, positiveInteger } from "../parsers.js";
-import { resumeCommand } from "../resume.js";
+import { hintAtRetrying } from "../resume.js";
 import { exitCodeOf, loadProject, refuseUnknownJobs, requireOption, type SuiteOptions } from "../suite.js";
 import { terminal } from "../terminal.js";
 
@@ -65,6 +65,6 @@ async function run(options: RunOptions): Promise<void> {
       findings.some(({ code }) => SERVER_FAULTS.some((fault) => fault === code)),
     )
   )
-    terminal.note(`To retry the errors: ${resumeCommand("run", record.path)}`);
+    hintAtRetrying(record);
   process.exitCode = exitCodeOf(record, options.require);
 }

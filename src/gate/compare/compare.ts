@@ -40,7 +40,7 @@ export interface Comparison {
 }
 
 /** Judges one candidate, matched with the baseline of each job. */
-export function compareRuns(matches: readonly Match[], chosen: Partial<Thresholds> = {}): Comparison {
+export function compareMatches(matches: readonly Match[], chosen: Partial<Thresholds> = {}): Comparison {
   const thresholds = { ...DEFAULT_THRESHOLDS, ...defined(chosen) };
   const jobs = matches.flatMap(splitByJob).map((runs) => compareJob(runs, thresholds));
   const [first] = matches;

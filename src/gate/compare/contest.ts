@@ -24,6 +24,8 @@ export interface ContestOptions extends Omit<MatchOptions, "jobs">, Control {
   fresh: boolean;
   /** Every model that is open, so that none stays loaded while another is measured. */
   contenders: readonly Contender[];
+  /** Where the candidate's record goes. No stored run can take the place of one that was named. */
+  destination?: Destination;
 }
 
 interface Side extends Pick<Entrant, "jobs"> {
@@ -48,10 +50,12 @@ export class Contest {
     const taken = [...baselineEntrants, candidateEntrant].flatMap((each) =>
       "record" in each ? [each.record.header] : [],
     );
+    const { thresholds, destination } = this.#options;
+    // Refused now, and not after the baseline has been measured.
+    if (destination) (await RecordWriter.open(GATE_RECORD, destination)).close();
     const baselines: Side[] = [];
     for (const entrant of baselineEntrants) baselines.push(await this.#enter(entrant, taken));
-    const candidate = await this.#enter(candidateEntrant, taken);
-    const { thresholds } = this.#options;
+    const candidate = await this.#enter(candidateEntrant, taken, destination);
     const matchAll = (): Promise<Match[]> =>
       Promise.all(baselines.map((side) => this.#match(side, candidate)));
 
@@ -73,9 +77,12 @@ export class Contest {
     return matchRuns(baseline.record, candidate.record, { ...this.#options, jobs: baseline.jobs });
   }
 
-  async #enter(entrant: Entrant, taken: readonly GateHeader[]): Promise<Side> {
+  async #enter(entrant: Entrant, taken: readonly GateHeader[], named?: Destination): Promise<Side> {
     if ("record" in entrant) return { ...entrant };
     const { contender, jobs } = entrant;
+    const reach = async (): Promise<Contender> => contender;
+    if (named)
+      return { jobs, record: await this.#run(contender, named), reach: named.resume ? reach : undefined };
     const stored = this.#options.fresh ? null : await findStoredRun(contender, taken);
     if (!stored) return { jobs, record: await this.#run(contender) };
     const { record, isWhole } = stored;
@@ -83,8 +90,8 @@ export class Contest {
     this.#note(`${isWhole ? "Reusing" : "Completing"} ${record.path} for ${name}; --fresh measures again.`);
     return {
       jobs,
-      record: isWhole ? record : await this.#run(contender, record.path),
-      reach: async () => contender,
+      record: isWhole ? record : await this.#run(contender, { path: record.path, resume: true }),
+      reach,
     };
   }
 
@@ -101,10 +108,10 @@ export class Contest {
     if (contender) side.record = await this.#run(contender);
   }
 
-  #run(contender: Contender, resumed?: string): Promise<GateRecord> {
+  #run(contender: Contender, named?: Destination): Promise<GateRecord> {
     const { model, plan, invocation } = contender;
-    const path = resumed ?? defaultRecordPath(model.identity.name + (plan.tuning ? "-tuned" : ""));
-    return this.#alone(contender, { path, resume: resumed !== undefined, invocation }, (writer) =>
+    const path = named?.path ?? defaultRecordPath(model.identity.name + (plan.tuning ? "-tuned" : ""));
+    return this.#alone(contender, { path, resume: named?.resume, invocation }, (writer) =>
       runGate(model, plan, writer, this.#options),
     );
   }
