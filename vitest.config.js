@@ -10,6 +10,8 @@ export default defineConfig({
           include: ["test/**/*.test.ts"],
           exclude: ["test/real/**"],
           testTimeout: 60_000,
+          // The workers mostly wait for the command, so none of the cores need be kept free.
+          maxWorkers: "100%",
         },
       },
       {

@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, existsSync } from "node:fs";
+import { pipeline, Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
@@ -39,9 +40,10 @@ const COMMANDS = {
 
 const status = (code, body) => ({ send: (response) => response.writeHead(code).end(body) });
 
-async function flood(response, [piece]) {
+function flood(response, [piece]) {
   const block = piece.replace("Café", "x".repeat(50_000));
-  while (!response.destroyed) await new Promise((resolve) => response.write(block, resolve));
+  const endless = new Readable({ read: () => setImmediate(() => endless.push(block)) });
+  pipeline(endless, response, () => endless.destroy());
 }
 
 const FAULTS = {
