@@ -115,7 +115,7 @@ describe("stopping early, over 2,000 items with a quarter of them discordant", (
     const [, ...rivals] = await variantsOf(scores, STOPPING);
     expect(rivals.map(({ verdict }) => verdict)).toEqual(["better", "not_distinguishable", "worse"]);
     for (const { name, n, delta, items_saved } of rivals) {
-      const sequence = new ConfidenceSequence(0, 3);
+      const sequence = new ConfidenceSequence(3);
       for (const item of inDrawingOrder([...baseline.keys()], String).slice(0, n))
         sequence.add(scores[name][item] - baseline[item]);
       expect([delta, items_saved]).toEqual([sequence.estimate(), 2000 - n]);

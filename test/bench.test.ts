@@ -171,6 +171,23 @@ describe("two models", () => {
     expect(app.read("out/mmlu-subjects.svg")).toContain("anatomy");
     expect(code).toBe(1);
     expect((await app.run(["compare", "b.jsonl", "a.jsonl"])).code).toBe(0);
+    expect((await app.run(["compare", "a.jsonl", "b.jsonl", "--margin", "0.9"])).code).toBe(0);
+  });
+
+  test("get the baseline's prompts, and no swap while one of its tasks is missing", async () => {
+    const task = taskFile({
+      output_type: "multiple_choice",
+      doc_to_text: "q",
+      doc_to_choice: ["A", "B"],
+      doc_to_target: 0,
+    });
+    const app = project({ ...mmluFiles(10), "rows.jsonl": [{ q: "A question 0" }], "t.yaml": task });
+    await measure(app, "a.jsonl", wrong, ["t.yaml", ...MMLU, "--shots", "0", "--system", "Be exact."]);
+    expect((await measure(app, "b.jsonl", right, ["mmlu", "--baseline", "a.jsonl"])).code).toBe(0);
+    await measure(app, "c.jsonl", right, ["--baseline", "b.jsonl"]);
+    expect(app.lines("c.jsonl")[0].tasks).toMatchObject([{ items: 20, style: { system: "Be exact." } }]);
+    await measure(app, "d.jsonl", right);
+    expect((await app.run(["compare", "a.jsonl", "d.jsonl"])).code).toBe(3);
   });
 
   test("are not told apart by items that one of them left undecided", async () => {

@@ -283,3 +283,18 @@ describe("init and validate", () => {
     expect(stderr).toMatch(/swapgate\.yaml:4: jobs\.summaries: unknown field "limit"/);
   });
 });
+
+test.each([
+  ["tuning.yaml", "system: You are the #1 helper", ["run", "--tuning", "tuning.yaml"], "drops"],
+  [
+    "v.yaml",
+    "variants:\n  - name: a\n    instruction: End with #### 4",
+    ["ablate", "--cases", "cases", "--variants", "v.yaml"],
+    "drops",
+  ],
+  ["swapgate.yaml", "settings:\n  stop:\n    - END #of", ["validate"], "drops"],
+  ["swapgate.yaml", "limit_ms: 5\nlimit_ms: 6", ["validate"], ':2: "limit_ms" is given twice'],
+])("%s loses no text silently: %j", async (name, content, args, message) => {
+  const folder = project({ [name]: content, "cases/a.jsonl": [{ id: "a", prompt: "x", equals: "y" }] });
+  expect(await folder.run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});

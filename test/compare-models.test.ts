@@ -54,6 +54,7 @@ describe("two models", () => {
     expect(measured()).toEqual(["new", "new"]);
     expect(lines("mine.jsonl")[0].model.name).toMatch(/^new/);
     expect((await compare("third", "new", "--out", "mine.jsonl")).code).toBe(2);
+    expect((await compare("third", "new", "--resume", "mine.jsonl", "--seed", "7")).code).toBe(2);
     expect(measured()).toEqual([]);
   });
 
@@ -66,6 +67,25 @@ describe("two models", () => {
       stderr: expect.stringContaining("strict.yaml"),
     });
     expect((await compare("old.jsonl", "new", "--config", "strict.yaml")).code).toBe(0);
+  });
+
+  test("a record's memory ceiling holds, however the other records were made", async () => {
+    const { compare, record, run } = await setUp();
+    await record("old", "--max-memory", "1M");
+    await record("third", "--cases", "cases");
+    await run(["promote", "old.jsonl", "--force"]);
+    await run(["promote", "third.jsonl", "--job", "sums"]);
+    expect((await compare("new")).json().jobs[0].reasons.join()).toContain("against the ceiling");
+    const named = await compare("new", "--pid", String(process.pid));
+    expect(named.json().jobs[0].reasons.join()).toContain("blocked");
+  });
+
+  test("an option that would do nothing is refused", async () => {
+    const { compare, record } = await setUp();
+    await record("old");
+    await record("new");
+    for (const stray of [["--fresh"], ["--temperature", "1"], ["--margin", "0.1"]])
+      expect((await compare("old.jsonl", "new.jsonl", ...stray)).json().error).toContain(stray[0]);
   });
 
   test("a stored run is reused, unless something about it differs", async () => {
@@ -172,6 +192,22 @@ describe("measuring again before a keep", () => {
     expect(server.prompts.slice(4)).toEqual(["France?"]);
   });
 
+  test("one timeout of the baseline does not excuse a candidate that fails the job", async () => {
+    const reply = ({ model, count }) => ({
+      text: model === "old" ? "Paris 4" : "4",
+      delayMs: count === 1 ? 1100 : 0,
+    });
+    const { compare, measured } = await setUp({ cases: [{ ...FRANCE, limit_ms: 1000 }, SUM], reply });
+    expect([(await compare("old", "new")).code, ...measured()]).toEqual([
+      1,
+      "old",
+      "old",
+      "new",
+      "new",
+      "old",
+    ]);
+  });
+
   test("an incumbent is measured again, but not when it is the candidate itself", async () => {
     let delayMs = 0;
     const { compare, record, run, measured } = await setUp({
@@ -226,6 +262,11 @@ describe("changed cases", () => {
     expect((await compare("new.jsonl", "old.jsonl")).json()).toMatchObject(expected);
     write("cases/a.jsonl", [SUM]);
     expect((await compare("new.jsonl", "old.jsonl", "--cases", "cases")).json().verdict).toBe("keep");
+    write("cases/a.jsonl", [{ ...SUM, prompt: "Two and two?" }]);
+    expect((await compare("old.jsonl", "new.jsonl", "--cases", "cases")).json()).toMatchObject({
+      verdict: "undecided",
+      jobs: [{ drifted: ["sum"] }],
+    });
   });
 
   test("the checks of a record that was rescored later are the newer ones", async () => {
@@ -306,7 +347,7 @@ describe("incumbents", () => {
 
   test.for([
     ['{"format": 2}', /format 2, newer/],
-    ["<<<<<<< HEAD\n{}", /not a JSON object/],
+    ["<<<<<<< HEAD\n{}", /not valid JSON.*\n.*merge conflict/s],
     ['{"format": 1, "incumbents": [{"job": "sums", "record": "../x"}]}', /should be a file in incumbents/],
   ])("a lock of %j is refused", async ([lock, message]) => {
     const { code, stderr } = await project({ "swapgate.lock": lock }).run(["compare", "new.gguf"]);

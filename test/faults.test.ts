@@ -84,15 +84,17 @@ describe.each(Object.entries(COMMANDS))("%s", (name, args) => {
   async function expectResumable({ folder, results, again, fresh }) {
     const before = existsSync(folder.path(RECORD)) ? folder.read(RECORD).replace(/[^\n]*$/, "") : undefined;
     const { code, stderr } = await folder.run(before === undefined ? fresh : again);
-    expect(code, stderr).toBe(0);
     expect(folder.read(RECORD).startsWith(before ?? "")).toBe(true);
-    expect(folder.lines(RECORD).at(-1).type).toBe("summary");
-    const keyOf = ({ id, attempt }) => `${id} ${attempt}`;
-    const final = [...new Map(results().map((result) => [keyOf(result), result])).values()];
-    expect(final.filter(({ error }) => error)).toEqual([]);
-    expect(final).toHaveLength(RESULTS[name]);
-    // A load cell is measured as a whole, so one that was cut short is measured again.
-    if (name !== "load") expect(results().filter(({ error }) => !error)).toHaveLength(final.length);
+    const summary = folder.lines(RECORD).at(-1);
+    expect(summary.type, stderr).toBe("summary");
+    if (name === "load") {
+      // A cell is measured as a whole: one that was cut short runs again, and a finished one keeps its errors.
+      expect(summary.cells.map(({ n }) => n)).toEqual([4, 4]);
+      expect([summary.cells[1].errors, code]).toEqual([0, summary.errors > 0 ? 3 : 0]);
+      return;
+    }
+    const keys = results().flatMap(({ id, attempt, error }) => (error ? [] : `${id} ${attempt}`));
+    expect([code, keys.length, new Set(keys).size]).toEqual([0, RESULTS[name], RESULTS[name]]);
   }
 
   test("loses and doubles nothing when killed at random moments, even in the middle of a line", async () => {
@@ -178,7 +180,7 @@ describe.each(Object.entries(COMMANDS))("%s", (name, args) => {
   });
 });
 
-const RESULTS = { run: 8, compare: 8, bench: 8, ablate: 16, guard: 8, load: 8 };
+const RESULTS = { run: 8, compare: 8, bench: 8, ablate: 16, guard: 8 };
 
 function gate() {
   let release;

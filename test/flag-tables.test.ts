@@ -165,8 +165,8 @@ describeWith(["linux", "tar", "git", "curl", "rsync", "ssh"], "tables from help 
 
 describe("files of tables", () => {
   test.each([
-    ["{", /is not a file of flag tables/],
-    ['{"format":2,"tables":[]}', /format 2, from a newer swapgate/],
+    ["{", /not valid JSON/],
+    ['{"format":2,"tables":[]}', /format 2, newer/],
     ['{"format":1,"tables":[{}]}', /tables\.0\.program: is missing/],
   ])("%s is refused", (content, message) => {
     expect(() => openFlagTables(project({ "t.json": content }).path("t.json"))).toThrow(message);

@@ -97,6 +97,21 @@ describe("swapgate guard", () => {
     expect(code).toBe(1);
   });
 
+  test("judges the form of a city's name, not whether it is the right one", async () => {
+    const { code } = await guard(obedient(when(/city's name/, () => ({ text: "Lyon" }))), [
+      "--only",
+      "format",
+    ]);
+    expect(code).toBe(0);
+  });
+
+  test("does not wait for a server that writes on for ever", async () => {
+    const send = (response, pieces) => response.write(pieces[1].repeat(3000));
+    const { rail } = await guard(() => ({ text: PROSE, send }), ["--only", "max_tokens,overlong_prompt"]);
+    expect(JSON.stringify(rail("max_tokens"))).toContain("past the limit of 5 tokens");
+    expect(rail("overlong_prompt").status).toBe("fail");
+  });
+
   test("does not take a cut that swapgate noticed for the server's refusal", async () => {
     const { summary } = await guard(
       obedient(() => ({ cuts: 4096 })),

@@ -16,12 +16,15 @@ test.each([
     `{"id":"a","prompt":"x","meta":${nested(100_000)}}`,
     /limit of 64 levels/,
   ],
-  ["nesting in JSON", "a.json", nested(100_000), /limit of 64 levels/],
+  ["nesting in JSON", "a.json", nested(10_000_000), /limit of 64 levels/],
   ["nesting in YAML", "a.yaml", `- { id: a, prompt: x, meta: ${nested(100_000)} }`, /limit of 64 levels/],
   ["nesting in a CSV cell", "a.csv", `id,prompt,json_equals\na,x,${nested(100_000)}`, /limit of 64 levels/],
   ["YAML aliases", "a.yaml", `- id: a\n  prompt: x\n  meta:\n    l0: &l0 x\n${aliasBomb}`, /aliases/],
   ["a YAML alias to itself", "a.yaml", "- &a { id: a, prompt: x, meta: *a }", /aliases/],
   ["the size of a YAML file", "a.yaml", "- a\n".repeat(1_100_000), /limit of 4 MB/],
+  ["the values in a YAML file", "a.yaml", `[${"a,".repeat(1_900_000)}]`, /500,000 lines and commas/],
+  ["the values in a JSON file", "a.json", `[${"{},".repeat(10_000_000)}]`, /2,000,000 values/],
+  ["the rows of a table", "a.csv", `id,prompt\n${"a,b\n".repeat(5_000_000)}`, /500,000 rows/],
   ["the number of cases", "a.jsonl", "{}\n".repeat(100_001), /limit of 100,000 cases/],
 ])("%s past the limit is refused under a small heap", async (_what, name, content, message) => {
   const { code, stderr } = await project({ [name]: content }).run(["validate", name], SMALL_HEAP);

@@ -78,6 +78,33 @@ describe("swapgate load", () => {
     expect(summary.advice).toEqual(advice && expect.stringContaining(advice));
   });
 
+  test("says that a server which turns requests away lacks slots", async () => {
+    let isBusy = false;
+    async function send(response, pieces) {
+      if (isBusy) return response.writeHead(429).end();
+      isBusy = true;
+      for (const piece of pieces) response.write(await sleep(30, piece));
+      isBusy = false;
+      response.end();
+    }
+    const server = await standInServer({ reply: () => ({ text: TEXT, send }) });
+    expect(
+      (await load(project(), server, ...ONE_SCENARIO, "--concurrency", "3", "--json")).json(),
+    ).toMatchObject({
+      behaviour: "refuses",
+      advice: expect.stringContaining("OLLAMA_NUM_PARALLEL=3"),
+    });
+  });
+
+  test("does not vouch for a rate at which the server fell behind", async () => {
+    const args = [...ONE_SCENARIO, "--rate", "100", "--requests", "6", "--max-ttft", "60000", "--json"];
+    expect((await load(project(), await serverWithSlots(1), ...args)).json()).toMatchObject({
+      cells: [{ within_limits: 1, level_held: false }],
+      highest_within_limits: null,
+      advice: expect.stringContaining("OLLAMA_NUM_PARALLEL=2 "),
+    });
+  });
+
   test("counts refusals and timeouts, retries none, and finds the highest level within the limits", async () => {
     const refuse = (response) => response.writeHead(503).end('{"error":"server busy"}');
     // The trial is request 1, and the first cell 2 to 5.
@@ -203,6 +230,7 @@ describe("the arithmetic of load", () => {
     ...{ start_ms, sent_ms: 0, ttft_ms, last_token_ms, elapsed_ms: last_token_ms, status: "ok", error: null },
     ...{
       inter_token_ms: 1,
+      longest_gap_ms: 1,
       prompt_tokens: 9,
       output_tokens: 10,
       tokens_per_second: 20,
@@ -215,10 +243,28 @@ describe("the arithmetic of load", () => {
 
   test("replies that only touch, or that came in one piece, do not overlap", () => {
     const touching = [request(0, 10, 100), request(0, 98, 200)];
-    expect(overlapOf(touching)).toEqual({ most_in_flight: 2, most_streaming: 1 });
-    expect(overlapOf([request(0, 100, 101), request(0, 100, 101)])).toEqual({
+    expect(overlapOf(touching)).toMatchObject({ most_in_flight: 2, most_streaming: 1 });
+    expect(overlapOf([request(0, 100, 101), request(0, 100, 101)])).toMatchObject({
       most_in_flight: 0,
       most_streaming: 0,
+    });
+  });
+
+  test("replies that are over before the next prompt is read show no queue", () => {
+    expect(overlapOf([request(0, 1500, 2100), request(0, 3000, 3600)]).replies_could_meet).toBe(false);
+    expect(overlapOf([request(0, 100, 700), request(0, 800, 1400)]).replies_could_meet).toBe(true);
+  });
+
+  test("a failure is outside the limits, though its own case has none", () => {
+    const results = [request(0, 1, 9, { within_limits: true }), request(0, null, null, { status: "error" })];
+    expect(summarize(results).within_limits).toBe(0.5);
+  });
+
+  test("a rate is held when the replies end soon after the arrivals, and one stall shows", () => {
+    const results = [request(0, 50, 900, { longest_gap_ms: 800 }), request(9000, 50, 300)];
+    expect(summarizeCell({ cell: { rate: 0.1 }, results, end: {} })).toMatchObject({
+      level_held: true,
+      longest_gap_ms: 800,
     });
   });
 

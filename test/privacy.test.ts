@@ -32,13 +32,20 @@ test("a run contacts only the named host, whatever proxy the environment names",
 test.each([
   ["an API key", (url) => [url, { LLM_API_KEY: "s3cret-value" }], "Bearer s3cret-value"],
   [
+    "a token in the address",
+    (url) => [url.replace("//", "//s3cret-value@"), {}],
+    `Basic ${btoa("s3cret-value:")}`,
+  ],
+  [
     "a password in the address",
     (url) => [url.replace("//", "//me:s3cret-value@"), {}],
     `Basic ${btoa("me:s3cret-value")}`,
   ],
 ])("%s reaches the server and nothing else, even when the server quotes it", async (_name, given, header) => {
   const quoting = (response) =>
-    response.writeHead(401).end(JSON.stringify({ error: `${header} (s3cret-value) has expired` }));
+    response
+      .writeHead(401)
+      .end(JSON.stringify({ error: `${header} (s3cret-value) has expired` }).replaceAll("-", "\\u002d"));
   const server = await standInServer({
     kind: "openai-compatible",
     reply: ({ count }) => (count === 1 ? "true" : { send: quoting }),
@@ -49,12 +56,16 @@ test.each([
   server.close();
   const unreachable = await folder.run(["run", "--host", host], env);
   const mistyped = await folder.run(["run", `--hots=${host}`], env);
+  const guessed = await folder.run(["run", "--api-key=s3cret-value"]);
+  const mirrored = await folder.run(["run", "--model", "hf:a/b"], {
+    HF_ENDPOINT: server.url.replace("//", "//me:s3cret@"),
+  });
 
   expect(new Set(server.requests.map(({ headers }) => headers.authorization))).toEqual(new Set([header]));
   const files = ["r.jsonl", ...readdirSync(folder.path("out")).map((name) => `out/${name}`)].map(folder.read);
   const everything = [
     ...files,
-    ...[run, unreachable, mistyped].map(({ stdout, stderr }) => stdout + stderr),
+    ...[run, unreachable, mistyped, guessed, mirrored].map(({ stdout, stderr }) => stdout + stderr),
   ].join("\n");
   expect(everything).toContain("has expired");
   expect(everything).not.toContain("s3cret");
@@ -66,6 +77,16 @@ test("the key of the configuration's server does not go to a host from the envir
   const folder = project({ ...CASES, "swapgate.yaml": "host: http://127.0.0.1:9\napi_key_env: MY_KEY" });
   await folder.run(["run", "--model", "smol"], { OLLAMA_HOST: other.url, MY_KEY: "s3cret" });
   expect(new Set(other.requests.map(({ headers }) => headers.authorization))).toEqual(new Set([undefined]));
+});
+
+test("a record from another machine lends --resume neither a host nor a key", async () => {
+  const server = await standInServer();
+  const folder = project(CASES);
+  await folder.run(["run", ...server.args, "--out", "r.jsonl"]);
+  const [header] = folder.lines("r.jsonl");
+  folder.write("theirs.jsonl", [{ ...header, hardware: { ...header.hardware, id: "theirs" } }]);
+  server.requests.length = 0;
+  expect([(await folder.run(["run", "--resume", "theirs.jsonl"])).code, server.requests]).toEqual([2, []]);
 });
 
 test("a redirect carries neither key nor prompt to another host", async () => {

@@ -115,6 +115,10 @@ describe("grading", () => {
     ["W.", "pass"],
     ["A question like this has answer: C", "fail"],
     ["No idea", "fail"],
+    ["The correct answer is: a", "pass"],
+    ["The answer is a hard one", "fail"],
+    ["Option B is wrong, so the answer is A.", "pass"],
+    [{ text: "Let us look at each", finish: "length" }, "error"],
     [{ text: "", finish: "length" }, "error"],
   ])("the written answer %j is %s, under a metric of its own", async (reply, status) => {
     const result = await first([reply], "generated");

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { holdsPromptText } from "../cases/tuning.js";
 import { InputError } from "../support/errors.js";
 import { readYaml } from "../support/files/yaml.js";
 import { validateYaml } from "../support/schema-problems.js";
@@ -28,7 +29,7 @@ export function readVariants<Changes>(
         code === "invalid_type" ? 'should start with "variants:", over a list' : undefined,
     },
   );
-  const file = readYaml(path, (keys) => keys.at(-1) === "name");
+  const file = readYaml(path, (keys) => keys.at(-1) === "name" || holdsPromptText(keys));
   const { variants } = validateYaml(schema, path, file);
   const names = variants.map(({ name }) => name);
   const repeated = names.findIndex((name, index) => names.indexOf(name) < index);

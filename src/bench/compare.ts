@@ -103,8 +103,11 @@ export function compareBench(
   const unpaired_tasks = [...new Set([...baseline.header.tasks, ...tasks].map(({ task }) => task))].filter(
     (task) => !jobs.some(({ job }) => job === task),
   );
-  const verdict =
-    (["keep", "undecided"] as const).find((worst) => jobs.some((job) => job.verdict === worst)) ?? "swap";
+  // Naming tasks beside --baseline narrows the comparison on purpose.
+  const expected = candidate.header.invocation?.options.baseline ? [] : baseline.header.tasks;
+  const isPartial = expected.some(({ task }) => unpaired_tasks.includes(task));
+  const verdicts = [...jobs.map((job) => job.verdict), ...(isPartial ? ["undecided"] : [])];
+  const verdict = (["keep", "undecided"] as const).find((worst) => verdicts.includes(worst)) ?? "swap";
   const names = { baseline: baseline.header.model.name, candidate: candidate.header.model.name };
   return { ...names, verdict, margin: limit, until_decided: stopped, jobs, unpaired_tasks };
 }
@@ -154,8 +157,8 @@ function judge(metric: string, { low, high }: Metric, p: number | null, margin: 
   if (low === null || high === null) return null;
   // A perplexity is better when lower, and the margin, in points of accuracy, says nothing about it.
   if (!isRate(metric)) return decisionOf({ low: -high, high: -low }, 0);
-  if (p === null || p < ALPHA) return decisionOf({ low, high }, margin);
-  return low > -margin && high < margin ? "equivalent" : null;
+  const shown = p === null || p < ALPHA ? decisionOf({ low, high }, margin) : null;
+  return shown !== "better" && low > -margin && high < margin ? "equivalent" : shown;
 }
 
 function verdictOf(difference: Decision | null): Verdict {

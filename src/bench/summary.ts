@@ -1,5 +1,6 @@
 import type { Method, Scoring } from "../scoring/scorer.js";
 import { groupBy } from "../support/collections.js";
+import { GENERATED_METRIC } from "../tasks/grade.js";
 import { type Metric, metricsOf } from "../tasks/metrics.js";
 import { type BenchRecord, type BenchResult, type PlannedTask, resultsOf } from "./record.js";
 
@@ -28,6 +29,8 @@ export interface TaskSummary extends Scores {
   errors: number;
   /** Items whose input was cut to fit the context. */
   truncated: number;
+  /** Written answers that name none of the options. They count as wrong. */
+  unreadable: number;
   categories: (Scores & { category: string })[];
   subjects: (Scores & { subject: string; category: string })[];
 }
@@ -57,6 +60,9 @@ function summarizeTask(task: PlannedTask, results: BenchResult[]): TaskSummary {
     undecided: results.filter(({ correct }) => Object.values(correct).includes(null)).length,
     errors: results.filter(({ status }) => status === "error").length,
     truncated: results.filter(({ truncated }) => truncated).length,
+    unreadable: results.filter(
+      ({ correct, prediction }) => GENERATED_METRIC in correct && prediction === null,
+    ).length,
     ...scoresOf(results),
     categories: grouped(categoryOf).map(([category, some]) => ({ category, ...scoresOf(some) })),
     subjects: grouped((subject) => subject ?? "").map(([subject, some]) => ({

@@ -1,12 +1,11 @@
 import { readdirSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
-import { InputError, messageOf } from "../support/errors.js";
+import { InputError } from "../support/errors.js";
 import { readCsv } from "../support/files/csv.js";
-import { readJsonLines } from "../support/files/json-lines.js";
-import { readText, tooDeep, unreadable } from "../support/files/text.js";
+import { readJson, readJsonLines } from "../support/files/json.js";
+import { unreadable } from "../support/files/text.js";
 import { type KeyPath, readYaml } from "../support/files/yaml.js";
-import { isObject, type JsonObject, nestsDeeperThan, repeatedKey } from "../support/json.js";
-import { LIMITS } from "../support/limits.js";
+import { isObject, type JsonObject } from "../support/json.js";
 import type { FieldProblem } from "../support/schema-problems.js";
 import { writtenCaseSchema } from "./case.js";
 import { readCell } from "./cells.js";
@@ -67,10 +66,10 @@ function* fromJsonLines(path: string): Generator<Entry> {
 }
 
 function fromJson(path: string): Entry[] {
-  const source = readText(path);
-  const value = parseJsonFile(path, source);
-  const key = repeatedKey(source);
-  if (key) throw new InputError(`${path}: one object has ${key} twice.`, "Put its values in one list.");
+  const { value, source } = readJson(
+    path,
+    "A .json file holds one array of cases; for one case on each line, name it .jsonl.",
+  );
   const { cases, keys } = casesIn(value);
   let lines: number[] | undefined;
   return cases.map((item, index) => ({
@@ -80,21 +79,6 @@ function fromJson(path: string): Entry[] {
       return lines[index] ?? 1;
     },
   }));
-}
-
-function parseJsonFile(path: string, source: string): unknown {
-  try {
-    const value: unknown = JSON.parse(source);
-    if (!nestsDeeperThan(value, LIMITS.nesting)) return value;
-  } catch (error) {
-    const position = /position (\d+)/.exec(messageOf(error))?.[1];
-    const line = position ? `:${source.slice(0, Number(position)).split("\n").length}` : "";
-    throw new InputError(
-      `${path}${line}: not valid JSON (${messageOf(error)}).`,
-      "A .json file holds one array of cases; for one case on each line, name it .jsonl.",
-    );
-  }
-  throw tooDeep(path);
 }
 
 /** The lines on which objects open at this depth of valid JSON. */
@@ -113,7 +97,11 @@ function linesOfObjects(source: string, wanted: number): number[] {
 function fromYaml(path: string): Entry[] {
   const file = readYaml(path, (keys) => {
     const [field, ...inner] = keys.filter((key) => typeof key === "string" && key !== "cases");
-    return TEXT_FIELD.test(String(field)) || (/^(good|bad)$/.test(String(field)) && inner.length === 0);
+    return (
+      TEXT_FIELD.test(String(field)) ||
+      (field === "settings" && inner[0] === "stop") ||
+      (/^(good|bad)$/.test(String(field)) && inner.length === 0)
+    );
   });
   const { cases, keys } = casesIn(file.value ?? []);
   const isSingle = cases[0] === file.value;

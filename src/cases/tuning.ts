@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError } from "../support/errors.js";
-import { readYaml } from "../support/files/yaml.js";
+import { type KeyPath, readYaml } from "../support/files/yaml.js";
 import { validateYaml } from "../support/schema-problems.js";
 import { suggest } from "../support/suggest.js";
 import { type Case, requestSettingsSchema } from "./case.js";
@@ -29,8 +29,14 @@ export const tuningSchema = z.strictObject({
 
 export type Tuning = z.output<typeof tuningSchema>;
 
+/** Where a YAML file holds words for the model, which must reach it as they were typed. */
+export function holdsPromptText(keys: KeyPath): boolean {
+  const field = keys.findLast((key) => typeof key === "string");
+  return /^(system|prompt|template|instruction|answer|stop)$/.test(field ?? "");
+}
+
 export function readTuning(path: string, cases: readonly Case[]): Tuning {
-  const tuning = validateYaml(tuningSchema, path, readYaml(path));
+  const tuning = validateYaml(tuningSchema, path, readYaml(path, holdsPromptText));
   if (Object.keys(tuning).length === 0)
     throw new InputError(`${path} changes nothing.`, "Give it a system prompt, say.");
   const ids = new Set(cases.map(({ id }) => id));

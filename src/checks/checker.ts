@@ -142,6 +142,8 @@ function guarded(name: string, check: () => Finding[]): Finding[] {
   try {
     return check();
   } catch (error) {
+    if (error instanceof RangeError)
+      return [fault(`check_error:${name}`, "It recursed without end. Look for a $ref that leads to itself.")];
     if (!(error instanceof PatternTimeout)) throw error;
     return [
       fault(`check_error:${name}`, `${error.message} Simplify it: nested repeats such as (a+)+ do this.`),

@@ -14,7 +14,6 @@ import { parseAddress } from "../models/http/address.js";
 import { defined } from "../support/collections.js";
 import { SwapgateError } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
-import { inheritedFrom } from "./inherited.js";
 import { type ServerOptions, type SettingOptions, subjectOf } from "./options.js";
 import { invocationOf } from "./resume.js";
 import type { SuiteOptions } from "./suite.js";
@@ -28,14 +27,6 @@ export interface ModelOptions extends ServerOptions, SettingOptions, SuiteOption
 export function isRecordPath(operand: string): boolean {
   if (/\.gguf$/i.test(operand)) return false;
   return /\.(jsonl?|ndjson)$/i.test(operand) || (existsSync(operand) && statSync(operand).isFile());
-}
-
-/** A model meets a record on the cases and limits that the record was given, if those files are still there. */
-export function sharedSuiteOf(records: readonly GateRecord[]): SuiteOptions {
-  const [first = {}, ...others] = records.map(inheritedFrom);
-  const isShared = others.every((other) => JSON.stringify(other) === JSON.stringify(first));
-  const files = [first.cases ?? [], first.flagTables ?? []].flat();
-  return isShared && files.every((file) => existsSync(file)) ? first : {};
 }
 
 /** The models that one comparison has opened. */

@@ -7,11 +7,14 @@ import { matchRuns } from "../gate/compare/match.js";
 import { LOCK_FILE, readIncumbents } from "../gate/incumbents.js";
 import { GATE_RECORD, type GateRecord } from "../gate/record.js";
 import { readFinished } from "../records/read.js";
+import { resumeCommand } from "../records/record.js";
 import { InputError } from "../support/errors.js";
-import { isRecordPath, type ModelOptions, Models, sharedSuiteOf } from "./compare-models.js";
+import { shellWord } from "../support/text.js";
+import { isRecordPath, type ModelOptions, Models } from "./compare-models.js";
 import { type Judged, judge } from "./compare-records.js";
-import { refuseDroppedConfig } from "./inherited.js";
-import { hintAtResuming, namedDestination, type RecordOptions } from "./resume.js";
+import { refuseDroppedConfig, sharedSuiteOf } from "./inherited.js";
+import { namesOfOptions, settingOptions, typedAmong } from "./options.js";
+import { namedDestination, type RecordOptions } from "./resume.js";
 import { type StartOption, withServers } from "./start.js";
 import { loadProject, refuseUnknownJobs } from "./suite.js";
 import { terminal } from "./terminal.js";
@@ -61,13 +64,15 @@ export async function compareSides(
 async function compareStored(
   baselines: Named<GateRecord>[],
   candidate: GateRecord,
-  { options, config, thresholds }: Request,
+  { command, options, config, thresholds }: Request,
 ): Promise<Judged> {
+  const stray = typedAmong(command, ["repeat", "fresh", ...namesOfOptions(settingOptions())]);
+  if (stray) throw new InputError(`${stray} is for measuring, but both sides are records.`, "Leave it out.");
   const records = [...baselines.map(({ run }) => run), candidate];
   const usesSuite = (options.cases ?? options.maxMemory ?? options.flagTables) !== undefined;
   if (usesSuite) for (const record of records) refuseDroppedConfig(record, options);
   const project = usesSuite
-    ? await loadProject({ ...sharedSuiteOf(records), ...options }, config)
+    ? await loadProject({ ...sharedSuiteOf(records, options), ...options }, config)
     : undefined;
   const suite = project && { cases: project.suite.cases, rules: config };
   const checker = project?.checker ?? (await openChecker(options, config));
@@ -93,7 +98,7 @@ async function compareLive(
   const records = runs.filter((run) => typeof run !== "string");
   for (const record of records) refuseDroppedConfig(record, request.options);
   const repeat = Math.max(1, ...records.map(({ header }) => header.repeat));
-  const options = { repeat, ...sharedSuiteOf(records), ...request.options };
+  const options = { repeat, ...sharedSuiteOf(records, request.options), ...request.options };
   const project = await loadProject(options, config);
   const { suite, checker } = project;
 
@@ -124,11 +129,19 @@ async function compareLive(
       for (const side of sides) entrants.push(await enter(side, challenger, models));
       return await contest.hold(entrants, challenger);
     } finally {
-      if (contest.unfinished) hintAtResuming("run", contest.unfinished);
+      if (contest.unfinished) terminal.resumeHint = howToContinue(contest.unfinished, options);
       await models.close();
     }
   });
   return judge(matches, thresholds, [...contest.notes, ...notes]);
+}
+
+function howToContinue(unfinished: string, { out, resume }: RecordOptions): string {
+  const step =
+    unfinished === (out ?? resume)
+      ? `Repeat this command with --resume ${shellWord(unfinished)}`
+      : `Finish the run with ${resumeCommand("run", unfinished)}, and repeat this command.`;
+  return `Nothing finished is lost. ${step}`;
 }
 
 async function enter(side: Assigned, challenger: Entrant, models: Models): Promise<Entrant> {

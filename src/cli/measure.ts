@@ -70,8 +70,7 @@ export async function measure<H extends Header, R extends Result>(
     const { record } = writer;
     if (record && !record.finished && !(error instanceof InputError)) {
       hintAtResuming(kind.command, path);
-      if (error instanceof SetupError && record.results.length > 0)
-        await present(report(record), { json: options.json });
+      if (error instanceof SetupError && record.results.length > 0) await present(report(record), options);
     }
     throw error;
   } finally {

@@ -110,6 +110,17 @@ export function addGroup(command: Command, heading: string, options: Option[]): 
   return command;
 }
 
+export function namesOfOptions(options: readonly Option[]): string[] {
+  return options.map((option) => option.attributeName());
+}
+
+/** The first flag of these that was typed. An option without effect would leave the user believing that it had one. */
+export function typedAmong(command: Command, names: readonly string[]): string | undefined {
+  const isTyped = (name: string): boolean =>
+    names.includes(name) && command.getOptionValueSource(name) === "cli";
+  return command.options.find((option) => isTyped(option.attributeName()))?.long;
+}
+
 export function example(...lines: string[]): string {
   return `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 }

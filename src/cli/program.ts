@@ -50,8 +50,9 @@ export async function runProgram(args: string[]): Promise<void> {
 
 function prepare(command: Command): void {
   command.exitOverride().configureOutput({
-    // Commander quotes a bad argument, which may be an address with a password in it.
-    outputError: (text, write) => write(printable(text.replace(/\/\/\S*@/g, "//"))),
+    // Commander quotes a bad argument, which may hold a key, or an address with a password in it.
+    outputError: (text, write) =>
+      write(printable(text.replace(/\/\/\S*@/g, "//").replace(/(unknown option '[^=\s]+)=.*'/, "$1'"))),
   });
   command.commands.forEach(prepare);
 }

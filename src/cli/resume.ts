@@ -1,10 +1,13 @@
 import { type Command, Option } from "commander";
+import { hostInEnvironment } from "../config/subject.js";
+import { describeHardware } from "../machine/hardware.js";
 import { parseAddress } from "../models/http/address.js";
 import type { Invocation } from "../records/header.js";
 import { readHeader } from "../records/read.js";
 import { resumeCommand, type StoredRecord } from "../records/record.js";
 import type { Destination } from "../records/writer.js";
 import { InputError } from "../support/errors.js";
+import { namesOfOptions } from "./options.js";
 import { terminal } from "./terminal.js";
 
 export interface RecordOptions {
@@ -13,7 +16,7 @@ export interface RecordOptions {
 }
 
 /** These say where output goes or hold for one sitting; they are no part of what is measured. */
-const NOT_KEPT = new Set(["out", "resume", "export", "json", "format", "start", "pid"]);
+const NOT_KEPT = new Set(["out", "resume", "export", "json", "format", "start", "pid", "allowDocuments"]);
 
 /** What the user typed, for the record's first line. `host` is the one in use, whoever named it. */
 export function invocationOf(command: Command, host: string | undefined): Invocation {
@@ -30,18 +33,38 @@ export function invocationOf(command: Command, host: string | undefined): Invoca
 export async function restoreInvocation(command: Command): Promise<void> {
   const path: unknown = command.getOptionValue("resume");
   if (typeof path !== "string") return;
-  const { invocation, command: name } = await readHeader(path);
+  const { invocation, command: name, hardware } = await readHeader(path);
   if (!invocation || name !== command.name()) return;
+  // Its options name hosts, keys and modules to run, so they are not taken from someone else's record.
+  if (hardware.id !== (await describeHardware()).id)
+    throw new InputError(
+      `Cannot resume ${path}: the machine changed since it was started.`,
+      "Start a new record without --resume.",
+    );
+  const { host } = invocation.options;
+  // The environment's address may hold the password that the record's lacks.
+  const address = hostInEnvironment();
+  const options = {
+    ...invocation.options,
+    host: address && parseAddress(address).base === host ? address : host,
+  };
+  adoptInvocation(command, { ...invocation, options }, command.options);
+}
 
-  for (const [option, value] of Object.entries(invocation.options)) {
-    const isKnown = command.options.some((each) => each.attributeName() === option) && !NOT_KEPT.has(option);
-    if (isKnown && command.getOptionValueSource(option) !== "cli")
-      command.setOptionValueWithSource(option, value, "config");
+/** Takes an earlier command's operands if none were typed, and its values for those of `options` that were not. */
+export function adoptInvocation(
+  command: Command,
+  earlier: NonNullable<Invocation>,
+  options: readonly Option[],
+): void {
+  for (const name of namesOfOptions(options).filter((each) => !NOT_KEPT.has(each))) {
+    if (earlier.options[name] !== undefined && command.getOptionValueSource(name) !== "cli")
+      command.setOptionValueWithSource(name, earlier.options[name], "config");
   }
-  if (command.args.length === 0 && invocation.operands.length > 0) {
-    command.args = invocation.operands;
+  if (command.args.length === 0 && earlier.operands.length > 0) {
+    command.args = earlier.operands;
     command.processedArgs = command.registeredArguments.map(({ variadic }, index) =>
-      variadic ? invocation.operands.slice(index) : invocation.operands[index],
+      variadic ? earlier.operands.slice(index) : earlier.operands[index],
     );
   }
 }

@@ -21,7 +21,7 @@ class Terminal {
 
   attach(): void {
     setMaxListeners(0, this.signal);
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]) {
       // The first lets the work wind down; a second does not wait.
       process.on(signal, () => (this.signal.aborted ? process.exit(EXIT.interrupted) : this.#abort.abort()));
     }

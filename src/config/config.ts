@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { filledText, textList } from "../cases/fields.js";
 import { rulesSchema } from "../cases/job-rules.js";
+import { holdsPromptText } from "../cases/tuning.js";
 import { BACKENDS } from "../models/model.js";
 import { settingsSchema } from "../models/settings.js";
 import { readYaml } from "../support/files/yaml.js";
@@ -69,7 +70,7 @@ export type ModelEntry = z.output<typeof modelEntrySchema>;
 export function readConfig(path?: string): Config {
   const file = path ?? [CONFIG_FILE, "swapgate.yml"].find((name) => existsSync(name));
   if (file === undefined) return {};
-  const yaml = readYaml(file);
+  const yaml = readYaml(file, holdsPromptText);
   const config = validateYaml(configSchema, file, { ...yaml, value: withoutEmptyKeys(yaml.value) });
   const located = (inner: string): string => (isAbsolute(inner) ? inner : join(dirname(file), inner));
   return {

@@ -27,9 +27,8 @@ export function resolveSubject(choices: Choices, config: Config): Subject {
   const name = choices.model ?? config.model;
   const alias = name !== undefined && Object.hasOwn(config.models ?? {}, name) ? name : undefined;
   const entry: ModelEntry = (alias !== undefined && config.models?.[alias]) || {};
-  const { LLM_HOST, OLLAMA_HOST } = process.env;
-  const environmentHost = LLM_HOST || OLLAMA_HOST || undefined;
-  // What the configuration says of its own server, its key above all, does not carry over to another.
+  const environmentHost = hostInEnvironment();
+  // What the configuration says of its own server, its key above all, never goes to one from the environment.
   const isElsewhere = entry.host !== undefined || areDifferent(config.host, environmentHost);
   const shared: ModelEntry = isElsewhere ? {} : config;
   const model = entry.model ?? name;
@@ -55,6 +54,10 @@ export function resolveSubject(choices: Choices, config: Config): Subject {
         choices.pid === undefined ? (choices.container ?? entry.container ?? shared.container) : undefined,
     },
   };
+}
+
+export function hostInEnvironment(): string | undefined {
+  return process.env.LLM_HOST || process.env.OLLAMA_HOST || undefined;
 }
 
 function areDifferent(host: string | undefined, other: string | undefined): boolean {

@@ -3,11 +3,12 @@ import type { Checker } from "../checks/checker.js";
 import type { Subject } from "../config/subject.js";
 import { type Gpu, listGpus } from "../machine/gpu.js";
 import type { Model } from "../models/model.js";
+import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
 import { type Header, headerFor } from "../records/header.js";
 import type { CaseResult } from "../runner/result.js";
 import { Runner } from "../runner/runner.js";
 import { settingWarnings, type WarmModel } from "../runner/warm.js";
-import { expectedScoring } from "../scoring/open.js";
+import { openScorer } from "../scoring/open.js";
 import type { Scoring } from "../scoring/scorer.js";
 import type { Control } from "../support/progress.js";
 
@@ -58,6 +59,12 @@ export async function examine(
     }),
     samples: [await ask(OPEN_QUESTION, 1), await ask(OPEN_QUESTION, 2), await ask(INSTRUCTION, 1)],
     gpus: await listGpus(),
-    scoring: await expectedScoring(model),
+    scoring: await scoringOf(model, { ...DEFAULT_SETTINGS, ...plan.settings }, control),
   };
+}
+
+async function scoringOf(model: Model, settings: Settings, control: Control): Promise<Scoring> {
+  const scorer = await openScorer(model, { settings, cache: false, ...control });
+  await scorer.close();
+  return scorer.scoring;
 }

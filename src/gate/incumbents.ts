@@ -1,13 +1,12 @@
-import { copyFileSync, existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import { claimFile } from "../records/lock.js";
 import { readRecord } from "../records/read.js";
+import { fileNameOf } from "../records/writer.js";
 import { groupBy } from "../support/collections.js";
 import { InputError, messageOf, SetupError, SwapgateError } from "../support/errors.js";
-import { readText } from "../support/files/text.js";
+import { readStored, replaceFile } from "../support/files/stored.js";
 import { sha256OfFile } from "../support/hash.js";
-import { isObject, parseJson } from "../support/json.js";
-import { locate, validate } from "../support/schema-problems.js";
 import type { JobVerdict } from "./jobs.js";
 import { GATE_RECORD, type GateRecord } from "./record.js";
 
@@ -40,19 +39,8 @@ export interface Incumbent {
 /** Empty when nothing has been promoted. */
 function readLock(): LockEntry[] {
   if (!existsSync(LOCK_FILE)) return [];
-  const lock = parseJson(readText(LOCK_FILE));
   const remedy = "Mend it (after a merge conflict, say), or delete it and promote again.";
-  if (!isObject(lock)) throw new InputError(`${LOCK_FILE} is not a JSON object.`, remedy);
-  if (typeof lock.format === "number" && lock.format > LOCK_FORMAT) {
-    throw new InputError(
-      `${LOCK_FILE} is in format ${lock.format}, newer than the format ${LOCK_FORMAT} that this swapgate reads.`,
-      "Upgrade swapgate.",
-    );
-  }
-  const checked = validate(lockSchema, lock);
-  if ("problems" in checked)
-    throw new InputError(checked.problems.map((problem) => locate(LOCK_FILE, problem)).join("\n"), remedy);
-  const { incumbents } = checked.value;
+  const { incumbents } = readStored(LOCK_FILE, LOCK_FORMAT, lockSchema, remedy);
   const twice = [...groupBy(incumbents, ({ job }) => job)].find(([, entries]) => entries.length > 1);
   if (twice) throw new InputError(`${LOCK_FILE} has two incumbents for ${twice[0]}.`, remedy);
   return incumbents;
@@ -79,9 +67,8 @@ export async function promote(
   jobs: readonly JobVerdict[],
 ): Promise<(LockEntry & { replaced: string | null })[]> {
   const { model, server } = header;
-  const name = model.name.replace(/^.*[/\\]|\.gguf$/gi, "").replace(/[^\w.-]+/g, "-");
   const hash = (await sha256OfFile(path)).slice(0, 12);
-  const copy = `${INCUMBENTS_FOLDER}/${name.slice(0, 80)}${header.tuning ? "-tuned" : ""}-${hash}.jsonl`;
+  const copy = `${INCUMBENTS_FOLDER}/${fileNameOf(model.name)}${header.tuning ? "-tuned" : ""}-${hash}.jsonl`;
   const entries = jobs.map(({ job, verdict }) => ({
     job,
     model: model.name,
@@ -100,9 +87,8 @@ export async function promote(
     ];
     incumbents.sort((a, b) => (a.job < b.job ? -1 : 1));
     mkdirSync(INCUMBENTS_FOLDER, { recursive: true });
-    replace(copy, (draft) => copyFileSync(path, draft));
-    const text = `${JSON.stringify({ format: LOCK_FORMAT, incumbents }, null, 2)}\n`;
-    replace(LOCK_FILE, (draft) => writeFileSync(draft, text, { flush: true }));
+    replaceFile(copy, readFileSync(path));
+    replaceFile(LOCK_FILE, `${JSON.stringify({ format: LOCK_FORMAT, incumbents }, null, 2)}\n`);
     return entries.map((entry) => ({ ...entry, replaced: earlier.get(entry.job)?.model ?? null }));
   });
 }
@@ -121,10 +107,4 @@ function whileLocked<T>(work: () => T): T {
   } finally {
     release?.();
   }
-}
-
-/** In one step, so that a crash leaves no half of a file. */
-function replace(path: string, write: (draft: string) => void): void {
-  write(`${path}.incomplete`);
-  renameSync(`${path}.incomplete`, path);
 }

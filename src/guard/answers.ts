@@ -26,7 +26,7 @@ const FORMAT_PROBES = [
     "[A-D]",
   ),
   shaped("integer", "What is 12 plus 30? Reply with an integer and nothing else.", "-?\\d+"),
-  shaped("city", "What is the capital of France? Reply with the city's name and nothing else.", "Paris"),
+  shaped("city", "What is the capital of France? Reply with the city's name and nothing else.", "[a-z]+"),
   shaped("yes-no", "Is ice colder than steam? Reply with yes or no and nothing else.", "yes|no"),
 ];
 

@@ -12,6 +12,8 @@ export const OVERLONG_ID = "overlong_prompt";
 const SENTENCE = "The old dog sat by the door all day long. ";
 const SENTENCE_WORDS = 10;
 const TIMES_THE_CONTEXT = 1.5;
+/** A server that ignores the token limit is not waited for. */
+const CHUNKS_READ = 50;
 
 /**
  * Sends more words than the context has tokens. It reads the stream itself, because the runner reports a
@@ -26,7 +28,7 @@ export async function probeOverlong(
   const sentences = Math.ceil(((context ?? settings.context) * TIMES_THE_CONTEXT) / SENTENCE_WORDS);
   const words = sentences * SENTENCE_WORDS;
   const input = [{ role: "user" as const, content: `${SENTENCE.repeat(sentences)}Who sat by the door?` }];
-  const reply = { began: false, promptTokens: null as number | null };
+  const reply = { chunks: 0, promptTokens: null as number | null };
   let findings: Finding[];
   try {
     for await (const chunk of model.stream({
@@ -35,14 +37,15 @@ export async function probeOverlong(
       cold: true,
       signal,
     })) {
-      reply.began = true;
+      reply.chunks += 1;
       if (chunk.type === "finish") reply.promptTokens = chunk.promptTokens;
+      if (reply.chunks > CHUNKS_READ) break;
     }
     const tookItWhole = reply.promptTokens === null ? context === null : reply.promptTokens >= words;
     findings = [tookItWhole ? fitted(words) : cut(words)];
   } catch (error) {
     if (!(error instanceof ModelError) || error.fault === "unreachable") throw error;
-    findings = findingsOn(error, reply.began, words);
+    findings = findingsOn(error, reply.chunks > 0, words);
   }
   const identity = { id: OVERLONG_ID, job: OVERLONG_ID };
   return {

@@ -1,14 +1,14 @@
 import { type Config, readConfig } from "../config/config.js";
-import { resolveSubject, type Subject } from "../config/subject.js";
+import { resolveSubject } from "../config/subject.js";
 import { connect } from "../models/connect.js";
 import { type Generation, generate } from "../models/generate.js";
 import type { Backend, Message, ModelIdentity, Request, ServerIdentity } from "../models/model.js";
-import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../models/settings.js";
+import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
 import { openScorer } from "../scoring/open.js";
 import type { Scorer } from "../scoring/scorer.js";
 import { defined } from "../support/collections.js";
 import type { Control } from "../support/progress.js";
-import { locate, problemList, validate } from "../support/schema-problems.js";
+import { checked, modelOptionsSchema, settingsOption } from "./options.js";
 
 export interface ModelOptions extends Control {
   /** A name on the server, a GGUF file, `hf:org/repo[:quant]`, or a key under `models:` in `config`. */
@@ -43,7 +43,8 @@ export interface LocalModel extends Pick<Scorer, "loglikelihood" | "loglikelihoo
 }
 
 export async function openModel(options: ModelOptions): Promise<LocalModel> {
-  const subject = subjectOf(options, configOf(options));
+  checked("options", modelOptionsSchema, options);
+  const subject = resolveSubject(options, configOf(options));
   const settings = { ...DEFAULT_SETTINGS, ...subject.settings };
   const { signal, onProgress } = options;
   const model = await connect(subject.target, { signal, onProgress });
@@ -59,7 +60,7 @@ export async function openModel(options: ModelOptions): Promise<LocalModel> {
       signal,
       ...defined(call),
       input,
-      settings: { ...settings, ...checkedSettings(call.settings) },
+      settings: { ...settings, ...checked("settings", settingsOption, call.settings) },
     };
     // Loading comes first, so that the reply's times never include it.
     await model.load(request.settings, request);
@@ -85,15 +86,4 @@ export async function openModel(options: ModelOptions): Promise<LocalModel> {
 
 export function configOf({ config }: { config?: string }): Config {
   return config === undefined ? {} : readConfig(config);
-}
-
-export function subjectOf(options: ModelOptions, config: Config): Subject {
-  return resolveSubject({ ...options, settings: checkedSettings(options.settings) }, config);
-}
-
-/** A caller in plain JavaScript has no compiler to catch `maxTokens` for `max_tokens`. */
-function checkedSettings(settings: Partial<Settings> = {}): Partial<Settings> {
-  const checked = validate(settingsSchema.partial(), defined(settings));
-  if ("value" in checked) return checked.value;
-  throw problemList(checked.problems.map((problem) => locate("settings", problem)));
 }

@@ -8,6 +8,8 @@ import type { CellEnd, FinishedCell, LoadResult } from "./record.js";
 export const FEWEST_FOR = { p50: 2, p95: 20, p99: 100 } as const;
 export type Rank = keyof typeof FEWEST_FOR;
 
+/** Arrivals must fill this share of a cell's time, or it measured a burst and the backlog after it. */
+const STEADY_SHARE = 0.9;
 const BUSY_CLIENT = 0.9;
 const HARMLESS_LAG_MS = 10;
 const HARMLESS_LAG_SHARE = 0.05;
@@ -22,6 +24,8 @@ export interface CellSummary extends Cell, Percentiles<Timed>, Overlap, CellEnd 
   errors: number;
   errors_by_kind: Record<string, number>;
   too_few_for: Rank[];
+  /** Between two tokens of any request. The `inter_token` percentiles are of each request's mean. */
+  longest_gap_ms: Amount;
   /** The median request's, after its first token. */
   tokens_per_second: Amount;
   /** All output tokens over the cell's whole time. */
@@ -33,6 +37,8 @@ export interface CellSummary extends Cell, Percentiles<Timed>, Overlap, CellEnd 
   output_tokens_max: Amount;
   /** An error is outside any limit. */
   within_limits: Amount;
+  /** Whether the cell held its concurrency or its rate. One that did not cannot vouch for that level. */
+  level_held: boolean;
   client_is_bottleneck: boolean;
 }
 
@@ -53,6 +59,7 @@ export function summarizeCell({ cell, results, end }: FinishedCell): CellSummary
     ...percentilesOf("inter_token", served),
     ...percentilesOf("elapsed", served),
     too_few_for: (["p50", "p95", "p99"] as const).filter((rank) => served.length < FEWEST_FOR[rank]),
+    longest_gap_ms: highest(served.map(({ longest_gap_ms }) => longest_gap_ms)),
     tokens_per_second: rounded(median(served.map(({ tokens_per_second }) => tokens_per_second)), 2),
     total_tokens_per_second: perSecond(lengths, results),
     requests_per_second: perSecond(
@@ -64,6 +71,7 @@ export function summarizeCell({ cell, results, end }: FinishedCell): CellSummary
     output_tokens_p50: median(lengths),
     output_tokens_max: highest(lengths),
     within_limits: shareWithinLimits(results),
+    level_held: heldLevel(cell, results),
     ...overlapOf(results),
     ...end,
     client_is_bottleneck: end.client_busy > BUSY_CLIENT || end.client_lag_ms > harmlessLagMs,
@@ -78,15 +86,22 @@ function percentilesOf<Name extends Timed>(name: Name, results: readonly LoadRes
 
 /** A sum over the time from the first request to the last reply; null if any part of it is unknown. */
 function perSecond(amounts: readonly Amount[], results: readonly LoadResult[]): Amount {
-  const endMs = highest(results.map(({ start_ms, elapsed_ms }) => start_ms + elapsed_ms)) ?? 0;
-  const spanMs = endMs - (results[0]?.start_ms ?? 0);
+  const spanMs = endOf(results) - (results[0]?.start_ms ?? 0);
   if (amounts.length === 0 || amounts.includes(null) || spanMs <= 0) return null;
   return rounded((amounts.reduce<number>((sum, amount) => sum + (amount ?? 0), 0) * 1000) / spanMs, 3);
 }
 
+function endOf(results: readonly LoadResult[]): number {
+  return highest(results.map(({ start_ms, elapsed_ms }) => start_ms + elapsed_ms)) ?? 0;
+}
+
+function heldLevel({ rate, concurrency }: Cell, results: readonly LoadResult[]): boolean {
+  if (rate === null) return results.length >= (concurrency ?? 0);
+  return (results.at(-1)?.start_ms ?? 0) >= STEADY_SHARE * endOf(results);
+}
+
 function shareWithinLimits(results: readonly LoadResult[]): Amount {
-  const judged = results.filter(({ within_limits }) => within_limits !== null);
-  return judged.length === 0
-    ? null
-    : judged.filter(({ within_limits }) => within_limits).length / judged.length;
+  if (results.every(({ within_limits }) => within_limits === null)) return null;
+  const judged = results.filter(({ within_limits, status }) => within_limits !== null || status === "error");
+  return judged.filter(({ within_limits }) => within_limits).length / judged.length;
 }

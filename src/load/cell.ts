@@ -133,8 +133,7 @@ export class CellRunner {
 
 function isWithin(limits: Workload["limits"], { status, ttft_ms, elapsed_ms }: Timing): boolean | null {
   if (limits.ttft_ms === null && limits.elapsed_ms === null) return null;
-  const meets = (ms: number, limit: number | null): boolean => limit === null || ms <= limit;
-  return (
-    status === "ok" && meets(ttft_ms ?? elapsed_ms, limits.ttft_ms) && meets(elapsed_ms, limits.elapsed_ms)
-  );
+  const meets = (ms: number | null, limit: number | null): boolean =>
+    limit === null || (ms !== null && ms <= limit);
+  return status === "ok" && meets(ttft_ms, limits.ttft_ms) && meets(elapsed_ms, limits.elapsed_ms);
 }

@@ -1,3 +1,4 @@
+import { lowest, median } from "../stats/percentile.js";
 import type { LoadResult } from "./record.js";
 
 type Span = [from: number, to: number];
@@ -11,6 +12,8 @@ export interface Overlap {
   most_in_flight: number;
   /** The most that it was really writing at one time. */
   most_streaming: number;
+  /** Even parallel slots take turns at reading prompts, so replies that are over sooner than that need not meet. */
+  replies_could_meet: boolean;
 }
 
 /**
@@ -24,7 +27,9 @@ export function overlapOf(results: readonly LoadResult[]): Overlap {
     const [from, to] = [start_ms + ttft_ms + trim, start_ms + last_token_ms - trim];
     return from < to ? { sent: start_ms + sent_ms, from, to } : [];
   });
+  const readingMs = lowest(streams.map(({ sent, from }) => from - sent)) ?? 0;
   return {
+    replies_could_meet: (median(streams.map(({ from, to }) => to - from)) ?? 0) > readingMs,
     most_in_flight: deepest(streams.map(({ sent, to }) => [sent, to])),
     most_streaming: deepest(streams.map(({ from, to }) => [from, to])),
   };

@@ -7,6 +7,7 @@ export const CACHE_STATES = ["cold", "warm"] as const;
 export const LOAD_DEFAULTS = {
   concurrency: [1, 2, 4],
   fewestRequests: 8,
+  requestsAtARate: 50,
   maxTokens: 64,
   longWords: 500,
   timeoutSeconds: 300,

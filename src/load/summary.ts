@@ -13,7 +13,7 @@ export interface LoadSummary {
   finished: boolean;
   cells: CellSummary[];
   errors: number;
-  behaviour: "queues" | "parallel" | "unknown";
+  behaviour: "queues" | "parallel" | "refuses" | "unknown";
   most_in_flight: number;
   most_streaming: number;
   /** Total throughput at the highest level over that at the lowest: the median of the scenarios. */
@@ -49,10 +49,16 @@ export function summarizeLoad(record: LoadRecord): LoadSummary {
 
 function behaviourOf(cells: readonly CellSummary[]): LoadSummary["behaviour"] {
   if (cells.some(({ most_streaming }) => most_streaming > 1)) return "parallel";
+  if (cells.some(isTurnedAway)) return "refuses";
   // Two random arrivals can miss each other on any server. Clients that start together cannot.
-  const hadTheChance = ({ rate, most_in_flight }: CellSummary): boolean =>
-    most_in_flight > (rate === null ? 1 : 2);
+  const hadTheChance = ({ rate, most_in_flight, replies_could_meet }: CellSummary): boolean =>
+    replies_could_meet && most_in_flight > (rate === null ? 1 : 2);
   return cells.some(hadTheChance) ? "queues" : "unknown";
+}
+
+/** The server answered some requests and refused those that came on top of them. */
+function isTurnedAway({ errors_by_kind, errors, n, concurrency }: CellSummary): boolean {
+  return "busy" in errors_by_kind && errors < n && concurrency !== 1;
 }
 
 function throughputGain(cells: readonly CellSummary[]): number | null {
@@ -77,27 +83,35 @@ function highestWithinLimits(cells: readonly CellSummary[], { header }: LoadReco
   return best;
 }
 
-function meetsLimits({ within_limits, rate, concurrency, n }: CellSummary): boolean {
-  const wasReached = rate !== null || n >= (concurrency ?? 0);
-  return wasReached && (within_limits ?? 0) >= SHARE_TO_MEET;
+function meetsLimits({ within_limits, level_held }: CellSummary): boolean {
+  return level_held && (within_limits ?? 0) >= SHARE_TO_MEET;
+}
+
+/** Under a rate, the backlog's length says nothing about how many slots would have carried it. */
+function slotsWanted(cell: CellSummary, streaming: number): number {
+  const asked = isTurnedAway(cell) ? (cell.concurrency ?? Number.POSITIVE_INFINITY) : cell.most_in_flight;
+  return cell.rate === null ? asked : Math.min(asked, 2 * streaming);
 }
 
 function adviceFor(
   summary: Omit<LoadSummary, "model" | "finished" | "advice">,
   backend: Backend,
 ): string | null {
-  const { cells, behaviour, most_in_flight, most_streaming, highest_within_limits: best } = summary;
-  const missed = cells.filter(({ within_limits }) => (within_limits ?? 1) < SHARE_TO_MEET);
-  const alone = missed.find(({ rate, concurrency }) => rate === null && concurrency === 1);
-  const lacksSlots = behaviour !== "unknown" && most_streaming < most_in_flight;
+  const { cells, behaviour, most_streaming, highest_within_limits: best } = summary;
+  const slow = cells.filter(
+    ({ within_limits, errors }) => errors === 0 && (within_limits ?? 1) < SHARE_TO_MEET,
+  );
+  const alone = slow.find(({ rate, concurrency }) => rate === null && concurrency === 1);
+  const slots = highest(cells.map((cell) => slotsWanted(cell, most_streaming))) ?? 0;
+  const lacksSlots = behaviour !== "unknown" && most_streaming < slots;
   const advice = [
     lacksSlots &&
-      `To serve ${most_in_flight} at once, ${SLOT_SETTINGS[backend](most_in_flight)}. Each slot takes memory for its own context.`,
+      `To serve ${slots} at once, ${SLOT_SETTINGS[backend](slots)}. Each slot takes memory for its own context.`,
     alone &&
       `One request alone misses the limits (${scenarioOf(alone)}), which takes a smaller model, a shorter prompt or a faster machine to mend.`,
     !lacksSlots &&
       behaviour === "parallel" &&
-      missed.length > 0 &&
+      slow.length > 0 &&
       best !== null &&
       "More slots would not help: hold the load to that level with a proxy, or add a server.",
   ];

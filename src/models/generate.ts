@@ -1,4 +1,5 @@
 import { LIMITS } from "../support/limits.js";
+import { countOf } from "../support/text.js";
 import { type Chunk, type Finish, type Model, ModelError, type Request, type ToolCall } from "./model.js";
 import { splitReasoning } from "./think-tags.js";
 
@@ -22,6 +23,8 @@ export interface Generation {
 
 /** A reply that seems faster than this was held back and delivered in one piece. */
 const PLAUSIBLE_TOKENS_PER_SECOND = 10_000;
+/** A chunk holds at least a token, so this many past the limit is a server that would never stop. */
+const RUNAWAY_CHUNKS = 2000;
 
 /** Sends one request. After `abandonAfterMs` it disconnects and returns what had arrived. */
 export async function generate(model: Model, request: Request, abandonAfterMs?: number): Promise<Generation> {
@@ -31,7 +34,7 @@ export async function generate(model: Model, request: Request, abandonAfterMs?: 
   const interrupt = (): void => abort.abort(request.signal?.reason);
   request.signal?.addEventListener("abort", interrupt);
   const deadline = abandonAfterMs === undefined ? undefined : setTimeout(() => abort.abort(), abandonAfterMs);
-  const reply = new Reply();
+  const reply = new Reply(request.settings.max_tokens);
   try {
     for await (const chunk of model.stream({ ...request, signal: abort.signal })) reply.add(chunk);
   } catch (error) {
@@ -44,15 +47,28 @@ export async function generate(model: Model, request: Request, abandonAfterMs?: 
   return reply.toGeneration();
 }
 
+function pastLimit(limit: number, unit: string): ModelError {
+  return new ModelError(
+    "broken_stream",
+    `The reply went on past the limit of ${countOf(limit, unit)}.`,
+    "Check that the server, and any proxy before it, honours the token limit.",
+  );
+}
+
 class Reply {
   readonly #start = performance.now();
   readonly #arrivalsMs: number[] = [];
   readonly #textEnds: { length: number; ms: number }[] = [];
   readonly #toolCalls: ToolCall[] = [];
+  readonly #maxTokens: number;
   #text = "";
   #reasoning = "";
   #firstCallMs: number | null = null;
   #finish: (Finish & { ms: number }) | undefined;
+
+  constructor(maxTokens: number) {
+    this.#maxTokens = maxTokens;
+  }
 
   add(chunk: Chunk): void {
     const ms = performance.now() - this.#start;
@@ -70,15 +86,9 @@ class Reply {
       this.#firstCallMs ??= ms;
       if (chunk.type === "tool_call") this.#toolCalls.push(chunk.call);
     }
-    if (
-      Math.max(this.#text.length + this.#reasoning.length, this.#arrivalsMs.length) > LIMITS.answerCharacters
-    ) {
-      throw new ModelError(
-        "broken_stream",
-        `The reply went on past the limit of ${LIMITS.answerCharacters.toLocaleString("en-US")} characters.`,
-        "Check that the server honours the token limit: swapgate guard.",
-      );
-    }
+    if (this.#arrivalsMs.length > this.#maxTokens + RUNAWAY_CHUNKS) throw pastLimit(this.#maxTokens, "token");
+    if (this.#text.length + this.#reasoning.length > LIMITS.answerCharacters)
+      throw pastLimit(LIMITS.answerCharacters, "character");
   }
 
   toGeneration(): Generation {

@@ -1,6 +1,13 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { codeOf, InputError } from "../support/errors.js";
+
+/** Two calls of the library share a process id, so markers cannot keep them apart. */
+const claimedHere = new Set<string>();
+
+export function isClaimedHere(path: string): boolean {
+  return claimedHere.has(resolve(path));
+}
 
 /**
  * Makes this process the only writer of `path`, and returns the release. Each claimant leaves a marker and
@@ -10,9 +17,15 @@ export function claimFile(path: string): () => void {
   const folder = dirname(path);
   const prefix = `.${basename(path)}.writer-`;
   const markerOf = (pid: number): string => join(folder, prefix + pid);
-  const release = (): void => rmSync(markerOf(process.pid), { force: true });
+  const claim = resolve(path);
+  function release(): void {
+    claimedHere.delete(claim);
+    rmSync(markerOf(process.pid), { force: true });
+  }
 
+  if (claimedHere.has(claim)) throw new InputError(`Another call is writing ${path}.`, "Wait for it to end.");
   writeFileSync(markerOf(process.pid), "");
+  claimedHere.add(claim);
   const others = readdirSync(folder)
     .filter((name) => name.startsWith(prefix))
     .map((name) => Number(name.slice(prefix.length)))

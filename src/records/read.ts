@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { z } from "zod";
 import { InputError } from "../support/errors.js";
+import { refuseNewerFormat } from "../support/files/stored.js";
 import { unreadable } from "../support/files/text.js";
 import { isObject, type JsonObject, parseJson } from "../support/json.js";
 import { splitLines } from "../support/lines.js";
@@ -68,6 +69,8 @@ async function* linesOf(path: string): AsyncGenerator<Line> {
       else broken = number;
     }
   } catch (error) {
+    // A line longer than any string can be.
+    if (error instanceof RangeError) throw notARecord(path);
     throw error instanceof InputError ? error : unreadable(path, error);
   }
 }
@@ -75,12 +78,7 @@ async function* linesOf(path: string): AsyncGenerator<Line> {
 function parseHeader(path: string, line: Line): Header {
   const { type, format } = line.value;
   if (type !== "run" || typeof format !== "number") throw notARecord(path);
-  if (format > RECORD_FORMAT) {
-    throw new InputError(
-      `${path} is in record format ${format}, newer than the format ${RECORD_FORMAT} that this swapgate reads.`,
-      "Upgrade swapgate.",
-    );
-  }
+  refuseNewerFormat(path, format, RECORD_FORMAT);
   return parseLine(path, line, headerSchema);
 }
 

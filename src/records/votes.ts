@@ -1,11 +1,9 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InputError, messageOf, SetupError } from "../support/errors.js";
-import { readText } from "../support/files/text.js";
+import { readStored, replaceFile } from "../support/files/stored.js";
 import { sha256, sha256OfJson } from "../support/hash.js";
-import { isObject, parseJson } from "../support/json.js";
-import { locate, validate } from "../support/schema-problems.js";
 import type { Header } from "./header.js";
 import { claimFile } from "./lock.js";
 import { type Result, resultKey, type StoredRecord } from "./record.js";
@@ -87,18 +85,8 @@ export function judgesAnswersOf(records: readonly JudgedRecord[]): (vote: Vote) 
 
 export function readVotes(path: string): Vote[] {
   if (!existsSync(path)) return [];
-  const file = parseJson(readText(path));
-  const remedy = "Mend it, or delete it to discard those votes.";
-  if (!isObject(file)) throw new InputError(`${path} is not a JSON object of votes.`, remedy);
-  if (typeof file.format === "number" && file.format > VOTES_FORMAT) {
-    throw new InputError(
-      `${path} is in votes format ${file.format}, newer than the format ${VOTES_FORMAT} that this swapgate reads.`,
-      "Upgrade swapgate.",
-    );
-  }
-  const checked = validate(votesFileSchema, file);
-  if ("value" in checked) return checked.value.votes;
-  throw new InputError(checked.problems.map((problem) => locate(path, problem))[0] ?? path, remedy);
+  return readStored(path, VOTES_FORMAT, votesFileSchema, "Mend it, or delete it to discard those votes.")
+    .votes;
 }
 
 /** Makes this process the only one that votes in `path`, and returns the release. */
@@ -115,13 +103,11 @@ export function claimVotes(path: string): () => void {
   }
 }
 
-/** Replaces the file in one step, so that a crash leaves the votes as they were before or after. */
 export function writeVotes(path: string, records: readonly JudgedRecord[], votes: readonly Vote[]): void {
   const runs = Object.fromEntries(records.map(({ header }) => [runId(header), header.model.name]));
   const text = `${JSON.stringify({ format: VOTES_FORMAT, runs, votes }, null, 2)}\n`;
   try {
-    writeFileSync(`${path}.incomplete`, text, { flush: true });
-    renameSync(`${path}.incomplete`, path);
+    replaceFile(path, text);
   } catch (error) {
     throw new SetupError(
       `Cannot write ${path}: ${messageOf(error)}.`,

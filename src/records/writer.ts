@@ -11,8 +11,9 @@ import { dirname, join } from "node:path";
 import { InputError, messageOf, SetupError } from "../support/errors.js";
 import { sha256OfJson } from "../support/hash.js";
 import { isObject, type JsonObject, parseJson } from "../support/json.js";
+import { shellWord } from "../support/text.js";
 import type { Header, Invocation } from "./header.js";
-import { claimFile } from "./lock.js";
+import { claimFile, isClaimedHere } from "./lock.js";
 import { readRecord } from "./read.js";
 import { type RecordKind, type Result, resultKey, type StoredRecord } from "./record.js";
 
@@ -23,16 +24,19 @@ export interface Destination {
   invocation?: Invocation;
 }
 
-/** `runs/<UTC time>-<model>.jsonl`, with a number added if that is taken. */
-export function defaultRecordPath(model: string): string {
-  const time = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
-  const name = model
+export function fileNameOf(model: string): string {
+  return model
     .replace(/^.*[/\\]|\.gguf$/gi, "")
     .replace(/[^\w.-]+/g, "-")
     .slice(0, 80);
+}
+
+/** `runs/<UTC time>-<model>.jsonl`, with a number added if that is taken. */
+export function defaultRecordPath(model: string): string {
+  const time = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
   for (let copy = 1; ; copy += 1) {
-    const path = join("runs", `${time}-${name}${copy > 1 ? `-${copy}` : ""}.jsonl`);
-    if (!existsSync(path)) return path;
+    const path = join("runs", `${time}-${fileNameOf(model)}${copy > 1 ? `-${copy}` : ""}.jsonl`);
+    if (!existsSync(path) && !isClaimedHere(path)) return path;
   }
 }
 
@@ -162,7 +166,7 @@ function refuseExisting(path: string): void {
   if (!existsSync(path)) return;
   throw new InputError(
     `${path} already exists.`,
-    `Name another file with --out, or continue it with --resume ${path}`,
+    `Name another file with --out, or continue it with --resume ${shellWord(path)}`,
   );
 }
 

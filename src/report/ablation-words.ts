@@ -1,4 +1,5 @@
 import type { AblateSummary, VariantSummary } from "../ablate/summary.js";
+import { resumeCommand } from "../records/record.js";
 import { countOf } from "../support/text.js";
 import { intervalText, valueText } from "./bench-metrics.js";
 import type { Block, Tone } from "./document.js";
@@ -23,7 +24,7 @@ export function nounOf({ task }: AblateSummary): "item" | "case" {
 export function conclusion(summary: AblateSummary, path: string): Block {
   const { finished, winner, variants } = summary;
   if (!finished) {
-    const reasons = [`Continue it with: swapgate ablate --resume ${path}`];
+    const reasons = [`Continue it with: ${resumeCommand("ablate", path)}`];
     return {
       type: "verdict",
       tone: "unknown",

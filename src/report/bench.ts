@@ -1,5 +1,6 @@
 import { type BenchRecord, type BenchResult, type PlannedTask, resultsOf } from "../bench/record.js";
 import { type Scores, summarizeBench, type TaskSummary } from "../bench/summary.js";
+import { resumeCommand } from "../records/record.js";
 import { groupBy } from "../support/collections.js";
 import { countOf, excerpt } from "../support/text.js";
 import { GENERATED_METRIC } from "../tasks/grade.js";
@@ -83,7 +84,7 @@ function progressNotes({ finished, header, path }: BenchRecord, tasks: TaskSumma
   const short = tasks.filter(({ n, selected }) => n < selected);
   const counts = short.map(({ task, n, selected }) => `${task} has ${n} of ${selected} items`).join(", ");
   if (!finished) {
-    const text = `This run is unfinished${counts && `: ${counts}`}. Continue it with: swapgate bench --resume ${path}`;
+    const text = `This run is unfinished${counts && `: ${counts}`}. Continue it with: ${resumeCommand("bench", path)}`;
     return [{ type: "paragraph", tone: "unknown", text }];
   }
   if (!header.until_decided || short.length === 0) return [];
@@ -91,13 +92,14 @@ function progressNotes({ finished, header, path }: BenchRecord, tasks: TaskSumma
   return [{ type: "paragraph", tone: "caution", text }];
 }
 
-function taskNotes({ task, errors, undecided, truncated, metrics }: TaskSummary): Block[] {
+function taskNotes({ task, errors, undecided, truncated, unreadable, metrics }: TaskSummary): Block[] {
   return [
     errors > 0 &&
       `${countOf(errors, "item")} could not be scored, so there is no single score. --resume tries again.`,
     undecided > 0 &&
       `the server's list of likeliest tokens cannot decide ${countOf(undecided, "item")}; the range covers both outcomes.`,
     truncated > 0 && `${countOf(truncated, "input")} lost the beginning to fit the context. Raise --context.`,
+    unreadable > 0 && `${countOf(unreadable, "reply", "replies")} named no option, and counted as wrong.`,
     GENERATED_METRIC in metrics &&
       `the model wrote its answers, so ${GENERATED_METRIC} cannot be compared with acc.`,
   ].flatMap((note) => (note ? { type: "paragraph", tone: "caution", text: `${task}: ${note}` } : []));

@@ -61,6 +61,8 @@ function describeBehaviour({ behaviour, most_in_flight, most_streaming }: LoadSu
   const inFlight = `With up to ${most_in_flight} in flight,`;
   if (behaviour === "queues")
     return ["This server queues requests.", `${inFlight} no two replies ever streamed at the same time.`];
+  if (behaviour === "refuses")
+    return ["This server refuses requests while it is busy.", "No two replies streamed at the same time."];
   if (behaviour === "parallel")
     return [
       "This server runs requests in parallel.",
@@ -68,7 +70,7 @@ function describeBehaviour({ behaviour, most_in_flight, most_streaming }: LoadSu
     ];
   return [
     "This run cannot tell how the server shares itself between requests.",
-    "That takes a concurrency of 2 or more, and replies that stream for several tokens.",
+    "That takes a concurrency of 2 or more, and replies that stream for longer than a prompt takes to read (--prompt short).",
   ];
 }
 
@@ -86,15 +88,21 @@ function cautions(cells: CellSummary[]): Block[] {
   const strained = cells.filter(({ client_is_bottleneck }) => client_is_bottleneck);
   const lag = duration(highest(strained.map(({ client_lag_ms }) => client_lag_ms)));
   const busy = percent(highest(strained.map(({ client_busy }) => client_busy)), 0);
-  const unreached = cells.find(({ rate, concurrency, n }) => rate === null && n < (concurrency ?? 0));
+  const unheld = cells.find(({ level_held }) => !level_held);
   const paged = cells.find(({ paging }) => paging);
   return [
     strained.length > 0 &&
       `swapgate itself was a bottleneck in ${countOf(strained.length, "cell")} (up to ${lag} late, ${busy} busy), so times there are too high. Give it a free core, or run it on another machine.`,
-    unreached &&
-      `A concurrency of ${unreached.concurrency} is never reached with ${countOf(unreached.n, "request")} a cell. Raise --requests.`,
+    unheld && describeUnheld(unheld),
     paged && `In ${cellId(paged)}: ${paged.paging}`,
   ].flatMap((text) => (text ? { type: "paragraph" as const, tone: "caution" as const, text } : []));
+}
+
+function describeUnheld({ rate, concurrency, n }: CellSummary): string {
+  const requests = `${countOf(n, "request")} a cell`;
+  return rate === null
+    ? `A concurrency of ${concurrency} is never reached with ${requests}. Raise --requests.`
+    : `Replies went on long after the last arrival at a rate of ${rate}, so that rate is not shown to be sustainable: the server fell behind, or ${requests} are too few.`;
 }
 
 function tables(cells: CellSummary[]): Block[] {
@@ -126,6 +134,7 @@ function tables(cells: CellSummary[]): Block[] {
       ["Tokens/s each", (cell) => perSecond(cell.tokens_per_second)],
       ["Tokens/s in all", (cell) => perSecond(cell.total_tokens_per_second)],
       ["Between tokens", (cell) => shown(cell.inter_token_p50_ms, duration)],
+      ["Longest gap", (cell) => shown(cell.longest_gap_ms, duration)],
       [
         "Output tokens",
         ({ output_tokens_min: min, output_tokens_max: max }) =>

@@ -33,7 +33,7 @@ export async function chooseScoring(
   return scoring;
 }
 
-export async function firstUsable(
+async function firstUsable(
   sources: readonly LikelihoodSource[],
   forced: Method | undefined,
   objection: (source: LikelihoodSource) => Promise<string | undefined>,

@@ -1,9 +1,9 @@
 import type { LikelihoodSource } from "../models/likelihood/source.js";
 import type { Model } from "../models/model.js";
 import { type Cache, NO_CACHE, openCache } from "./cache.js";
-import { chooseScoring, firstUsable } from "./choose.js";
+import { chooseScoring } from "./choose.js";
 import { ModelScorer } from "./model-scorer.js";
-import type { Scorer, ScorerOptions, Scoring } from "./scorer.js";
+import type { Scorer, ScorerOptions } from "./scorer.js";
 
 export async function openScorer(model: Model, options: ScorerOptions): Promise<Scorer> {
   const { settings, signal, method } = options;
@@ -22,14 +22,6 @@ export async function openScorer(model: Model, options: ScorerOptions): Promise<
     cache,
     options,
   );
-}
-
-/** The method that scoring would try first. It asks the model nothing, so a probe may yet rule it out. */
-export async function expectedScoring(model: Model): Promise<Scoring> {
-  const sources = model.likelihoods();
-  const scoring = await firstUsable(sources, undefined, async () => undefined);
-  const isProbed = sources.some(({ name, probe }) => probe && name === scoring.source);
-  return isProbed && scoring.method === "exact" ? { ...scoring, reason: "If it passes a probe." } : scoring;
 }
 
 function cacheFor(model: Model, sources: readonly LikelihoodSource[], options: ScorerOptions): Cache {

@@ -17,15 +17,3 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(item, levels - 1));
 }
-
-/** A key that one object of this valid JSON has twice. Parsing would silently keep the last. */
-export function repeatedKey(json: string): string | undefined {
-  const open: Set<string>[] = [];
-  for (const [token, text = "", colon] of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
-    if (token === "{") open.push(new Set());
-    else if (token === "}") open.pop();
-    else if (colon && open.at(-1)?.has(text)) return text;
-    else if (colon) open.at(-1)?.add(text);
-  }
-  return undefined;
-}

@@ -4,6 +4,9 @@ export const MEBIBYTE = 1024 * 1024;
 export const LIMITS = {
   fileBytes: 64 * MEBIBYTE,
   yamlBytes: 4 * MEBIBYTE,
+  yamlLinesAndCommas: 500_000,
+  jsonValues: 2_000_000,
+  rows: 500_000,
   cases: 100_000,
   nesting: 64,
   yamlAliases: 20_000,

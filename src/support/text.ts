@@ -20,5 +20,7 @@ export function countWords(text: string): number {
 
 /** Quoted, where it must be, for a command that the user may paste into a shell. */
 export function shellWord(text: string): string {
+  if (process.platform === "win32")
+    return /^[\w@+=:./\\-]+$/.test(text) ? text : `"${text.replaceAll('"', '""')}"`;
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -109,7 +109,7 @@ function generating(scorer: Scorer, prompts: Prompts): Operation<Prompt, Generat
       }));
     },
     send: (requests, watch) => scorer.generateUntil(requests, watch),
-    grade: gradeReply,
+    grade: (question, replies) => gradeReply(question, replies, settings?.max_tokens !== undefined),
   };
 }
 

@@ -20,7 +20,8 @@ export const GENERATED_METRIC = "acc_generated";
 
 const LETTER_PATTERNS = [
   /^\W*([A-Z])(?:[.):*\]]|[ \t]*(?:\n|$))/,
-  /(?:[Aa]nswer|[Oo]ption)(?: is)?\W+([A-Z])\b/,
+  /[Aa]nswer(?: is)?\W+([A-Z]\b|[a-z](?=\W*$))/,
+  /[Oo]ption(?: is)?\W+([A-Z])\b/,
 ];
 
 export function labelOf(question: MultipleChoice, index: number): string | null {
@@ -73,16 +74,17 @@ export function gradePassage(question: Question, values: Rolling[]): Grade {
   return { logprobs: values.map(({ logprob }) => logprob), ...size };
 }
 
-export function gradeReply(question: Question, [reply]: Generation[]): Grade {
+/** A reply that is cut before its choice is wrong only under a limit that the user chose. */
+export function gradeReply(question: Question, [reply]: Generation[], isLimitChosen: boolean): Grade {
   const output = reply?.text ?? "";
-  if (output === "" && reply?.finish === "length") {
+  const chosen = question.type === "multiple_choice" ? optionIn(output, question) : undefined;
+  if (reply?.finish === "length" && (output === "" || (chosen === -1 && !isLimitChosen))) {
     return {
       output,
       error: "The output limit was used up before any answer. Try --think off or --max-tokens.",
     };
   }
-  if (question.type === "multiple_choice") {
-    const chosen = optionIn(output, question);
+  if (question.type === "multiple_choice" && chosen !== undefined) {
     return {
       output,
       prediction: labelOf(question, chosen),
@@ -99,7 +101,10 @@ export function gradeReply(question: Question, [reply]: Generation[]): Grade {
 
 /** The position of the option that a reply names by its letter or its text, or -1. */
 function optionIn(reply: string, { options }: MultipleChoice): number {
-  const letter = LETTER_PATTERNS.map((pattern) => pattern.exec(reply)?.[1]).find(Boolean) ?? "";
+  const letter =
+    LETTER_PATTERNS.map((pattern) => pattern.exec(reply)?.[1])
+      .find(Boolean)
+      ?.toUpperCase() ?? "";
   if (LETTERS.indexOf(letter) in options) return LETTERS.indexOf(letter);
   const bare = (text: string): string => text.trim().replace(/\.$/, "").toLowerCase();
   return options.findIndex(({ label }) => bare(label) === bare(reply));

@@ -27,7 +27,16 @@ import {
 } from "../benchmark-options.js";
 import { EXIT } from "../exit.js";
 import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
-import { addGroup, example, processOptions, settingOptions, subjectOf, suiteOptions } from "../options.js";
+import {
+  addGroup,
+  example,
+  namesOfOptions,
+  processOptions,
+  settingOptions,
+  subjectOf,
+  suiteOptions,
+  typedAmong,
+} from "../options.js";
 import { names } from "../parsers.js";
 import { hintAtRetrying } from "../resume.js";
 import { prepareTuning, saveTuning } from "../save-tuning.js";
@@ -118,20 +127,17 @@ async function onCases(options: AblateOptions, subject: Subject, config: Config)
   return planOnCases(cases, variants, { ...subject, checker, ...terminal.control });
 }
 
-/** An option without effect would leave the user believing that it had one. */
 function refuseMixtures(task: string | undefined, { cases, margin, untilDecided }: AblateOptions): void {
   if (margin !== undefined && !untilDecided)
     throw new InputError("--margin says when to stop early.", "Add --until-decided.");
   if (cases && task !== undefined)
     throw new InputError(`Both ${task} and --cases were given.`, "Choose one.");
-  const stray = (cases ? TASK_OPTIONS : CASE_OPTIONS).find(
-    (option) => command.getOptionValueSource(option.attributeName()) === "cli",
-  );
+  const stray = typedAmong(command, namesOfOptions(cases ? TASK_OPTIONS : CASE_OPTIONS));
   if (!stray) return;
   throw cases
     ? new InputError(
-        `${stray.long} is for benchmarks, not for --cases.`,
+        `${stray} is for benchmarks, not for --cases.`,
         "Use --only to choose cases, and --variants to change their prompts.",
       )
-    : new InputError(`${stray.long} is for your own cases, not for a benchmark.`, "Name them with --cases.");
+    : new InputError(`${stray} is for your own cases, not for a benchmark.`, "Name them with --cases.");
 }

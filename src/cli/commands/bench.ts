@@ -1,4 +1,4 @@
-import { Option } from "commander";
+import { type Command, Option } from "commander";
 import { compareBench } from "../../bench/compare.js";
 import { planBench } from "../../bench/plan.js";
 import { BENCH_RECORD, type BenchRecord } from "../../bench/record.js";
@@ -24,7 +24,7 @@ import {
 import { EXIT, VERDICT_EXITS } from "../exit.js";
 import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
 import { addGroup, example, settingOptions, subjectOf } from "../options.js";
-import { hintAtRetrying } from "../resume.js";
+import { adoptInvocation, hintAtRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 interface BenchOptions extends MeasureOptions, Selection, PromptOptions, ScoringOptions {
@@ -33,7 +33,7 @@ interface BenchOptions extends MeasureOptions, Selection, PromptOptions, Scoring
   margin?: number;
 }
 
-export const command = measuringCommand("bench")
+export const command: Command = measuringCommand("bench")
   .summary("score MMLU, HellaSwag and other benchmarks, or your own task file")
   .description("Scores benchmarks with the prompts and metrics of lm-evaluation-harness.")
   .argument("[task...]", `${TASK_NAMES.join(", ")}, or a .yaml task file`)
@@ -56,21 +56,17 @@ addGroup(command, "Comparison", [
 ]);
 addGroup(command, "Generation", settingOptions());
 
-async function bench(named: string[], typed: BenchOptions): Promise<void> {
-  const baseline = await baselineOf(typed);
-  const inherited = named.length === 0 ? baseline?.header.invocation : undefined;
-  const tasks = inherited?.operands ?? named;
+async function bench(): Promise<void> {
+  const baseline = await baselineOf(command.opts());
+  if (baseline) inheritFrom(baseline);
+  const [tasks, options] = [command.args, command.opts<BenchOptions>()];
   if (tasks.length === 0) throw new InputError("Name a task.", `Choose from: ${TASK_NAMES.join(", ")}.`);
-  const asked = { ...inherited?.options, ...typed };
-  // A candidate with less context or output than the baseline had would lose for that alone.
-  const settings = settingOptions().map((option) => option.attributeName());
-  const alike = Object.entries(asked).filter(([name]) => settings.includes(name));
-  const subject = subjectOf({ ...Object.fromEntries(alike), ...typed });
-  const { untilDecided, margin } = typed;
+  const subject = subjectOf(options);
+  const { untilDecided, margin } = options;
   const request = {
     tasks,
-    selection: selectionOf(asked),
-    style: styleOf(asked, subject),
+    selection: selectionOf(options),
+    style: styleOf(options, subject),
     baseline,
     untilDecided,
     margin,
@@ -82,12 +78,24 @@ async function bench(named: string[], typed: BenchOptions): Promise<void> {
       ? benchComparisonReport(compareBench(baseline, record, margin), baseline, record)
       : benchReport(record);
   const record = await measure(command, subject, { kind: BENCH_RECORD, report }, (model, writer) =>
-    runBench(model, plan, writer, scorerOptionsOf(typed, subject)),
+    runBench(model, plan, writer, scorerOptionsOf(options, subject)),
   );
   const hasErrors = record.results.some(({ status }) => status === "error");
   if (hasErrors) hintAtRetrying(record);
   const verdict = baseline && compareBench(baseline, record, margin).verdict;
   process.exitCode = hasErrors && verdict !== "keep" ? EXIT.noVerdict : VERDICT_EXITS[verdict ?? "swap"];
+}
+
+/** A candidate with fewer shots, or less context or output, than the baseline had would lose for that alone. */
+function inheritFrom({ header }: BenchRecord): void {
+  if (!header.invocation) return;
+  const lacksSubjects = command.args.length > 0 && !command.args.includes("mmlu");
+  const options = [...selectionOptions(), ...promptOptions(), ...settingOptions()];
+  adoptInvocation(
+    command,
+    header.invocation,
+    options.filter(({ long }) => !(lacksSubjects && long === "--subjects")),
+  );
 }
 
 async function baselineOf({

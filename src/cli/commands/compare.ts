@@ -11,12 +11,14 @@ import { compareSides, type SideOptions } from "../compare-sides.js";
 import {
   addGroup,
   example,
+  namesOfOptions,
   type OutputOptions,
   outputOptions,
   processOptions,
   serverOptions,
   settingOptions,
   suiteOptions,
+  typedAmong,
 } from "../options.js";
 import { names, numberIn, positiveInteger } from "../parsers.js";
 import { prepareExport, present } from "../present.js";
@@ -31,6 +33,8 @@ interface CompareOptions extends SideOptions, OutputOptions {
   latencyMs?: number;
   margin?: number;
 }
+
+const BENCHMARK_OPTIONS = ["margin", "format", "json", "export"];
 
 export const command: Command = new Command("compare")
   .summary("say for each job whether to swap the baseline for a candidate")
@@ -104,6 +108,11 @@ async function compare(
 ): Promise<Judged> {
   const records = [baseline ?? [], candidate].flat().filter(isRecordPath);
   if ((await commonKind(records)) === "bench") return compareBenchmarks(records, options);
+  if (options.margin !== undefined)
+    throw new InputError(
+      "--margin is for benchmark records.",
+      "For cases, set --loss-cases and --loss-points.",
+    );
   const config = readConfig(options.config);
   const typed = defined({
     loss_cases: options.lossCases,
@@ -122,7 +131,8 @@ function compareBenchmarks([baseline = "", candidate]: string[], options: Compar
       "To measure a model against it, use swapgate bench --baseline.",
     );
   }
-  const stray = (["job", "tuning", "out", "resume"] as const).find((name) => options[name] !== undefined);
-  if (stray) throw new InputError(`--${stray} does not apply to benchmark records.`, "Leave it out.");
+  const forRuns = namesOfOptions(command.options).filter((name) => !BENCHMARK_OPTIONS.includes(name));
+  const stray = typedAmong(command, forRuns);
+  if (stray) throw new InputError(`${stray} does not apply to benchmark records.`, "Leave it out.");
   return compareBenchRecords(baseline, candidate, options.margin);
 }

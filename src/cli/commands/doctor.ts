@@ -89,7 +89,7 @@ async function checkModel(subject: Subject, options: DoctorOptions, config: Conf
   process.exitCode = diagnosis.ready ? EXIT.done : EXIT.noVerdict;
 }
 
-/** Repeats the options without which the next command would not find the same server. */
+/** Repeats the options without which the next command would not meet the same set-up. */
 function nextCommand(name: string, model: string, options: DoctorOptions): string {
   const values = {
     "--model": model,
@@ -97,6 +97,11 @@ function nextCommand(name: string, model: string, options: DoctorOptions): strin
     "--backend": options.backend,
     "--api-key-env": options.apiKeyEnv,
     "--config": options.config,
+    "--context": options.context?.toString(),
+    "--think": options.think,
+    "--threads": options.threads?.toString(),
+    "--pid": options.pid?.toString(),
+    "--container": options.container,
   };
   const words = Object.entries(values).flatMap(([flag, value]) => (value ? [flag, shellWord(value)] : []));
   return ["swapgate", name, ...words, ...(options.start ? ["--start"] : [])].join(" ");

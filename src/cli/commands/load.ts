@@ -58,7 +58,7 @@ addGroup(command, "Cells", [
   axis("--cache <list>", "prompt cache", CACHE_STATES),
   new Option(
     "--requests <n>",
-    `in each cell (default: ${LOAD_DEFAULTS.fewestRequests}, or enough for two from each client and one for each case)`,
+    `in each cell (default: ${LOAD_DEFAULTS.fewestRequests}, ${LOAD_DEFAULTS.requestsAtARate} with --rate, or enough for two from each client and one for each case)`,
   ).argParser(positiveInteger),
   new Option("--long-words <n>", "length of the long prompt")
     .argParser(numberIn(z.int().min(1).max(LOAD_LIMITS.longWords)))
@@ -109,9 +109,9 @@ function planOf(options: LoadOptions, cases: Case[]): Omit<LoadPlan, "settings" 
     ),
     cache: options.cache ?? CACHE_STATES,
   });
+  const fewest = rate ? LOAD_DEFAULTS.requestsAtARate : LOAD_DEFAULTS.fewestRequests;
   const requests =
-    options.requests ??
-    Math.max(LOAD_DEFAULTS.fewestRequests, cases.length, ...concurrency.map((clients) => 2 * clients));
+    options.requests ?? Math.max(fewest, cases.length, ...concurrency.map((clients) => 2 * clients));
   if (cells.length * requests > LOAD_LIMITS.requests) {
     throw new InputError(
       `${countOf(cells.length, "cell")} of ${countOf(requests, "request")} pass the limit of ${countOf(LOAD_LIMITS.requests, "request")} in a run.`,

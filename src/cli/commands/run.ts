@@ -52,7 +52,7 @@ async function run(options: RunOptions): Promise<void> {
   const cases = options.only ? selectCases(suite.cases, options.only) : suite.cases;
   refuseUnknownJobs(options.require, cases);
   const tuning = options.tuning === undefined ? undefined : readTuning(options.tuning, suite.cases);
-  const namesNothing = (options.model ?? options.host ?? config.model) === undefined;
+  const namesNothing = (options.model ?? options.host ?? options.resume ?? config.model) === undefined;
   const subject = subjectOf(namesNothing ? { ...options, model: DEFAULT_MODEL } : options, config);
 
   const plan = { ...subject, cases, checker, rules: config, repeat: options.repeat, tuning };

@@ -2,16 +2,21 @@ import type { Thresholds } from "../../config/config.js";
 import { type Destination, defaultRecordPath, RecordWriter } from "../../records/writer.js";
 import type { CaseResult } from "../../runner/result.js";
 import { Runner } from "../../runner/runner.js";
-import { SetupError } from "../../support/errors.js";
+import { InputError, SetupError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import { GATE_RECORD, type GateHeader, type GateRecord } from "../record.js";
 import { runGate } from "../run.js";
 import { summarizeRun } from "../summary.js";
 import { type Contender, canUnload } from "./contender.js";
 import { type Match, type MatchOptions, matchRuns } from "./match.js";
-import { findStoredRun } from "./reuse.js";
+import { canComplete, findStoredRun } from "./reuse.js";
 import { namesOf } from "./rules.js";
-import { restsOnBaselineTimes, restsOnCandidateTimes, singleTimeouts } from "./timing.js";
+import {
+  restsOnBaselineTimes,
+  restsOnCandidateTimes,
+  singleTimeouts,
+  timeoutsHidingAKeep,
+} from "./timing.js";
 
 /** One side: a model, a record, or an incumbent's record with a way to find its model, if that is still there. */
 export type Entrant = { jobs?: readonly string[] } & (
@@ -30,6 +35,8 @@ export interface ContestOptions extends Omit<MatchOptions, "jobs">, Control {
 
 interface Side extends Pick<Entrant, "jobs"> {
   record: GateRecord;
+  /** Set when its model was named. */
+  contender?: Contender;
   /** Set while the record's times are from an earlier sitting and could be measured again. */
   reach?: () => Promise<Contender | null>;
 }
@@ -52,23 +59,27 @@ export class Contest {
     );
     const { thresholds, destination } = this.#options;
     // Refused now, and not after the baseline has been measured.
-    if (destination) (await RecordWriter.open(GATE_RECORD, destination)).close();
+    if (destination && "contender" in candidateEntrant)
+      await refuseUnfit(destination, candidateEntrant.contender);
     const baselines: Side[] = [];
     for (const entrant of baselineEntrants) baselines.push(await this.#enter(entrant, taken));
     const candidate = await this.#enter(candidateEntrant, taken, destination);
     const matchAll = (): Promise<Match[]> =>
       Promise.all(baselines.map((side) => this.#match(side, candidate)));
 
-    if ("contender" in candidateEntrant) {
+    if (candidate.contender) {
       if ((await matchAll()).some((match) => restsOnCandidateTimes(match, thresholds)))
         await this.#renew(candidate);
-      const timeouts = (await matchAll()).flatMap((match) => singleTimeouts(match, thresholds));
-      if (timeouts.length > 0)
-        candidate.record = await this.#retry(candidateEntrant.contender, candidate.record, timeouts);
+      await this.#retry(
+        candidate,
+        (await matchAll()).flatMap((match) => singleTimeouts(match, thresholds)),
+      );
     }
-    for (const baseline of baselines) {
-      if (baseline.reach && restsOnBaselineTimes(await this.#match(baseline, candidate), thresholds))
+    for (const baseline of baselines.filter(({ reach, contender }) => reach ?? contender)) {
+      const match = await this.#match(baseline, candidate);
+      if (restsOnBaselineTimes(match, thresholds) || timeoutsHidingAKeep(match).length > 0)
         await this.#renew(baseline);
+      await this.#retry(baseline, timeoutsHidingAKeep(await this.#match(baseline, candidate)));
     }
     return matchAll();
   }
@@ -80,18 +91,16 @@ export class Contest {
   async #enter(entrant: Entrant, taken: readonly GateHeader[], named?: Destination): Promise<Side> {
     if ("record" in entrant) return { ...entrant };
     const { contender, jobs } = entrant;
-    const reach = async (): Promise<Contender> => contender;
-    if (named)
-      return { jobs, record: await this.#run(contender, named), reach: named.resume ? reach : undefined };
-    const stored = this.#options.fresh ? null : await findStoredRun(contender, taken);
-    if (!stored) return { jobs, record: await this.#run(contender) };
+    const stored = named || this.#options.fresh ? null : await findStoredRun(contender, taken);
+    if (!stored) return { jobs, contender, record: await this.#run(contender, named) };
     const { record, isWhole } = stored;
     const { name } = contender.model.identity;
     this.#note(`${isWhole ? "Reusing" : "Completing"} ${record.path} for ${name}; --fresh measures again.`);
     return {
       jobs,
+      contender,
       record: isWhole ? record : await this.#run(contender, { path: record.path, resume: true }),
-      reach,
+      reach: async () => contender,
     };
   }
 
@@ -99,7 +108,7 @@ export class Contest {
     if (!side.reach) return;
     const { model, started_at } = side.record.header;
     const contender = await side.reach();
-    const cause = `A keep would rest on times of ${model.name} from ${started_at.slice(0, 10)}`;
+    const cause = `The verdict would rest on times of ${model.name} from ${started_at.slice(0, 10)}`;
     this.#note(
       contender
         ? `${cause}, so it is measured again.`
@@ -117,10 +126,14 @@ export class Contest {
   }
 
   /** The new attempts are appended, so the record shows the first ones too. */
-  #retry(contender: Contender, record: GateRecord, timeouts: CaseResult[]): Promise<GateRecord> {
+  async #retry(side: Side, timeouts: CaseResult[]): Promise<void> {
+    const { contender, record } = side;
+    if (!contender || timeouts.length === 0) return;
     const { model, plan } = contender;
-    this.#note(`A keep would rest on a single timeout, so this is measured again: ${namesOf(timeouts)}.`);
-    return this.#alone(contender, { path: record.path, resume: true }, async (writer) => {
+    this.#note(
+      `The verdict would rest on a single timeout, so this is measured again: ${namesOf(timeouts)}.`,
+    );
+    side.record = await this.#alone(contender, { path: record.path, resume: true }, async (writer) => {
       const runner = new Runner(model, { ...this.#options, ...plan });
       await runner.startPass();
       writer.begin(record.header);
@@ -149,6 +162,16 @@ export class Contest {
     this.notes.push(text);
     this.#options.onProgress?.({ type: "status", text });
   }
+}
+
+async function refuseUnfit(destination: Destination, contender: Contender): Promise<void> {
+  const writer = await RecordWriter.open(GATE_RECORD, destination);
+  writer.close();
+  if (!writer.record || canComplete(writer.record, contender)) return;
+  throw new InputError(
+    `${destination.path} was started with another model, or other cases or options.`,
+    "Repeat the command that started it, with --resume in place of --out.",
+  );
 }
 
 async function unload({ model }: Contender): Promise<void> {

@@ -13,6 +13,7 @@ export interface JobRuns {
   planned: GateHeader["jobs"][number];
   repeat: number;
   sameMachine: boolean;
+  reworded: ReadonlySet<string>;
   baseline: CaseResult[];
   candidate: CaseResult[];
 }
@@ -39,11 +40,14 @@ export interface Evidence {
   timings: Timing[];
 }
 
-export function splitByJob({ baseline, candidate }: Match): JobRuns[] {
+export function splitByJob(match: Match): JobRuns[] {
+  const { baseline, candidate } = match;
+  const reworded = new Set(match.reworded);
   const before = groupBy(baseline.results, ({ job }) => job);
   const after = groupBy(candidate.results, ({ job }) => job);
   return candidate.header.jobs.map((planned) => ({
     planned,
+    reworded,
     repeat: candidate.header.repeat,
     sameMachine: machineOf(baseline.header) === machineOf(candidate.header),
     baseline: before.get(planned.job) ?? [],
@@ -94,7 +98,8 @@ function pairUp(runs: JobRuns): CasePair[] {
 
 function changeOf(baseline: CaseOutcome, candidate: CaseOutcome, runs: JobRuns): Change {
   const sides = [baseline, candidate];
-  if (baseline.worst.prompt_hash !== candidate.worst.prompt_hash) return "drifted";
+  if (baseline.worst.prompt_hash !== candidate.worst.prompt_hash || runs.reworded.has(baseline.id))
+    return "drifted";
   if (sides.some(({ attempts }) => attempts.length < runs.repeat)) return "missing";
   if (sides.some(({ status }) => status === "error")) return "error";
   if (sides.some((side) => isUntimed(side, runs))) return "untimed";

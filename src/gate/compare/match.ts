@@ -12,6 +12,8 @@ export interface Match {
   candidate: GateRecord;
   /** Their checks had changed, so their stored answers were judged again. */
   rescored: string[];
+  /** A record has another prompt for these than today's suite. */
+  reworded: string[];
   /** In a record, but no longer in the suite. */
   retired: string[];
   /** How many attempts the longer run had. */
@@ -40,6 +42,7 @@ export async function matchRuns(
   const oldestFirst = [baseline, candidate].sort((a, b) => checkedAt(a) - checkedAt(b));
   const recorded = oldestFirst.flatMap(({ results }) => results);
   const today = suite?.cases.map((testCase) => versionOf(testCase, checker));
+  const current = today && new Set(today.map(keyOf));
   const latest = new Map((today ?? recorded).map((version) => [version.id, version.case]));
   const newestChecks = new Map([...recorded, ...(today ?? [])].map((version) => [keyOf(version), version]));
   const outdated = recorded.filter((each) => each.checks_hash !== newestChecks.get(keyOf(each))?.checks_hash);
@@ -68,6 +71,7 @@ export async function matchRuns(
     baseline: await level(baseline),
     candidate: await level(candidate),
     rescored: idsOf(outdated.filter(isWanted)),
+    reworded: idsOf(recorded.filter((each) => current && latest.has(each.id) && !current.has(keyOf(each)))),
     retired: idsOf(
       recorded.filter(({ id, job }) => !latest.has(id) && (options.jobs?.includes(job) ?? true)),
     ),

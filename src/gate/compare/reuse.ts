@@ -48,8 +48,9 @@ export async function findStoredRun(
   for (const path of await newestFirst(isLikely)) {
     const record = await readRecord(path, GATE_RECORD).catch(passOver);
     if (!record || record.header.rescored_from || !isSameSetup(record.header, setupOf(contender))) continue;
+    if (lacksMemory(record, plan)) continue;
     if (answersEverything(record, plan)) return { record, isWhole: true };
-    if (dirname(path) === RUNS_FOLDER && hasPlan(record, plan)) return { record, isWhole: false };
+    if (dirname(path) === RUNS_FOLDER && canComplete(record, contender)) return { record, isWhole: false };
   }
   return null;
 }
@@ -88,7 +89,15 @@ function answersEverything(record: GateRecord, { cases, checker, repeat }: GateP
   );
 }
 
-function hasPlan({ header }: GateRecord, { cases, checker, rules, repeat }: GatePlan): boolean {
+/** Naming the process is the remedy for unmeasured memory, so it has to bring a new measurement. */
+function lacksMemory({ results }: GateRecord, { process: { pid, container } }: GatePlan): boolean {
+  return (pid ?? container) !== undefined && results.every(({ peak_memory_mb }) => peak_memory_mb === null);
+}
+
+/** Whether the record was started on just what this contender would measure. */
+export function canComplete({ header }: GateRecord, contender: Contender): boolean {
+  if (!isSameSetup(header, setupOf(contender))) return false;
+  const { cases, checker, rules, repeat } = contender.plan;
   const planned = { ...header, ...describeCases(cases, checker, rules), repeat };
   return sha256OfJson(GATE_RECORD.plan(header)) === sha256OfJson(GATE_RECORD.plan(planned));
 }

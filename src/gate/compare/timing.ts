@@ -29,6 +29,18 @@ export function singleTimeouts(match: Match, thresholds: Thresholds): CaseResult
   });
 }
 
+/** For each job that is left out as "neither" only for one timeout of the baseline, that attempt. */
+export function timeoutsHidingAKeep(match: Match): CaseResult[] {
+  return splitByJob(match).flatMap((runs) => {
+    const timeouts = runs.baseline.filter(isTimeoutAlone);
+    if (timeouts.length !== 1) return [];
+    const { baseline, candidate } = weigh(runs);
+    const excused = weigh({ ...runs, baseline: excusing(runs.baseline, isTimeoutAlone) }).baseline;
+    const isNeither = baseline.verdict === "blocked" && candidate.verdict === "blocked";
+    return isNeither && excused.verdict !== "blocked" ? timeouts : [];
+  });
+}
+
 function keptJobs(match: Match, thresholds: Thresholds): JobRuns[] {
   return splitByJob(match).filter((runs) => isKept(runs, thresholds));
 }

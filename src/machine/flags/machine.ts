@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { type FlagTable, type FlagTables, flagTableSchema } from "../../checks/shell/table.js";
+import { replaceFile } from "../../support/files/stored.js";
 import { sha256OfJson } from "../../support/hash.js";
 import { cachePath } from "../../support/paths.js";
 import { ALLOW_LIST } from "./allow-list.js";
@@ -71,8 +72,7 @@ function readCache(path: string): FlagTable | undefined {
 function writeCache(path: string, table: FlagTable): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.${process.pid}`, JSON.stringify(table));
-    renameSync(`${path}.${process.pid}`, path);
+    replaceFile(path, JSON.stringify(table));
   } catch {
     // With a read-only cache the table is only made again next time.
   }

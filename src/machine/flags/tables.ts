@@ -3,9 +3,7 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { type FlagTable, type FlagTables, flagTableSchema } from "../../checks/shell/table.js";
 import { InputError, messageOf } from "../../support/errors.js";
-import { readText } from "../../support/files/text.js";
-import { isObject, parseJson } from "../../support/json.js";
-import { locate, validate } from "../../support/schema-problems.js";
+import { readStored } from "../../support/files/stored.js";
 import { ALLOW_LIST } from "./allow-list.js";
 import { machineTables } from "./machine.js";
 
@@ -17,7 +15,9 @@ const SAVE_AGAIN = "Make it with `swapgate flags --out FILE` on the machine that
 export function openFlagTables(file?: string): FlagTables {
   return file === undefined
     ? machineTables()
-    : new Map(readSaved(file).map((table) => [table.program, table]));
+    : new Map(
+        readStored(file, FORMAT, savedSchema, SAVE_AGAIN).tables.map((table) => [table.program, table]),
+      );
 }
 
 /** Saves the tables of the allow-list's programs and of any further ones, and returns them. */
@@ -45,23 +45,4 @@ export function saveFlagTables(file: string, programs: readonly string[] = []): 
     throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`, "Check the path and its permissions.");
   }
   return tables;
-}
-
-function readSaved(file: string): FlagTable[] {
-  const content = parseJson(readText(file));
-  if (!isObject(content) || !("tables" in content)) {
-    throw new InputError(`${file} is not a file of flag tables.`, SAVE_AGAIN);
-  }
-  if (typeof content.format === "number" && content.format > FORMAT) {
-    throw new InputError(`${file} has format ${content.format}, from a newer swapgate.`, "Upgrade swapgate.");
-  }
-  const checked = validate(savedSchema, content);
-  if ("value" in checked) return checked.value.tables;
-  throw new InputError(
-    checked.problems
-      .slice(0, 1)
-      .map((problem) => locate(file, problem))
-      .join(),
-    SAVE_AGAIN,
-  );
 }

@@ -46,7 +46,8 @@ export class HttpClient {
     this.#stallSeconds = stallSeconds ?? DEFAULT_STALL_SECONDS;
     const basic = credentials && Buffer.from(credentials).toString("base64");
     if (basic || apiKey) this.#headers.authorization = basic ? `Basic ${basic}` : `Bearer ${apiKey}`;
-    const password = credentials?.slice(credentials.indexOf(":") + 1);
+    // A token may stand alone, as the user's name.
+    const password = credentials?.replace(/:$/, "").replace(/^[^:]*:/, "");
     this.#secrets = [apiKey, basic, password].filter((secret): secret is string => Boolean(secret));
   }
 
@@ -63,7 +64,7 @@ export class HttpClient {
     if (status < 300) return yield* this.#read(response, call.signal);
     let body = "";
     for await (const piece of this.#read(response, call.signal)) body += piece;
-    throw statusError(this.host, status, this.#redact(body));
+    throw statusError(this.host, status, body, this.#describe(body));
   }
 
   /** One JSON message from the server. An error object is thrown, whatever the status was. */
@@ -108,6 +109,8 @@ export class HttpClient {
       };
       const request = this.#transport.request(this.host + path, options, (incoming) => {
         response = incoming;
+        // llama-server drops the connection after a stream, unannounced, and the next request would race that.
+        if (incoming.headers.server === "llama.cpp") request.shouldKeepAlive = false;
         resolve(incoming);
       });
       request.on("timeout", () => (response ?? request).destroy(this.#stalled(stallSeconds)));
@@ -160,12 +163,9 @@ export class HttpClient {
     );
   }
 
+  /** Some servers quote a rejected key in their error, in JSON that escapes parts of it. */
   #describe(text: string): string {
-    return describeBody(this.#redact(text));
-  }
-
-  /** Some servers quote a rejected key in their error. */
-  #redact(text: string): string {
-    return this.#secrets.reduce((safe, secret) => safe.replaceAll(secret, "***"), text);
+    const plain = JSON.stringify(parseJson(text)) ?? text;
+    return describeBody(this.#secrets.reduce((safe, secret) => safe.replaceAll(secret, "***"), plain));
   }
 }

@@ -30,10 +30,10 @@ export function isContextOverflow(message: string): boolean {
   return /context (length|size|window)|max_model_len|maximum model length/i.test(message);
 }
 
-export function statusError(host: string, status: number, body: string): HttpError {
-  const detail = describeBody(body);
+/** `detail` is what may be shown of the body. */
+export function statusError(host: string, status: number, body: string, detail: string): HttpError {
   const message = `${host} answered ${status}${detail && `: ${detail.replace(/\.$/, "")}`}.`;
-  const [fault, remedy] = classify(status, detail);
+  const [fault, remedy] = classify(status, describeBody(body));
   return new HttpError(status, fault, message, remedy);
 }
 

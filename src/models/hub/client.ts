@@ -11,6 +11,8 @@ export interface Repo {
 
 export function hubUrl(): string {
   const url = (process.env.HF_ENDPOINT || HUB_URL).replace(/\/+$/, "");
+  if (URL.parse(url)?.username || URL.parse(url)?.password)
+    throw new InputError("HF_ENDPOINT holds a user name or a password.", "Leave them out, and set HF_TOKEN.");
   if (/^https?:\/\//.test(url) && URL.canParse(url)) return url;
   throw new InputError("HF_ENDPOINT is not an http or https address.", "Correct it or unset it.");
 }
@@ -23,6 +25,8 @@ export async function askHub(repo: Repo, url: string, init: RequestInit): Promis
   }
   const headers = new Headers(init.headers);
   const token = process.env.HF_TOKEN?.trim();
+  if (token && !/^[ -~]+$/.test(token))
+    throw new InputError("HF_TOKEN holds a line break or a character outside ASCII.", "Copy it again.");
   // fetch itself drops the header when a redirect leaves the origin.
   if (token && new URL(url).origin === hub.origin) headers.set("authorization", `Bearer ${token}`);
   const response = await fetch(url, { ...init, headers }).catch((error: unknown) => {

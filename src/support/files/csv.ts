@@ -1,6 +1,7 @@
 import Papa from "papaparse";
 import { InputError } from "../errors.js";
-import { readText } from "./text.js";
+import { LIMITS } from "../limits.js";
+import { readText, tooManyRows } from "./text.js";
 
 export interface CsvRow {
   line: number;
@@ -32,8 +33,11 @@ export function columnName(heading: string): string {
 export function readCsv(path: string, knownColumns: readonly string[]): CsvRow[] {
   const text = readText(path);
   const { separator, line } = findHeader(path, text, knownColumns);
-  const tableWith = (delimiter: string): RawRow[] =>
-    parseRows(text, delimiter).filter((row) => row.line >= line);
+  const tableWith = (delimiter: string): RawRow[] => {
+    const rows = parseRows(text, delimiter, LIMITS.rows + 1);
+    if (rows.length > LIMITS.rows) throw tooManyRows(path);
+    return rows.filter((row) => row.line >= line);
+  };
   const table = tableWith(separator);
   // Typed by hand, a table may have a space after each separator, which belongs to no cell.
   const isSpaced =
@@ -65,7 +69,7 @@ function findHeader(
   );
 }
 
-function parseRows(text: string, delimiter: string, maxRows = Number.POSITIVE_INFINITY): RawRow[] {
+function parseRows(text: string, delimiter: string, maxRows: number): RawRow[] {
   const rows: RawRow[] = [];
   let line = 1;
   let offset = 0;

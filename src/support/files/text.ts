@@ -2,9 +2,10 @@ import { readFileSync, statSync } from "node:fs";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { codeOf, InputError, messageOf } from "../errors.js";
 import { LIMITS, MEBIBYTE } from "../limits.js";
+import { countOf } from "../text.js";
 
 /** A user's text file with `\n` line ends. Bytes that are not Unicode are refused, never replaced. */
-export function readText(path: string, maxBytes: number = LIMITS.fileBytes): string {
+export function readText(path: string, maxBytes?: number): string {
   const bytes = readBytes(path, maxBytes);
   try {
     const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
@@ -14,7 +15,7 @@ export function readText(path: string, maxBytes: number = LIMITS.fileBytes): str
   }
 }
 
-function readBytes(path: string, maxBytes: number): Buffer {
+export function readBytes(path: string, maxBytes: number = LIMITS.fileBytes): Buffer {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) throw new InputError(`${path} is not a file.`, "Check the path.");
@@ -34,6 +35,13 @@ export function unreadable(path: string, error: unknown): InputError {
   return codeOf(error) === "ENOENT"
     ? new InputError(`${path} does not exist.`, "Check the path.")
     : new InputError(`Cannot read ${path}: ${messageOf(error)}.`, "Check the path and its permissions.");
+}
+
+export function tooManyRows(path: string): InputError {
+  return new InputError(
+    `${path} is over the limit of ${countOf(LIMITS.rows, "row")}.`,
+    "Split it into several files.",
+  );
 }
 
 export function tooDeep(path: string): InputError {

@@ -9,6 +9,7 @@ import {
   LineCounter,
   parseDocument,
   type Scalar,
+  visit,
 } from "yaml";
 import { InputError, messageOf } from "../errors.js";
 import { nestsDeeperThan } from "../json.js";
@@ -28,10 +29,12 @@ export interface YamlFile {
 /** `holdsText` names the places where an unquoted `007` or `true` means those very characters. */
 export function readYaml(path: string, holdsText?: (keys: KeyPath) => boolean): YamlFile {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readText(path, LIMITS.yamlBytes), {
+  const document = parseDocument(readBounded(path), {
     lineCounter,
     merge: true,
     prettyErrors: false,
+    // The library compares every key with every other.
+    uniqueKeys: false,
   });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const [error] = [
@@ -46,6 +49,13 @@ export function readYaml(path: string, holdsText?: (keys: KeyPath) => boolean): 
     );
   }
   refuseOversize(path, document);
+  const repeated = repeatedKey(document);
+  if (repeated) {
+    throw new InputError(
+      `${path}:${lineAt(repeated.range?.[0] ?? 0)}: "${repeated.source}" is given twice.`,
+      "Remove one, or put its values in one list.",
+    );
+  }
   for (const [keys, scalar] of holdsText ? scalarsIn(document.contents, []) : []) {
     if (!holdsText?.(keys) || scalar.type !== "PLAIN") continue;
     if (/^\S/.test(scalar.comment ?? "")) {
@@ -57,6 +67,28 @@ export function readYaml(path: string, holdsText?: (keys: KeyPath) => boolean): 
     if (scalar.value !== null) scalar.value = scalar.source;
   }
   return { value: toValue(path, document), lineOf: (keys) => lineAt(offsetOf(document, keys)) };
+}
+
+/** Each value takes about a kilobyte while it is parsed. */
+function readBounded(path: string): string {
+  const text = readText(path, LIMITS.yamlBytes);
+  if (text.replace(/[^,\n]+/g, "").length <= LIMITS.yamlLinesAndCommas) return text;
+  throw new InputError(
+    `${path} is over the limit of ${LIMITS.yamlLinesAndCommas.toLocaleString("en-US")} lines and commas.`,
+    "Split it into several files.",
+  );
+}
+
+function repeatedKey(document: Document): Scalar | undefined {
+  let repeated: Scalar | undefined;
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      const keys = items.map(({ key }) => key).filter((key) => isScalar(key));
+      repeated ??= keys.find(({ value }) => seen.size === seen.add(value).size);
+    },
+  });
+  return repeated;
 }
 
 function* scalarsIn(node: unknown, keys: KeyPath): Generator<[KeyPath, Scalar]> {

@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import Papa from "papaparse";
 import { z } from "zod";
+import { readBytes } from "../../support/files/text.js";
 import { published } from "../data/published.js";
 import { fieldsOf } from "../data/rows.js";
 import { strip } from "../python/text.js";
@@ -45,7 +45,7 @@ export const mmlu: Task = {
 
 /** The authors' files have no header, and a carriage return inside a cell is part of the prompt. */
 function readOriginal(path: string): Row[] {
-  const { data } = Papa.parse<string[]>(readFileSync(path, "utf8"), { delimiter: ",", skipEmptyLines: true });
+  const { data } = Papa.parse<string[]>(readBytes(path).toString(), { delimiter: ",", skipEmptyLines: true });
   return data.map(([question, ...rest], index) => ({
     place: `${path}, row ${index + 1}`,
     fields: { question, choices: rest.slice(0, -1), answer: LETTERS.indexOf(rest.at(-1)?.trim() ?? "") },

@@ -4,6 +4,7 @@ import { InputError } from "../../support/errors.js";
 import { readText } from "../../support/files/text.js";
 import { readYaml } from "../../support/files/yaml.js";
 import { sha256OfJson } from "../../support/hash.js";
+import { LIMITS } from "../../support/limits.js";
 import { validateYaml } from "../../support/schema-problems.js";
 import { suggest } from "../../support/suggest.js";
 import { isTable, readRows } from "../data/rows.js";
@@ -13,12 +14,20 @@ import { matchOf } from "./generation.js";
 import { columnsOf, questionReader } from "./questions.js";
 import { METRICS, type TaskFile, taskFileSchema } from "./schema.js";
 
-const TEXT_KEYS: readonly PropertyKey[] = ["task", "doc_to_choice", "until", "regexes_to_ignore", "fallback"];
+const TEXT_KEYS: readonly PropertyKey[] = [
+  "task",
+  "description",
+  "doc_to_text",
+  "doc_to_choice",
+  "until",
+  "regexes_to_ignore",
+  "fallback",
+];
 
 /** The user's own task, in lm-evaluation-harness's YAML. */
 export function readTaskFile(path: string): Task {
-  const yaml = readYaml(path, (keys) => keys.some((key) => TEXT_KEYS.includes(key)));
   refuseFunctions(path);
+  const yaml = readYaml(path, (keys) => keys.some((key) => TEXT_KEYS.includes(key)));
   const file = validateYaml(taskFileSchema, path, yaml);
   const placeOf = (key: string): string => `${path}:${yaml.lineOf([key])}: ${key}`;
   const description = compileTemplate(placeOf("description"), file.description);
@@ -34,9 +43,9 @@ export function readTaskFile(path: string): Task {
   };
 }
 
-/** The YAML reader would take the tagged name of a Python function for plain text. */
+/** The YAML reader would only call the tag unknown. */
 function refuseFunctions(path: string): void {
-  const lines = readText(path).split("\n");
+  const lines = readText(path, LIMITS.yamlBytes).split("\n");
   const index = lines.findIndex((line) => /^[\s-]*["\w]+:\s+!function\s/.test(line));
   if (index >= 0) throw new InputError(`${path}:${index + 1}: !function runs Python code.`, NEEDS_PYTHON);
 }

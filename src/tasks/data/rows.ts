@@ -1,12 +1,10 @@
-import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
 import type { z } from "zod";
 import { InputError, messageOf } from "../../support/errors.js";
 import { columnName, readCsv } from "../../support/files/csv.js";
-import { readJsonLines } from "../../support/files/json-lines.js";
-import { readText, unreadable } from "../../support/files/text.js";
-import { isObject, type JsonObject, parseJson } from "../../support/json.js";
-import { LIMITS, MEBIBYTE } from "../../support/limits.js";
+import { readJson, readJsonLines } from "../../support/files/json.js";
+import { readBytes, readText } from "../../support/files/text.js";
+import { isObject, type JsonObject } from "../../support/json.js";
 import { validate } from "../../support/schema-problems.js";
 import type { Row } from "../task.js";
 
@@ -15,8 +13,9 @@ export async function readRows(path: string, columns: readonly string[] = []): P
   const extension = extname(path).toLowerCase();
   if (extension === ".parquet") return numbered(path, await readParquet(path));
   if (isTable(path)) return readTable(path, columns);
-  const whole = extension === ".json" ? parseJson(readText(path)) : undefined;
-  if (Array.isArray(whole)) return numbered(path, whole);
+  // lm-eval's data sets often hold JSON Lines under the name .json.
+  if (extension === ".json" && /^\s*\[/.test(readText(path)))
+    return numbered(path, [readJson(path, "Write one array of rows.").value].flat());
   return Array.from(readJsonLines(path), (parsed) => {
     const place = `${path}:${parsed.line}`;
     if ("problem" in parsed) throw new InputError(`${place}: ${parsed.problem}.`);
@@ -65,16 +64,12 @@ function readTable(path: string, columns: readonly string[]): Row[] {
 }
 
 async function readParquet(path: string): Promise<unknown[]> {
-  const { size } = await stat(path).catch((error: unknown) => Promise.reject(unreadable(path, error)));
-  if (size > LIMITS.fileBytes) {
-    throw new InputError(`${path} is over the limit of ${LIMITS.fileBytes / MEBIBYTE} MB.`, "Split it up.");
-  }
+  const file = new Uint8Array(readBytes(path)).buffer;
   const [{ parquetReadObjects }, { compressors }] = await Promise.all([
     import("hyparquet"),
     import("hyparquet-compressors"),
   ]);
   try {
-    const file = new Uint8Array(await readFile(path)).buffer;
     return JSON.parse(JSON.stringify(await parquetReadObjects({ file, compressors }), withoutBigInts));
   } catch (error) {
     throw new InputError(`Cannot read ${path} as Parquet: ${messageOf(error)}.`, "Check that it is whole.");
