@@ -33,10 +33,10 @@ export function locate(place: string, { keys, message }: FieldProblem): string {
   return keys.length > 0 ? `${place}: ${keys.join(".")}: ${message}` : `${place}: ${message}`;
 }
 
-export function problemList(problems: readonly string[]): InputError {
+export function problemList(problems: readonly string[], remedy?: string): InputError {
   const hidden = problems.length - PROBLEMS_SHOWN;
   const lines = [...problems.slice(0, PROBLEMS_SHOWN), ...(hidden > 0 ? [`and ${hidden} more`] : [])];
-  return new InputError(lines.join("\n"));
+  return new InputError(lines.join("\n"), remedy);
 }
 
 function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {

@@ -12,9 +12,11 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { describeWith, ROOT } from "../support/needs.js";
+import { startLlamaServer } from "../support/real-servers.js";
 import { standInServer } from "../support/server.js";
+import { testModelGguf } from "../support/test-model.js";
 
 const exec = promisify(execFile);
 const INSTALL = ["install", "--omit=optional", "--prefer-offline", "--no-audit", "--no-fund"];
@@ -32,6 +34,18 @@ describeWith(["npm", "git", "registry"], "the installed package", () => {
     mkdirSync(join(work, folder));
     writeFileSync(join(work, folder, "package.json"), '{ "type": "module" }');
     await exec("npm", [...INSTALL, source], { cwd: join(work, folder) });
+  }
+
+  async function runExample(name, args, host) {
+    const cwd = join(work, "tarball");
+    cpSync(join(ROOT, "examples/library"), cwd, { recursive: true });
+    await exec(join(ROOT, "node_modules/.bin/tsc"), [
+      "-p",
+      cwd,
+      "--typeRoots",
+      join(ROOT, "node_modules/@types"),
+    ]);
+    return exec(process.execPath, [`${name}.js`, ...args], { cwd, env: { ...env(), LLM_HOST: host } });
   }
 
   beforeAll(async () => {
@@ -72,22 +86,22 @@ describeWith(["npm", "git", "registry"], "the installed package", () => {
     expect((await swapgate("tarball", "init")).stdout).toContain("cases.schema.json");
   });
 
-  test("compiles the typed examples, and runs cases with a custom check and compares them", async () => {
-    const folder = join(work, "tarball");
-    cpSync(join(ROOT, "examples/library"), folder, { recursive: true });
-    await exec(join(ROOT, "node_modules/.bin/tsc"), [
-      "-p",
-      folder,
-      "--typeRoots",
-      join(ROOT, "node_modules/@types"),
-    ]);
+  test("the typed example runs cases with a custom check, and compares them", async () => {
     const reply = ({ model }) => (model.startsWith("old") ? "30 2 * * *" : "30 2 * *");
     const server = await standInServer({ models: ["old", "new"], reply });
-    const { stdout } = await exec(process.execPath, ["run-and-compare.js", "old", "new"], {
-      cwd: folder,
-      env: { ...env(), LLM_HOST: server.url },
-    });
+    const { stdout } = await runExample("run-and-compare", ["old", "new"], server.url);
     expect(stdout).toMatch(/^old: 1 passed, 0 failed\nnew: 0 passed, 1 failed\n.*\nverdict: keep\n$/);
+  });
+
+  describeWith(["model", "llama-server"], "on a trained model", () => {
+    test("the typed example chats, continues text and scores it", async () => {
+      const server = await startLlamaServer(await testModelGguf());
+      onTestFinished(() => server.stop());
+      const { stdout } = await runExample("call-a-model", ["smol"], server.url);
+      expect(stdout).toMatch(/^chat: The capital of France is Paris .*\nraw text: four, five,\n/);
+      const [paris, rome] = [...stdout.matchAll(/: (-[\d.]+)$/gm)].map(([, logprob]) => Number(logprob));
+      expect(paris).toBeGreaterThan(rome);
+    });
   });
 
   test("builds itself when installed from a git URL", async () => {

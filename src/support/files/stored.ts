@@ -2,7 +2,7 @@ import { renameSync, writeFileSync } from "node:fs";
 import type { z } from "zod";
 import { InputError } from "../errors.js";
 import { isObject } from "../json.js";
-import { locate, validate } from "../schema-problems.js";
+import { locate, problemList, validate } from "../schema-problems.js";
 import { readJson } from "./json.js";
 
 /** A JSON file that swapgate wrote, in `format` or an earlier one. */
@@ -11,7 +11,10 @@ export function readStored<T>(path: string, format: number, schema: z.ZodType<T>
   if (isObject(value)) refuseNewerFormat(path, value.format, format);
   const checked = validate(schema, value);
   if ("value" in checked) return checked.value;
-  throw new InputError(checked.problems.map((problem) => locate(path, problem))[0] ?? path, remedy);
+  throw problemList(
+    checked.problems.map((problem) => locate(path, problem)),
+    remedy,
+  );
 }
 
 export function refuseNewerFormat(path: string, found: unknown, known: number): void {
