@@ -42,7 +42,7 @@ describeWith(["model", "ollama"], "real Ollama", () => {
     "under --start with %s slot(s): %s, slower cold than warm, and gone afterwards",
     async (slots, behaviour) => {
       const args =
-        "--model smol --concurrency 4 --requests 4 --prompt long --long-words 60 --with-stop off --max-tokens 8";
+        "--model smol --concurrency 4 --requests 4 --prompt long --long-words 60 --with-stop off --max-tokens 40";
       const env = {
         OLLAMA_HOST: `127.0.0.1:${await freePort()}`,
         OLLAMA_MODELS: ollama.store,
