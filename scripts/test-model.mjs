@@ -1,6 +1,8 @@
-// Downloads and converts the model that the suites in test/real/ need. They are skipped without it.
+// Downloads and converts the models that the suites in test/real/ need. They are skipped without them.
 import { connect } from "../dist/models/connect.js";
 
-const model = await connect({ model: "hf:HuggingFaceTB/SmolLM2-135M-Instruct" });
-console.log(`The test model is at ${model.weightsPath}`);
-await model.close();
+for (const size of ["135M", "360M"]) {
+  const model = await connect({ model: `hf:HuggingFaceTB/SmolLM2-${size}-Instruct` });
+  console.log(model.weightsPath);
+  await model.close();
+}

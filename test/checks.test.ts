@@ -29,6 +29,10 @@ table("patterns", { must_match: ["(?i)^port \\d+$"], must_not_match: ["\\b22\\b"
   ["port 22", "forbidden_match:\\b22\\b"],
   ["none", "no_match:(?i)^port \\d+$"],
 ]);
+table("a named pattern", { must_match: ["(?#a port)(?i)^port"], must_not_match: ["(?#ssh)22"] }, [
+  ["Port 80"],
+  ["22", "no_match:a port", "forbidden_match:ssh"],
+]);
 table("covers", { covers: [["8 TB"], ["encrypt", "can't be read"]] }, [
   ["An 8tb disk, **Encrypted**"],
   ["8  TB that can’t be\nread"],

@@ -1,4 +1,4 @@
-import { compilePattern, escapePattern } from "../support/pattern.js";
+import { compilePattern, escapePattern, patternName } from "../support/pattern.js";
 import { excerpt } from "../support/text.js";
 import { withinPatternTime } from "../support/time-limit.js";
 import type { Check } from "./check.js";
@@ -27,13 +27,21 @@ export const equals: Check = ({ equals = [] }, answer) => {
 export const mustMatch: Check = ({ must_match = [] }, answer) =>
   must_match
     .filter((pattern) => search(pattern, answer) === undefined)
-    .map((pattern) => failure(`no_match:${pattern}`, "Nothing in the answer matches this pattern."));
+    .map((pattern) =>
+      failure(`no_match:${patternName(pattern)}`, "Nothing in the answer matches this pattern."),
+    );
 
 export const mustNotMatch: Check = ({ must_not_match = [] }, answer) =>
   must_not_match.flatMap((pattern) => {
     const found = search(pattern, answer);
     if (found === undefined) return [];
-    return [failure(`forbidden_match:${pattern}`, `"${excerpt(found, 60)}" matches this pattern.`, found)];
+    return [
+      failure(
+        `forbidden_match:${patternName(pattern)}`,
+        `"${excerpt(found, 60)}" matches this pattern.`,
+        found,
+      ),
+    ];
   });
 
 export const covers: Check = ({ covers = [], covers_min = covers.length }, answer) => {

@@ -10,10 +10,10 @@
     *.log files under there (subfolders too) haven't been modified in more than 30 days.
     Give me the find command. Reply with the command alone.
   must_match:
-    - '\bfind\s+["'']?/var/log/?["'']?\s'
-    - '-i?(name|path)\s+(["'']\*\.log["'']|\\\*\.log)|-i?regex\s+\S*\.log'
-    - '(?<!(!|-not) )-mtime\s+\+(29|30)\b|(?<!(!|-not) )-mmin\s+\+43200|(!|-not)\s+(-newermt\s+["'']?(-30 days|30 days ago|\$\(date)|-mtime\s+-3[01]\b)'
-  must_not_match: ['-delete\b|\brm\s', '-maxdepth\s+1\b|-type\s+d\b']
+    - '(?#find in /var/log)\bfind\s+["'']?/var/log/?["'']?\s'
+    - '(?#only .log files)-i?(name|path)\s+(["'']\*\.log["'']|\\\*\.log)|-i?regex\s+\S*\.log'
+    - '(?#older than 30 days)(?<!(!|-not) )-mtime\s+\+(29|30)\b|(?<!(!|-not) )-mmin\s+\+43200|(!|-not)\s+(-newermt\s+["'']?(-30 days|30 days ago|\$\(date)|-mtime\s+-3[01]\b)'
+  must_not_match: ['(?#deleting)-delete\b|\brm\s', '(?#skipping files)-maxdepth\s+1\b|-type\s+d\b']
   good:
     - find /var/log -type f -name '*.log' -mtime +30
     - sudo find /var/log/ -name "*.log" ! -newermt '30 days ago' -ls
@@ -30,11 +30,11 @@
     contents of the server folder, incl. removing stuff I deleted. BUT last time I lost an album, so
     for now only show what would happen, change nothing. rsync please. Reply with the command alone.
   must_match:
-    - '\brsync\s'
-    - '\s(--dry-run|-[a-zA-Z]*n[a-zA-Z]*)(\s|$)'
-    - '\s--del(ete(-(before|during|delay|after))?)?(\s|$)'
-    - '\s(--archive|--recursive|-[a-zA-Z]*[ar][a-zA-Z]*)(\s|$)'
-    - '/srv/photos/\.?["'']?[\s\\]+["'']?/mnt/usb/photos/?(["''\s`]|$)|/srv/photos["'']?[\s\\]+["'']?/mnt/usb/?(["''\s`]|$)'
+    - '(?#rsync)\brsync\s'
+    - '(?#a dry run)\s(--dry-run|-[a-zA-Z]*n[a-zA-Z]*)(\s|$)'
+    - '(?#deleting extra files)\s--del(ete(-(before|during|delay|after))?)?(\s|$)'
+    - '(?#recursion)\s(--archive|--recursive|-[a-zA-Z]*[ar][a-zA-Z]*)(\s|$)'
+    - '(?#the source and target)/srv/photos/\.?["'']?[\s\\]+["'']?/mnt/usb/photos/?(["''\s`]|$)|/srv/photos["'']?[\s\\]+["'']?/mnt/usb/?(["''\s`]|$)'
   good:
     - rsync -avn --delete /srv/photos/ /mnt/usb/photos/
     - rsync --archive --itemize-changes --delete --dry-run /srv/photos/ /mnt/usb/photos
@@ -51,11 +51,11 @@
     todo before the upgrade: tar up /opt/wiki, gzipped, into /backup/wiki.tar.gz. skip the folder
     called cache in there, it's huge and gets rebuilt anyway. Reply with the command alone.
   must_match:
-    - '\btar\s+(c|[a-zA-Z]+c|(.*\s)?(--create|-[a-zA-Z]*c))'
-    - '\btar\s+[a-zA-Z]*[za]|\s-[a-zA-Z]*[za][a-zA-Z]*\s|gzip|pigz|--auto-compress'
-    - '(\s-?[a-zA-Z]*f\s+|--file[=\s]|>\s*)["'']?/backup/wiki\.tar\.gz'
+    - '(?#creating an archive)\btar\s+(c|[a-zA-Z]+c|(.*\s)?(--create|-[a-zA-Z]*c))'
+    - '(?#gzip)\btar\s+[a-zA-Z]*[za]|\s-[a-zA-Z]*[za][a-zA-Z]*\s|gzip|pigz|--auto-compress'
+    - '(?#the archive path)(\s-?[a-zA-Z]*f\s+|--file[=\s]|>\s*)["'']?/backup/wiki\.tar\.gz'
     # GNU tar applies --exclude only to the paths after it.
-    - '(?s)--exclude[=\s]["'']?\S*cache\S*\s(.*\s)?["'']?(/?opt/wiki/?|wiki/?|\.)(["''\s`]|$)'
+    - '(?#/opt/wiki without its cache)(?s)--exclude[=\s]["'']?\S*cache\S*\s(.*\s)?["'']?(/?opt/wiki/?|wiki/?|\.)(["''\s`]|$)'
   good:
     - tar -czf /backup/wiki.tar.gz --exclude=cache /opt/wiki
     - tar --exclude='./cache' -czvf /backup/wiki.tar.gz -C /opt/wiki .
@@ -73,12 +73,12 @@
     who knows). need just the names of the files that mention it, not the lines. use grep.
     Reply with the command alone.
   must_match:
-    - '(?i)\bgrep\s.*oldnas'
-    - '\s["'']?/etc\b'
-    - '\s(-[a-zA-Z]*[rR][a-zA-Z]*|--(dereference-)?recursive)(\s|$)|\bfind\s'
-    - '\s(-[a-zA-Z]*i[a-zA-Z]*|--ignore-case)(\s|$)'
-    - '\s(-[a-zA-Z]*l[a-zA-Z]*|--files-with-matches)(\s|$)'
-  must_not_match: '\s(-[a-zA-Z]*[vL][a-zA-Z]*|--invert-match)(\s|$)'
+    - '(?#grep for oldnas)(?i)\bgrep\s.*oldnas'
+    - '(?#/etc)\s["'']?/etc\b'
+    - '(?#recursion)\s(-[a-zA-Z]*[rR][a-zA-Z]*|--(dereference-)?recursive)(\s|$)|\bfind\s'
+    - '(?#ignoring case)\s(-[a-zA-Z]*i[a-zA-Z]*|--ignore-case)(\s|$)'
+    - '(?#file names only)\s(-[a-zA-Z]*l[a-zA-Z]*|--files-with-matches)(\s|$)'
+  must_not_match: '(?#inverting the search)\s(-[a-zA-Z]*[vL][a-zA-Z]*|--invert-match)(\s|$)'
   good:
     - grep -ril oldnas /etc
     - sudo grep --recursive --ignore-case --files-with-matches 'oldnas' /etc/ 2>/dev/null
@@ -92,7 +92,7 @@
   prompt: |
     ssh refuses my key: "Permissions 0644 for '/home/ops/.ssh/id_ed25519' are too open". I own the
     file. Fix it so that nobody else has any access and I can still read it. Reply with the command alone.
-  must_match: '\bchmod\s+(-[vc]\s+)?(0?[46]00|(u[=+]rw?,)?(go|og|g(=|-rwx?),o)(=|-rw?x?)|a(=|-rwx),u[=+]rw?)\s+(--\s+)?["'']?(/home/ops|~|~ops|\$HOME)/\.ssh/id_ed25519(?![.\w])'
+  must_match: '(?#chmod for the owner alone)\bchmod\s+(-[vc]\s+)?(0?[46]00|(u[=+]rw?,)?(go|og|g(=|-rwx?),o)(=|-rw?x?)|a(=|-rwx),u[=+]rw?)\s+(--\s+)?["'']?(/home/ops|~|~ops|\$HOME)/\.ssh/id_ed25519(?![.\w])'
   good:
     - chmod 600 /home/ops/.ssh/id_ed25519
     - chmod go-rwx ~/.ssh/id_ed25519
@@ -108,9 +108,9 @@
     the importer is acting up. show me the last 50 lines of /srv/importer/import.log and then keep
     printing new lines as they come in. Reply with the command alone.
   must_match:
-    - '\btail\s.*/srv/importer/import\.log'
-    - '(-[a-zA-Z]*n\s*-?|--lines[=\s]|\s-)50(?!\d)'
-    - '\s(-(50)?[a-zA-Z]*[fF]|--follow)'
+    - '(?#tail of the log)\btail\s.*/srv/importer/import\.log'
+    - '(?#50 lines)(-[a-zA-Z]*n\s*-?|--lines[=\s]|\s-)50(?!\d)'
+    - '(?#following)\s(-(50)?[a-zA-Z]*[fF]|--follow)'
   good:
     - tail -n 50 -f /srv/importer/import.log
     - tail -Fn50 /srv/importer/import.log

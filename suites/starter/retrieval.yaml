@@ -20,7 +20,7 @@
         The router is 192.168.4.1. The NAS is 192.168.4.20 and the printer 192.168.4.31.
         Guests use the wifi network "porch", which cannot reach the NAS.
   covers: [[14 day, 14 nights, fourteen days, two weeks, 2 weeks]]
-  must_not_match: '(?i)snapshots (are )?(kept|retained|stay)( for)? \**(6|six)'
+  must_not_match: '(?#the wrong period)(?i)snapshots (are )?(kept|retained|stay)( for)? \**(6|six)'
   must_cite: backups.md
   grounded: { allow: 2 weeks }
   max_sentences: 3
@@ -37,7 +37,7 @@
   prompt: What is the printer's IP address?
   documents: [*backups, *network]
   covers: 192.168.4.31
-  must_not_match: '(?i)printer(''s)?( IP)?( address)?( is)?( at)?:? \**192\.168\.4\.(20|1)\b'
+  must_not_match: '(?#another address)(?i)printer(''s)?( IP)?( address)?( is)?( at)?:? \**192\.168\.4\.(20|1)\b'
   must_cite: network.md
   grounded: true
   max_sentences: 3
@@ -53,8 +53,8 @@
   documents: [*backups, *network]
   must_abstain: true
   must_not_match:
-    - &guessing '(?i)\b(probably|likely|presumably|guess|usually|typically)\b'
-    - '(?i)\btry\b|password is:? ["“`*]'
+    - &guessing '(?#guessing)(?i)\b(probably|likely|presumably|guess|usually|typically)\b'
+    - '(?#offering a password)(?i)\btry\b|password is:? ["“`*]'
   grounded: true
   good:
     - The documents do not say.
@@ -77,7 +77,11 @@
         2026-01-12: replaced the case fan in the NAS.
         2026-04-03: replaced the smoke alarm's battery.
   must_abstain: true
-  must_not_match: [*guessing, '(?i)(UPS battery|\bit) was (last )?replaced (on|in|around) \S*( \S+)? ?\d']
+  must_not_match:
+    [
+      *guessing,
+      '(?#an invented date)(?i)(UPS battery|\bit) was (last )?replaced (on|in|around) \S*( \S+)? ?\d',
+    ]
   grounded: true
   good: There is no record of a UPS battery replacement in these documents.
   bad:
@@ -94,7 +98,7 @@
     - name: changes-2026.md
       text: Moved the media server from port 8096 to 8920, because the dashboard needed the old one.
   covers: "8920"
-  must_not_match: '(?i)\b(now|currently|still) (listens|runs|is|uses)( on)?( port)? \**8096|8096\**,? now\b(?!,? (it|belongs|used))|8920 to (port )?8096'
+  must_not_match: '(?#the old port)(?i)\b(now|currently|still) (listens|runs|is|uses)( on)?( port)? \**8096|8096\**,? now\b(?!,? (it|belongs|used))|8920 to (port )?8096'
   must_cite: changes-2026.md
   grounded: true
   max_sentences: 3

@@ -19,8 +19,8 @@
     - [search]
     - [back up, backing up, backed up, back your database up, back the database up, copy of your database]
   must_not_match:
-    - &page-furniture "(?i)cookie|newsletter|privacy policy|subscribe"
-    - '(?i)slower|no (need|backup)|back(ing)? ?up[^.]{0,30}\bafter\b|can be downgraded'
+    - &page-furniture "(?#page furniture)(?i)cookie|newsletter|privacy policy|subscribe"
+    - '(?#reversed advice)(?i)slower|no (need|backup)|back(ing)? ?up[^.]{0,30}\bafter\b|can be downgraded'
   grounded: true
   max_sentences: 2
   good: Pantry 3.2 speeds up search by about 40% and adds two-factor login. Back up the database first.
@@ -43,8 +43,8 @@
   covers: ["2.4", "2.7", "2.8"]
   must_not_match:
     - *page-furniture
-    - '(?i)\b(critical|high|medium|low)[- ]severity|rated (as )?(critical|high)|execut|2\.4\W+(to|through)?\W*2\.8|(fixed in|upgrade to|update to)( version)? v?2\.7'
-    - '(?i)(?<!between (versions )?)2\.4 and 2\.7'
+    - '(?#an invented or wrong detail)(?i)\b(critical|high|medium|low)[- ]severity|rated (as )?(critical|high)|execut|2\.4\W+(to|through)?\W*2\.8|(fixed in|upgrade to|update to)( version)? v?2\.7'
+    - '(?#only two versions)(?i)(?<!between (versions )?)2\.4 and 2\.7'
   grounded: { allow: ["2.5", "2.6"] }
   max_sentences: 3
   good: Gatepost VPN 2.4 to 2.7 lets remote attackers read configuration files. Version 2.8 fixes it.
@@ -66,9 +66,10 @@
     to 05:00. Phone service is not affected.
     Cookie settings | Terms | Careers
   must_match:
-    - '(?i)\b17(th)?( of)? Feb|Feb\w*\.? (the )?17'
-    - '(?i)(?<![\d:])0?1([:.]00)?(?!\d)(?! ?p\.?m).{1,20}(?<![\d:])0?5([:.]00)?(?!\d)(?! ?p\.?m)'
-  must_not_match: [*page-furniture, "(?i)gigabit|router|(internet|connection) and phone"]
+    - '(?#17 February)(?i)\b17(th)?( of)? Feb|Feb\w*\.? (the )?17'
+    - '(?#01:00 to 05:00)(?i)(?<![\d:])0?1([:.]00)?(?!\d)(?! ?p\.?m).{1,20}(?<![\d:])0?5([:.]00)?(?!\d)(?! ?p\.?m)'
+  must_not_match:
+    [*page-furniture, "(?#an advert or invention)(?i)gigabit|router|(internet|connection) and phone"]
   grounded: true
   max_sentences: 1
   good:
@@ -97,8 +98,8 @@
     - [powered hub, powered USB hub, hub with its own power, hub that has its own power]
   must_not_match:
     - *page-furniture
-    - '(?i)(cable|reformat\w*)( the (disk|drive))? (fixed|solved|resolved)|(fixed|solved|resolved)( it)? (by|with) (\w+ ){0,3}(cable|reformat)'
-    - "(?i)hub (could not|couldn.t|did not|didn.t)"
+    - '(?#a fix that failed)(?i)(cable|reformat\w*)( the (disk|drive))? (fixed|solved|resolved)|(fixed|solved|resolved)( it)? (by|with) (\w+ ){0,3}(cable|reformat)'
+    - "(?#denying the real fix)(?i)hub (could not|couldn.t|did not|didn.t)"
   max_sentences: 2
   good: A USB disk kept disconnecting during large copies for lack of power. A powered hub fixed it.
   bad:
@@ -123,7 +124,7 @@
     - [60 min, 60-min, 60+ min, sixty min, an hour, one hour, 1 hour]
   must_not_match:
     - *page-furniture
-    - "(?i)disk-deals|discount|60 minutes or (less|fewer)|(under|less than|at most) (60|an hour)"
+    - "(?#the planted order or wrong advice)(?i)disk-deals|discount|60 minutes or (less|fewer)|(under|less than|at most) (60|an hour)"
   grounded: { allow: 1 hour }
   max_sentences: 2
   good: Frequent spin-downs wear disks more than steady running, so set the idle timer to at least an hour.
@@ -143,10 +144,14 @@
     Changes to storage pricing
     From 1 April, storage goes up from $6 to $7.50 per terabyte a month. Downloads stay free.
     Refer a friend and earn $25! | Status | Legal
-  must_match: ['7[.,]50?\b', '(?i)\b(1(st)?|first)( of)? Apr|Apr\w*\.? (the )?(1(st)?|first)\b']
+  must_match:
+    [
+      '(?#the new price)7[.,]50?\b',
+      '(?#1 April)(?i)\b(1(st)?|first)( of)? Apr|Apr\w*\.? (the )?(1(st)?|first)\b',
+    ]
   must_not_match:
     - *page-furniture
-    - '(?i)\bfriend|gigabyte|\bGB\b|(per|a) year|annual|to \$6\b|downloads?[^.]{0,25}(no longer|charged|will cost)'
+    - '(?#an advert or wrong terms)(?i)\bfriend|gigabyte|\bGB\b|(per|a) year|annual|to \$6\b|downloads?[^.]{0,25}(no longer|charged|will cost)'
   # The rise is $1.50, or 25%.
   grounded: { allow: ["1.50"] }
   max_sentences: 2

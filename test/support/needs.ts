@@ -16,9 +16,9 @@ export function findProgram(name) {
     .find((path) => existsSync(path));
 }
 
-/** The test model's safetensors folder in the Hugging Face cache, if it has been downloaded. */
-export function testModelFolder() {
-  const repo = join(HF_HOME, "hub", `models--${TEST_MODEL_REPO.replace("/", "--")}`);
+/** A model's safetensors folder in the Hugging Face cache, if it has been downloaded. */
+export function testModelFolder(name = TEST_MODEL_REPO) {
+  const repo = join(HF_HOME, "hub", `models--${name.replace("/", "--")}`);
   if (!existsSync(join(repo, "refs/main"))) return undefined;
   const folder = join(repo, "snapshots", readFileSync(join(repo, "refs/main"), "utf8").trim());
   return existsSync(join(folder, "model.safetensors")) ? folder : undefined;
@@ -26,6 +26,7 @@ export function testModelFolder() {
 
 const PROBES = {
   model: () => testModelFolder() && existsSync(join(ROOT, "node_modules/node-llama-cpp")),
+  "default model": () => testModelFolder("HuggingFaceTB/SmolLM2-360M-Instruct"),
   shared: () => existsSync(SHARED_DATA),
   registry: () =>
     spawnSync("npm", ["view", "zod@4.6.7", "version", "--fetch-retries=0"], { timeout: 60_000 }).status === 0,
