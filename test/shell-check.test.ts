@@ -60,6 +60,8 @@ describe("extracting the command", () => {
     ["Here it is:\n\nls \\\n  -l\n\nThat's all (really).", "ls \\\n  -l", true],
     ["Use `ls -l`, where `-l` is long.", "ls -l", true],
     ["Command: ls -l", "ls -l", true],
+    ["ls -l\n(Note: this skips hidden files)", "ls -l", true],
+    ["(cd /srv && ls -l)", "(cd /srv && ls -l)", false],
   ])("%j", (answer, command, hasProse) => {
     const extracted = extractCommand(answer);
     expect([extracted.command, extracted.prose !== undefined]).toEqual([command, hasProse]);

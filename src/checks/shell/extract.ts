@@ -27,7 +27,7 @@ const WHOLE_SPAN = /^(?:[-*] |\d+\. )?\**(`+)([^`-][^`]*)\1\**\.?$/;
 const PROMPT = /^\s*(?:[\w.-]+@[\w.-]+:[^\s$#]*[$#]|[$%❯]) +/;
 const CRON_SCHEDULE = /^(?:[\d*][\d*,/-]* +){3}(?:[\w*,/-]+ +){2}(?:root +)?|^@(?:reboot|[a-z]+ly) +/;
 const PROSE = [
-  /^\p{Lu}[\p{Ll}'’]*[,:!.]?(?:$| (?![-:]))/u,
+  /^[([]?\p{Lu}[\p{Ll}'’]*[,:!.]?(?:$| (?![-:]))/u,
   /^(?:\p{Lo}|[A-Z/]+[.!:]?$)/u,
   /^(?:[-`•]|[*>] |\*\*|\d+[.)] )/,
   /^(?:i|i'm|sorry|sure|you|this|that|the|to|use|run|try|here|here's|there|it|no)[,!]? /,

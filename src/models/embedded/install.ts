@@ -3,7 +3,7 @@ import { InputError, SetupError } from "../../support/errors.js";
 
 /** package.json pins this version, and child/logprobs.ts depends on its internals. */
 export const ENGINE_VERSION = "3.21.1";
-export const INSTALL_REMEDY = `Add it with "npm install node-llama-cpp@${ENGINE_VERSION}", or name a model on a server.`;
+export const INSTALL_REMEDY = `Add it with "npm install node-llama-cpp@${ENGINE_VERSION}" (and -g, if swapgate is installed globally), or name a model on a server.`;
 
 /** Finds the optional package without importing it, which takes a second. */
 export function requireEngine(): void {
