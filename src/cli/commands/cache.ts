@@ -12,9 +12,11 @@ export const command = new Command("cache")
 command
   .command("clear")
   .description("delete every cached score; downloaded models and data stay")
+  .addHelpText("after", example("swapgate cache clear"))
   .action(async () => terminal.say(`Cleared ${await clearScoreCache()}`));
 
 command
   .command("path")
   .description("print the cache's folder")
+  .addHelpText("after", example("swapgate cache path"))
   .action(() => terminal.say(cachePath()));
