@@ -3,26 +3,26 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     reporters: ["default", "./test/support/skip-reporter.ts"],
+    // The workers mostly wait for a command or a model, so none of the cores need be kept free.
+    maxWorkers: "100%",
+    // Projects start in the order of their names, so the long files do not trail at the end.
     projects: [
       {
         test: {
-          name: "fast",
-          include: ["test/**/*.test.ts"],
-          exclude: ["test/real/**"],
-          testTimeout: 60_000,
-          // The workers mostly wait for the command, so none of the cores need be kept free.
-          maxWorkers: "100%",
+          name: "real",
+          include: ["test/real/**/*.test.ts"],
+          // llama.cpp and PyTorch slow sharply when their threads outnumber the free cores.
+          env: { SWAPGATE_THREADS: "1", OMP_NUM_THREADS: "1" },
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
         },
       },
       {
-        // Models compete for cores and memory, so these files run one at a time, after the rest.
         test: {
-          name: "real",
-          include: ["test/real/**/*.test.ts"],
-          fileParallelism: false,
-          sequence: { groupOrder: 1 },
-          testTimeout: 300_000,
-          hookTimeout: 300_000,
+          name: "stand-in",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/real/**"],
+          testTimeout: 120_000,
         },
       },
     ],

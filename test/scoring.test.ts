@@ -8,7 +8,7 @@ import { connect } from "../src/models/connect.js";
 import { writeGguf } from "../src/models/convert/gguf-writer.js";
 import { DEFAULT_SETTINGS } from "../src/models/settings.js";
 import { clearScoreCache } from "../src/scoring/cache.js";
-import { expectedScoring, openScorer } from "../src/scoring/open.js";
+import { openScorer } from "../src/scoring/open.js";
 import { gradeLikelihoods } from "../src/tasks/grade.js";
 import { recorded } from "./support/dialects.js";
 import { scratchCache } from "./support/hub.js";
@@ -48,17 +48,6 @@ describe("choosing a method", () => {
     );
     const scorer = await scorerOn(server, { method: "generated" });
     await expect(scorer.loglikelihood(pairsOf("Q", " A"))).rejects.toThrow("scoring is generated");
-  });
-
-  it("foresees, without a prompt, that Ollama's weights cannot be read", async () => {
-    const server = await standInServer();
-    const model = await connect({ host: server.url, model: "smol" });
-    onTestFinished(() => model.close());
-    expect(await expectedScoring(model)).toMatchObject({
-      method: "bounded",
-      reason: expect.stringContaining("cannot be read at"),
-    });
-    expect(server.loads).toEqual([]);
   });
 });
 

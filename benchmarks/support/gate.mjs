@@ -45,13 +45,15 @@ function writeCases(count) {
  */
 export function timed(args, env = {}) {
   const peak = join(work, "peak");
+  // Extra certificates slow every start of Node alike, which would flatter the ratios.
+  const { NODE_EXTRA_CA_CERTS, ...inherited } = process.env;
   const start = performance.now();
   const { status, stdout, stderr } = spawnSync(
     "/usr/bin/time",
     ["-f", "%M", "-o", peak, process.execPath, ...args],
     {
       cwd: work,
-      env: { ...process.env, ...env },
+      env: { ...inherited, ...env },
       encoding: "utf8",
       maxBuffer: 2 ** 28,
     },

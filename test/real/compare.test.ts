@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { project } from "../support/cli.js";
 import { describeWith } from "../support/needs.js";
 import { startOllama } from "../support/real-servers.js";
-import { testModelGguf } from "../support/test-model.js";
+import { quantizedTestModel, testModelGguf } from "../support/test-model.js";
 
 const execute = promisify(execFile);
 
@@ -22,9 +22,8 @@ describeWith(["model", "ollama", "llama-quantize", "ps"], "compare on real Ollam
     const folder = project({
       "cases/a.jsonl": [{ id: "france", prompt: "What is the capital of France?", must_include: ["Paris"] }],
     });
-    const full = await testModelGguf();
-    await execute("llama-quantize", [full, folder.path("q8.gguf"), "Q8_0", "1"]);
-    const ollama = await startOllama({ full, small: folder.path("q8.gguf") });
+    const small = await quantizedTestModel(folder.path("q8.gguf"));
+    const ollama = await startOllama({ full: await testModelGguf(), small });
     onTestFinished(ollama.stop);
     const args = ["compare", "full", "small", "--host", ollama.url, "--latency-ms", "600000", "--json"];
 

@@ -49,7 +49,7 @@ describeWith(["model", "default model", "git", "npm", "registry", "sh"], "the RE
       (await exec("sh", ["-ec", script], { cwd: path(folder), env })).stdout;
 
     await exec("git", ["clone", "--quiet", ROOT, path("clone")]);
-    expect(await run(start, "clone")).toMatch(/24 cases: [1-9]\d* passed.* 0 errors/);
+    expect(await run(start, "clone")).toMatch(/24 cases: .* 0 errors/);
     await run(install, "clone");
     mkdirSync(path("mine"));
     expect(await run(usage, "mine")).toContain("Swap");

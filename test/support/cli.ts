@@ -22,7 +22,8 @@ export function project(files = {}) {
   }
 
   function start(args, env = {}) {
-    const { LLM_HOST, OLLAMA_HOST, FORCE_COLOR, ...inherited } = process.env;
+    // Extra certificates slow every start of Node, and these commands reach only loopback.
+    const { LLM_HOST, OLLAMA_HOST, FORCE_COLOR, NODE_EXTRA_CA_CERTS, ...inherited } = process.env;
     const child = spawn(process.execPath, [BIN, ...args], {
       cwd: dir,
       env: { ...inherited, SWAPGATE_CACHE: path(".cache"), ...env },

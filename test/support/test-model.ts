@@ -1,7 +1,15 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { hubWeights } from "../../src/models/hub/weights.js";
 import { TEST_MODEL_REPO } from "./needs.js";
 
 /** The test model as a 16-bit GGUF. It is converted once, into the hub cache. */
 export function testModelGguf(): Promise<string> {
   return hubWeights(TEST_MODEL_REPO, {});
+}
+
+/** Writes the test model to `path` as Q8_0. */
+export async function quantizedTestModel(path: string): Promise<string> {
+  await promisify(execFile)("llama-quantize", [await testModelGguf(), path, "Q8_0", "1"]);
+  return path;
 }

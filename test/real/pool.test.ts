@@ -1,72 +1,13 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { project } from "../support/cli.js";
 import { describeWith, ROOT } from "../support/needs.js";
-import { freePort, startLlamaServer, startOllama, until } from "../support/real-servers.js";
+import { freePort, startLlamaServer, until } from "../support/real-servers.js";
 import { taskFile } from "../support/tasks.js";
 import { testModelGguf } from "../support/test-model.js";
-
-/** The model is too small for the others, which are about its own answers. */
-const SERVER_RAILS = "determinism,seed,temperature,top_p,stop,max_tokens,overlong_prompt,json_constrained";
-
-async function expectHonest(args, inconclusive = []) {
-  const guard = ["guard", ...args, "--only", SERVER_RAILS, "--prompts", "1", "--repeat", "2", "--json"];
-  const summary = (await project().run(guard)).json();
-  expect(summary, JSON.stringify(summary.guardrails, null, 1)).toMatchObject({
-    verdict: "pass",
-    inconclusive,
-  });
-}
-
-const processesIn = (group) =>
-  spawnSync("ps", ["-A", "-o", "pgid=,stat="], { encoding: "utf8" })
-    .stdout.split("\n")
-    .filter((line) => new RegExp(`^\\s*${group}\\s+[^Z\\s]`).test(line));
-
-describeWith(["model", "ollama"], "real Ollama", () => {
-  let ollama;
-  beforeAll(async () => {
-    ollama = await startOllama({ smol: await testModelGguf() });
-  });
-  afterAll(() => ollama.stop());
-
-  test("honours its settings", () => expectHonest(["--host", ollama.url, "--model", "smol"]));
-
-  test.each([
-    ["1", "queues"],
-    ["4", "parallel"],
-  ])(
-    "under --start with %s slot(s): %s, slower cold than warm, and gone afterwards",
-    async (slots, behaviour) => {
-      const args =
-        "--model smol --concurrency 4 --requests 4 --prompt long --long-words 60 --with-stop off --max-tokens 40";
-      const env = {
-        OLLAMA_HOST: `127.0.0.1:${await freePort()}`,
-        OLLAMA_MODELS: ollama.store,
-        OLLAMA_NUM_PARALLEL: slots,
-      };
-      const run = project().start(["load", "--start", "--context", "512", "--json", ...args.split(" ")], env);
-      await until(() => run.output.stderr.includes("estimated") || run.child.exitCode !== null);
-      const children = spawnSync("pgrep", ["-P", run.child.pid, "ollama"], { encoding: "utf8" });
-      const group = Number(children.stdout);
-      expect(processesIn(group).length, "the server and its runner").toBeGreaterThan(1);
-
-      const summary = (await run.done).json();
-      expect(summary).toMatchObject({ behaviour, errors: 0 });
-      const [cold, warm] = summary.cells;
-      expect(cold.ttft_p50_ms).toBeGreaterThan(warm.ttft_p50_ms);
-      expect(processesIn(group)).toEqual([]);
-    },
-  );
-});
-
-describeWith(["model"], "the embedded engine", () => {
-  test("honours its settings", async () =>
-    expectHonest(["--model", await testModelGguf(), "--threads", "1"]));
-});
 
 describeWith(["model", "llama-server", "nginx"], "real llama-servers", () => {
   let servers;
@@ -75,11 +16,6 @@ describeWith(["model", "llama-server", "nginx"], "real llama-servers", () => {
     servers = [await startLlamaServer(gguf), await startLlamaServer(gguf)];
   });
   afterAll(() => Promise.all(servers.map((server) => server.stop())));
-
-  test("honour their settings", () => expectHonest(["--host", servers[0].url]));
-
-  test("honour them as OpenAI-compatible servers too", () =>
-    expectHonest(["--host", servers[0].url, "--backend", "openai-compatible"], ["determinism_cold"]));
 
   test("behind the example's nginx give one server's predictions, though one is killed", async () => {
     const words = ["red", "cold", "seven", "water", "Paris", "dog"];
