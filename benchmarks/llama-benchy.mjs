@@ -2,7 +2,7 @@
 // Usage: node benchmarks/llama-benchy.mjs FILE.gguf TOKENIZER.json (llama-server and llama-benchy on PATH)
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { openSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -11,7 +11,7 @@ import { percentile } from "../dist/stats/percentile.js";
 import { SWAPGATE, work } from "./support/gate.mjs";
 
 const [gguf, tokenizer] = process.argv.slice(2);
-const [ROUNDS, REQUESTS, OUTPUT_TOKENS] = [3, 4, 32];
+const [ROUNDS, REQUESTS, OUTPUT_TOKENS] = [6, 3, 32];
 const exec = promisify(execFile);
 
 // llama-benchy cuts its prompts from a book that it downloads; this stands in for the book.
@@ -20,10 +20,11 @@ const book = createServer((_request, response) => response.end(prose)).listen(0,
 await once(book, "listening");
 book.unref();
 
+const log = join(work, "server.log");
 const server = spawn(
   "llama-server",
   ["-m", gguf, "--host", "127.0.0.1", "--port", "18089", "-t", "1", "-np", "1"],
-  { stdio: "ignore" },
+  { stdio: ["ignore", "ignore", openSync(log, "w")] },
 );
 process.on("exit", () => server.kill());
 server.unref();
@@ -39,7 +40,27 @@ const run = (program, args, options) =>
     env: { ...process.env, HOME: work },
   });
 
-const seen = { swapgate: { ttft: [], speed: [] }, "llama-benchy": { ttft: [], speed: [] } };
+const seen = { swapgate: [], "llama-benchy": [] };
+
+/**
+ * Sets a tool's figures beside the server's own for the same requests, since the machine's speed drifts.
+ * @param {keyof typeof seen} tool @param {number[]} ttfts @param {number[]} speeds
+ */
+function keep(tool, ttfts, speeds) {
+  const TIMINGS = /prompt eval time = +([\d.]+) ms.*\n.*eval time = +([\d.]+) ms \/ +(\d+) tokens/g;
+  const timings = [...readFileSync(log, "utf8").matchAll(TIMINGS)].slice(-REQUESTS);
+  for (const [index, [, promptMs, outputMs, tokens]] of timings.entries()) {
+    // The first token comes from the prompt's own pass.
+    const serverSpeed = (1000 * (tokens - 1)) / outputMs;
+    seen[tool].push({
+      "first token, ms": ttfts[index],
+      "over the server's, ms": ttfts[index] - promptMs,
+      "tokens/s": speeds[index],
+      "over the server's, %": 100 * (speeds[index] / serverSpeed - 1),
+    });
+  }
+}
+
 for (let round = 0; round < ROUNDS; round += 1) {
   const [out, saved] = [join(work, `${round}.jsonl`), join(work, `${round}.json`)];
   const cell = { concurrency: 1, prompt: "long", "long-words": 100, "with-stop": "off", cache: "cold" };
@@ -55,8 +76,11 @@ for (let round = 0; round < ROUNDS; round += 1) {
     .split("\n")
     .slice(1, -1)
     .map((line) => JSON.parse(line));
-  seen.swapgate.ttft.push(...results.map(({ ttft_ms }) => ttft_ms));
-  seen.swapgate.speed.push(...results.map(({ tokens_per_second }) => tokens_per_second));
+  keep(
+    "swapgate",
+    results.map(({ ttft_ms }) => ttft_ms),
+    results.map(({ tokens_per_second }) => tokens_per_second),
+  );
 
   await run("llama-benchy", ["--no-cache", "--skip-coherence"], {
     "base-url": `${host}/v1`,
@@ -70,8 +94,7 @@ for (let round = 0; round < ROUNDS; round += 1) {
     "save-result": saved,
   });
   const [benchmark] = JSON.parse(readFileSync(saved, "utf8")).benchmarks;
-  seen["llama-benchy"].ttft.push(...benchmark.e2e_ttft.values);
-  seen["llama-benchy"].speed.push(...benchmark.tg_throughput.values);
+  keep("llama-benchy", benchmark.e2e_ttft.values, benchmark.tg_throughput.values);
   if (round === 0)
     console.log(`Prompts of ${results[0].prompt_tokens} tokens, replies of up to ${OUTPUT_TOKENS}`);
 }
@@ -81,9 +104,9 @@ function spread(values) {
   const [low, middle, high] = [0.25, 0.5, 0.75].map((share) => percentile(values, share).toFixed(1));
   return `${middle} (${low} to ${high})`;
 }
-const rows = Object.entries(seen).map(([tool, { ttft, speed }]) => [
+const rows = Object.entries(seen).map(([tool, requests]) => [
   tool,
-  { "first token, ms": spread(ttft), "tokens/s": spread(speed) },
+  Object.fromEntries(Object.keys(requests[0]).map((key) => [key, spread(requests.map((each) => each[key]))])),
 ]);
 console.log("Medians, with quartiles:");
 console.table(Object.fromEntries(rows));

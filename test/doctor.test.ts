@@ -38,6 +38,13 @@ describe("swapgate doctor", () => {
     expect(server.prompts).toHaveLength(3);
   });
 
+  test("says why scoring on Ollama would not be exact", async () => {
+    const server = await standInServer();
+    const { scoring } = (await doctor(...server.args, "--json")).json();
+    expect(scoring.method).not.toBe("exact");
+    expect(scoring.reason).toContain("cannot be read at");
+  });
+
   test("gives each problem its remedy", async () => {
     const routes = {
       "/api/show": () => ({ template: "{{ .Prompt }}" }),

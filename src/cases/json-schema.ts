@@ -1,15 +1,17 @@
-import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv";
-import { Ajv2019 } from "ajv/dist/2019.js";
-import { Ajv2020 } from "ajv/dist/2020.js";
-import formats from "ajv-formats";
+import { createRequire } from "node:module";
+import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
+import type { FormatsPlugin } from "ajv-formats";
 import { isObject, type JsonObject } from "../support/json.js";
 import { compilePattern } from "../support/pattern.js";
 import { withinPatternTime } from "../support/time-limit.js";
 
+/** Ajv is slow to load, so it waits until a case has a schema. */
+const require = createRequire(import.meta.url);
+
 const DRAFTS = [
-  { name: /draft-0[67]/, Validator: Ajv },
-  { name: /2019-09/, Validator: Ajv2019 },
-  { name: /2020-12|^$/, Validator: Ajv2020 },
+  { name: /draft-0[67]/, module: "ajv" },
+  { name: /2019-09/, module: "ajv/dist/2019.js" },
+  { name: /2020-12|^$/, module: "ajv/dist/2020.js" },
 ];
 
 const OPTIONS: Options = {
@@ -86,7 +88,9 @@ export function demandObjects(schema: JsonObject): JsonObject {
 function compilerFor(declared: string): Ajv {
   const draft = DRAFTS.find(({ name }) => name.test(declared));
   if (!draft) throw new Error(`$schema "${declared}" is not supported; use draft-07, 2019-09 or 2020-12`);
-  const compiler = compilers.get(draft) ?? formats.default(new draft.Validator(OPTIONS));
+  const Validator: typeof Ajv = require(draft.module);
+  const addFormats: FormatsPlugin = require("ajv-formats");
+  const compiler = compilers.get(draft) ?? addFormats(new Validator(OPTIONS));
   compilers.set(draft, compiler);
   return compiler;
 }

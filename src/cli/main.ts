@@ -7,6 +7,11 @@ const args = process.argv.slice(2);
 if (args.length === 1 && (args[0] === "--version" || args[0] === "-V")) {
   process.stdout.write(`${VERSION}\n`);
 } else {
+  // Node 22 and later can keep compiled modules between runs.
+  const { enableCompileCache }: { Module: unknown; enableCompileCache?: () => void } = await import(
+    "node:module"
+  );
+  enableCompileCache?.();
   const { runProgram } = await import("./program.js");
   await runProgram(args);
 }

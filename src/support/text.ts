@@ -11,7 +11,9 @@ export function excerpt(text: string, length: number): string {
 }
 
 export function countOf(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString("en-US")} ${count === 1 ? noun : plural}`;
+  // The first call of toLocaleString loads locale data, a noticeable share of a short run.
+  const digits = Number.isInteger(count) && count < 1000 ? count : count.toLocaleString("en-US");
+  return `${digits} ${count === 1 ? noun : plural}`;
 }
 
 export function countWords(text: string): number {
