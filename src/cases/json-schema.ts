@@ -88,9 +88,13 @@ export function demandObjects(schema: JsonObject): JsonObject {
 function compilerFor(declared: string): Ajv {
   const draft = DRAFTS.find(({ name }) => name.test(declared));
   if (!draft) throw new Error(`$schema "${declared}" is not supported; use draft-07, 2019-09 or 2020-12`);
-  const Validator: typeof Ajv = require(draft.module);
-  const addFormats: FormatsPlugin = require("ajv-formats");
-  const compiler = compilers.get(draft) ?? addFormats(new Validator(OPTIONS));
+  const compiler = compilers.get(draft) ?? loadCompiler(draft.module);
   compilers.set(draft, compiler);
   return compiler;
+}
+
+function loadCompiler(module: string): Ajv {
+  const Validator: typeof Ajv = require(module);
+  const addFormats: FormatsPlugin = require("ajv-formats");
+  return addFormats(new Validator(OPTIONS));
 }

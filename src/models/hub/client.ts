@@ -11,9 +11,10 @@ export interface Repo {
 
 export function hubUrl(): string {
   const url = (process.env.HF_ENDPOINT || HUB_URL).replace(/\/+$/, "");
-  if (URL.parse(url)?.username || URL.parse(url)?.password)
+  const parsed = URL.parse(url);
+  if (parsed?.username || parsed?.password)
     throw new InputError("HF_ENDPOINT holds a user name or a password.", "Leave them out, and set HF_TOKEN.");
-  if (/^https?:\/\//.test(url) && URL.canParse(url)) return url;
+  if (/^https?:\/\//.test(url) && parsed) return url;
   throw new InputError("HF_ENDPOINT is not an http or https address.", "Correct it or unset it.");
 }
 

@@ -19,12 +19,7 @@ export function readBytes(path: string, maxBytes: number = LIMITS.fileBytes): Bu
   try {
     const stats = statSync(path);
     if (!stats.isFile()) throw new InputError(`${path} is not a file.`, "Check the path.");
-    if (stats.size > maxBytes) {
-      throw new InputError(
-        `${path} is over the limit of ${maxBytes / MEBIBYTE} MB.`,
-        "Split it into several files.",
-      );
-    }
+    if (stats.size > maxBytes) throw overLimit(path, `${maxBytes / MEBIBYTE} MB`);
     return readFileSync(path);
   } catch (error) {
     throw error instanceof InputError ? error : unreadable(path, error);
@@ -37,11 +32,12 @@ export function unreadable(path: string, error: unknown): InputError {
     : new InputError(`Cannot read ${path}: ${messageOf(error)}.`, "Check the path and its permissions.");
 }
 
+export function overLimit(path: string, limit: string): InputError {
+  return new InputError(`${path} is over the limit of ${limit}.`, "Split it into several files.");
+}
+
 export function tooManyRows(path: string): InputError {
-  return new InputError(
-    `${path} is over the limit of ${countOf(LIMITS.rows, "row")}.`,
-    "Split it into several files.",
-  );
+  return overLimit(path, countOf(LIMITS.rows, "row"));
 }
 
 export function tooDeep(path: string): InputError {

@@ -14,7 +14,8 @@ import {
 import { InputError, messageOf } from "../errors.js";
 import { nestsDeeperThan } from "../json.js";
 import { LIMITS, MEBIBYTE } from "../limits.js";
-import { readText, tooDeep } from "./text.js";
+import { countOf } from "../text.js";
+import { overLimit, readText, tooDeep } from "./text.js";
 
 const BYTES_PER_VALUE = 32;
 
@@ -73,10 +74,7 @@ export function readYaml(path: string, holdsText?: (keys: KeyPath) => boolean): 
 function readBounded(path: string): string {
   const text = readText(path, LIMITS.yamlBytes);
   if (text.replace(/[^,\n]+/g, "").length <= LIMITS.yamlLinesAndCommas) return text;
-  throw new InputError(
-    `${path} is over the limit of ${LIMITS.yamlLinesAndCommas.toLocaleString("en-US")} lines and commas.`,
-    "Split it into several files.",
-  );
+  throw overLimit(path, `${countOf(LIMITS.yamlLinesAndCommas, "line")} and commas`);
 }
 
 function repeatedKey(document: Document): Scalar | undefined {
@@ -131,7 +129,7 @@ function refuseOversize(path: string, document: Document): void {
   };
   if (sizeOf(document.contents, 0) <= LIMITS.fileBytes && aliases <= LIMITS.yamlAliases) return;
   throw new InputError(
-    `${path} passes the limit of ${LIMITS.yamlAliases.toLocaleString("en-US")} aliases, or of ${LIMITS.fileBytes / MEBIBYTE} MB once they are expanded.`,
+    `${path} passes the limit of ${countOf(LIMITS.yamlAliases, "alias", "aliases")}, or of ${LIMITS.fileBytes / MEBIBYTE} MB once they are expanded.`,
     "Use fewer aliases, or split the file.",
   );
 }
