@@ -7,7 +7,7 @@ export default defineConfig({
     maxWorkers: "100%",
     // Projects start in the order of their names, so the long files do not trail at the end.
     projects: [
-      { test: { name: "faults", include: ["test/faults.test.ts"], testTimeout: 120_000 } },
+      { test: { name: "faults", include: ["test/cli/faults.test.ts"], testTimeout: 120_000 } },
       {
         test: {
           name: "real",
@@ -21,11 +21,12 @@ export default defineConfig({
       {
         test: {
           name: "stand-in",
-          include: ["test/**/*.test.ts"],
-          exclude: ["test/faults.test.ts", "test/real/**"],
+          include: ["test/cli/**/*.test.ts"],
+          exclude: ["test/cli/faults.test.ts"],
           testTimeout: 120_000,
         },
       },
+      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 120_000 } },
     ],
   },
 });

@@ -17,12 +17,3 @@ export function bootstrap<T>(items: readonly T[], statistic: (sample: readonly T
 export function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
-
-/**
- * How many times as long the candidate takes on a typical case: the geometric mean of each case's ratio,
- * so that swapping the sides gives the reciprocal and one long case cannot decide it. Times are above zero.
- */
-export function latencyRatio(pairs: readonly (readonly [baseline: number, candidate: number])[]): Estimate {
-  const logRatios = pairs.map(([baseline, candidate]) => Math.log(candidate / baseline));
-  return bootstrap(logRatios, (sample) => Math.exp(mean(sample)));
-}

@@ -5,7 +5,8 @@ import { delimiter, join, resolve } from "node:path";
 import { describe } from "vitest";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
-export const SHARED_DATA = resolve(ROOT, "../shared/data");
+/** The folder of public data sets that some tests read. */
+export const SHARED_DATA = process.env.SWAPGATE_TEST_DATA ?? "";
 export const TEST_MODEL_REPO = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const HF_HOME = process.env.HF_HOME ?? join(homedir(), ".cache/huggingface");
 
