@@ -1,11 +1,16 @@
 import type { Command } from "commander";
 import type { Config, Thresholds } from "../config/config.js";
 import { openChecker } from "../config/project.js";
-import { type Contender, refuseIgnoredName, refuseUnfairPair, setupOf } from "../gate/compare/contender.js";
-import { Contest, type Entrant } from "../gate/compare/contest.js";
-import { matchRuns } from "../gate/compare/match.js";
-import { LOCK_FILE, readIncumbents } from "../gate/incumbents.js";
-import { GATE_RECORD, type GateRecord } from "../gate/record.js";
+import {
+  type Contender,
+  refuseIgnoredName,
+  refuseUnfairPair,
+  setupOf,
+} from "../evals/gate/compare/contender.js";
+import { Contest, type Entrant } from "../evals/gate/compare/contest.js";
+import { matchRuns } from "../evals/gate/compare/match.js";
+import { LOCK_FILE, readIncumbents } from "../evals/gate/incumbents.js";
+import { GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
 import { readFinished } from "../records/read.js";
 import { resumeCommand } from "../records/record.js";
 import { InputError } from "../support/errors.js";

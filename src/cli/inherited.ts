@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
 import { CONFIG_FILE } from "../config/config.js";
-import type { GateRecord } from "../gate/record.js";
+import type { GateRecord } from "../evals/gate/record.js";
 import { defined } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import type { ConfigOption } from "./options.js";

@@ -1,11 +1,11 @@
 import { Command } from "commander";
+import type { View } from "../api/views.js";
 import type { Subject } from "../config/subject.js";
 import { isEmbedded, withModel } from "../models/connect.js";
 import type { Model } from "../models/model.js";
 import type { Header } from "../records/header.js";
 import type { Result, StoredRecord } from "../records/record.js";
 import { defaultRecordPath, RecordWriter } from "../records/writer.js";
-import type { View } from "../report/views.js";
 import { InputError, SetupError } from "../support/errors.js";
 import {
   addGroup,

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import type { AblateRecord } from "../ablate/record.js";
-import { winningTuning } from "../ablate/winner.js";
+import type { AblateRecord } from "../evals/ablate/record.js";
+import { winningTuning } from "../evals/ablate/winner.js";
 import { resumeCommand } from "../records/record.js";
 import { InputError, messageOf, SetupError } from "../support/errors.js";
 

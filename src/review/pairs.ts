@@ -1,5 +1,5 @@
 import { isPassing } from "../checks/status.js";
-import type { GateRecord } from "../gate/record.js";
+import type { GateRecord } from "../evals/gate/record.js";
 import { answerReference } from "../records/votes.js";
 import { answerText, promptText } from "../report/transcript.js";
 import { type CaseOutcome, outcomesOf } from "../runner/outcome.js";

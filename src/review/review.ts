@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
 import type { Ballot, BlindPair, Reveal } from "../browser/review-messages.js";
-import type { GateRecord } from "../gate/record.js";
+import type { GateRecord } from "../evals/gate/record.js";
+import { labelAmong } from "../evals/gate/view/labels.js";
 import { judgesAnswersOf, readVotes, runId, type Vote, votesPath, writeVotes } from "../records/votes.js";
-import { labelAmong } from "../report/labels.js";
 import { InputError } from "../support/errors.js";
 import { printable } from "../support/printable.js";
 import type { Pair } from "./pairs.js";

@@ -45,7 +45,7 @@ test("the public exports are as released", async () => {
     "openModel",
     "runCases",
   ]);
-  const declarations = ["index", "library/gate", "library/model"].map((name) =>
+  const declarations = ["index", "api/gate", "api/model"].map((name) =>
     readFileSync(join(ROOT, `dist/${name}.d.ts`), "utf8"),
   );
   await expect(declarations.join("\n")).toMatchFileSnapshot("../fixtures/exports.txt");

@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { summarizeCell } from "../../src/load/cell-summary.js";
-import { overlapOf } from "../../src/load/overlap.js";
-import { poissonArrivals } from "../../src/load/plan.js";
-import { watchClient } from "../../src/load/traffic.js";
+import { summarizeCell } from "../../src/evals/load/cell-summary.js";
+import { overlapOf } from "../../src/evals/load/overlap.js";
+import { poissonArrivals } from "../../src/evals/load/plan.js";
+import { watchClient } from "../../src/evals/load/traffic.js";
 import { project } from "../support/cli.js";
 import { until } from "../support/real-servers.js";
 import { standInServer } from "../support/server.js";

@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
-import { compareBench } from "../../bench/compare.js";
-import { planBench } from "../../bench/plan.js";
-import { BENCH_RECORD, type BenchRecord } from "../../bench/record.js";
-import { runBench } from "../../bench/run.js";
+import { compareBench } from "../../evals/bench/compare.js";
+import { planBench } from "../../evals/bench/plan.js";
+import { BENCH_RECORD, type BenchRecord } from "../../evals/bench/record.js";
+import { runBench } from "../../evals/bench/run.js";
+import { benchComparisonReport } from "../../evals/bench/view/comparison.js";
+import { benchReport } from "../../evals/bench/view.js";
 import { readFinished } from "../../records/read.js";
-import { benchReport } from "../../report/bench.js";
-import { benchComparisonReport } from "../../report/bench-compare.js";
 import type { Report } from "../../report/document.js";
 import { InputError } from "../../support/errors.js";
 import { TASK_NAMES } from "../../tasks/catalogue.js";

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { readConfig, type Thresholds, thresholdsSchema } from "../../config/config.js";
-import { DEFAULT_THRESHOLDS } from "../../gate/compare/rules.js";
+import { DEFAULT_THRESHOLDS } from "../../evals/gate/compare/rules.js";
 import { FORMATS, type Format } from "../../report/render.js";
 import { defined } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";

@@ -1,8 +1,8 @@
 import { addAbortSignal } from "node:stream";
 import { Command, Option } from "commander";
-import { ADAPTER_PATH, launchHarness } from "../../bench/harness/launch.js";
-import { serveHarness } from "../../bench/harness/serve.js";
 import type { Subject } from "../../config/subject.js";
+import { ADAPTER_PATH, launchHarness } from "../../evals/bench/harness/launch.js";
+import { serveHarness } from "../../evals/bench/harness/serve.js";
 import { withModel } from "../../models/connect.js";
 import { openScorer } from "../../scoring/open.js";
 import { InputError } from "../../support/errors.js";

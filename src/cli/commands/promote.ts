@@ -1,10 +1,10 @@
 import { Command, Option } from "commander";
-import { LOCK_FILE, promote } from "../../gate/incumbents.js";
-import type { JobVerdict } from "../../gate/jobs.js";
-import { GATE_RECORD } from "../../gate/record.js";
-import { summarizeRun } from "../../gate/summary.js";
+import { LOCK_FILE, promote } from "../../evals/gate/incumbents.js";
+import type { JobVerdict } from "../../evals/gate/jobs.js";
+import { GATE_RECORD } from "../../evals/gate/record.js";
+import { summarizeRun } from "../../evals/gate/summary.js";
+import { runLabel } from "../../evals/gate/view/labels.js";
 import { readFinished } from "../../records/read.js";
-import { runLabel } from "../../report/labels.js";
 import { InputError } from "../../support/errors.js";
 import { example, jsonOption } from "../options.js";
 import { names } from "../parsers.js";

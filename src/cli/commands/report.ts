@@ -2,10 +2,10 @@ import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { Command, Option } from "commander";
 import { readConfig } from "../../config/config.js";
-import { GATE_RECORD, type GateRecord } from "../../gate/record.js";
+import { GATE_RECORD, type GateRecord } from "../../evals/gate/record.js";
+import { modelsReport } from "../../evals/gate/view/models.js";
 import { readHeader, readRecord } from "../../records/read.js";
 import type { Report } from "../../report/document.js";
-import { modelsReport } from "../../report/models.js";
 import { FORMATS, type Format, render, renderFiles } from "../../report/render.js";
 import { InputError, messageOf } from "../../support/errors.js";
 import { compareRecords } from "../compare-records.js";
@@ -69,7 +69,7 @@ async function reportOf(paths: string[], { config }: ConfigOption): Promise<Repo
 async function singleReport(path: string): Promise<Report> {
   const header = await readHeader(path);
   // The views bring every job with them, which a comparison has no use for.
-  const { VIEWS } = await import("../../report/views.js");
+  const { VIEWS } = await import("../../api/views.js");
   const view = VIEWS.find(({ kind }) => kind.command === header.command);
   if (!view) {
     throw new InputError(

@@ -1,12 +1,12 @@
 import { Command, Option } from "commander";
 import { z } from "zod";
 import { readConfig } from "../../config/config.js";
-import { GATE_RECORD } from "../../gate/record.js";
-import { rescore } from "../../gate/rescore.js";
-import { summarizeRun } from "../../gate/summary.js";
+import { GATE_RECORD } from "../../evals/gate/record.js";
+import { rescore } from "../../evals/gate/rescore.js";
+import { summarizeRun } from "../../evals/gate/summary.js";
+import { gateReport } from "../../evals/gate/view.js";
 import { readFinished } from "../../records/read.js";
 import { defaultRecordPath, RecordWriter } from "../../records/writer.js";
-import { gateReport } from "../../report/gate.js";
 import { InputError } from "../../support/errors.js";
 import { excerpt } from "../../support/text.js";
 import { inheritedFrom, inheritedSchema, refuseDroppedConfig } from "../inherited.js";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Command } from "commander";
 import { z } from "zod";
-import { GATE_RECORD, type GateRecord } from "../../gate/record.js";
+import { GATE_RECORD, type GateRecord } from "../../evals/gate/record.js";
 import { readFinished } from "../../records/read.js";
 import { claimVotes, runId, votesPath } from "../../records/votes.js";
 import { type Pair, selectPairs } from "../../review/pairs.js";

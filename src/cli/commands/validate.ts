@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import { readConfig } from "../../config/config.js";
 import { openProject } from "../../config/project.js";
-import { tryExamples } from "../../gate/examples.js";
-import { readIncumbents } from "../../gate/incumbents.js";
-import { type Drift, driftAgainst } from "../../gate/incumbents-drift.js";
+import { tryExamples } from "../../evals/gate/examples.js";
+import { readIncumbents } from "../../evals/gate/incumbents.js";
+import { type Drift, driftAgainst } from "../../evals/gate/incumbents-drift.js";
 import { groupBy } from "../../support/collections.js";
 import { problemList } from "../../support/schema-problems.js";
 import { countOf } from "../../support/text.js";

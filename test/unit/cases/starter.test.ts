@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openProject } from "../../../src/config/project.js";
-import { judgeExample } from "../../../src/gate/examples.js";
+import { judgeExample } from "../../../src/evals/gate/examples.js";
 import { describeWith, ROOT } from "../../support/needs.js";
 
 const { cases: answers } = JSON.parse(readFileSync(join(ROOT, "test/fixtures/starter-answers.json"), "utf8"));

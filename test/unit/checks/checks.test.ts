@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Checker } from "../../../src/checks/checker.js";
-import { judgeExample } from "../../../src/gate/examples.js";
+import { judgeExample } from "../../../src/evals/gate/examples.js";
 
 const checker = new Checker(new Map());
 const judge = (fields, answer) =>

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { runAblation } from "../../../../src/ablate/run.js";
-import { summarizeAblation } from "../../../../src/ablate/summary.js";
-import { ablationReport } from "../../../../src/report/ablation.js";
+import { runAblation } from "../../../../src/evals/ablate/run.js";
+import { summarizeAblation } from "../../../../src/evals/ablate/summary.js";
+import { ablationReport } from "../../../../src/evals/ablate/view.js";
 import { render } from "../../../../src/report/render.js";
 import { inDrawingOrder } from "../../../../src/stats/difference.js";
 import { median } from "../../../../src/stats/percentile.js";

@@ -1,0 +1,27 @@
+import { ABLATE_RECORD } from "../evals/ablate/record.js";
+import { ablationReport } from "../evals/ablate/view.js";
+import { BENCH_RECORD } from "../evals/bench/record.js";
+import { benchReport } from "../evals/bench/view.js";
+import { GATE_RECORD } from "../evals/gate/record.js";
+import { gateReport } from "../evals/gate/view.js";
+import { GUARD_RECORD } from "../evals/guard/record.js";
+import { guardReport } from "../evals/guard/view.js";
+import { LOAD_RECORD } from "../evals/load/record.js";
+import { loadReport } from "../evals/load/view.js";
+import type { Header } from "../records/header.js";
+import type { RecordKind, Result, StoredRecord } from "../records/record.js";
+import type { Report } from "../report/document.js";
+
+/** A kind of record, and how one such record is shown. */
+export interface View<H extends Header = Header, R extends Result = Result> {
+  kind: RecordKind<H, R>;
+  report(record: StoredRecord<H, R>): Report;
+}
+
+export const VIEWS: View[] = [
+  { kind: GATE_RECORD, report: gateReport },
+  { kind: BENCH_RECORD, report: benchReport },
+  { kind: ABLATE_RECORD, report: ablationReport },
+  { kind: LOAD_RECORD, report: loadReport },
+  { kind: GUARD_RECORD, report: guardReport },
+];

@@ -1,0 +1,46 @@
+import type { Settings } from "../../models/settings.js";
+import type { Method } from "../../scoring/scorer.js";
+import { sha256OfJson } from "../../support/hash.js";
+import type { Item } from "../../tasks/dataset.js";
+import { evaluateItems } from "../../tasks/evaluate.js";
+import type { Prompts } from "../../tasks/prompts.js";
+
+const NO_USAGE = {
+  hits: 0,
+  misses: 0,
+  truncated: 0,
+  requests: 0,
+  promptTokens: 0,
+  outputTokens: 0,
+  computeMs: 0,
+};
+
+/** A hash of all that the model would be sent, found by a dry run, so that a change without effect is none. */
+export async function fingerprint(
+  prompts: Prompts,
+  items: readonly Item[],
+  method: Method,
+  defaults: Settings,
+): Promise<string> {
+  let hash = "";
+  async function absorb(requests: readonly unknown[]): Promise<never[]> {
+    hash = sha256OfJson([hash, requests]);
+    return [];
+  }
+  await evaluateItems(
+    {
+      scoring: { method, source: "a dry run", reason: "" },
+      loglikelihood: absorb,
+      loglikelihoodRolling: absorb,
+      generateUntil: (asked) =>
+        absorb(asked.map(({ input, settings }) => [input, { ...defaults, ...settings }])),
+      applyChatTemplate: async (messages) => JSON.stringify(messages),
+      usage: () => NO_USAGE,
+      close: async () => {},
+    },
+    prompts,
+    items,
+    { onResult: () => {} },
+  );
+  return hash;
+}

@@ -1,0 +1,177 @@
+import type { Block, Cell, Chart, Report, Table, Test } from "../../report/document.js";
+import { identityFacts } from "../../report/identity.js";
+import { intervalChart, intervalText, pText, valueText } from "../../report/metrics.js";
+import { duration, percent, points, UNMEASURED } from "../../report/units.js";
+import type { Range } from "../../stats/difference.js";
+import { groupBy } from "../../support/collections.js";
+import { countOf, excerpt } from "../../support/text.js";
+import type { AblateHeader, AblateRecord, Design } from "./record.js";
+import { type AblateSummary, summarizeAblation, type VariantSummary } from "./summary.js";
+import { flipBlocks } from "./view/flips.js";
+import { ablationSheets } from "./view/sheets.js";
+import { caveats, conclusion, methodNote, nounOf, sentence, toneOf } from "./view/words.js";
+
+const ERRORS_SHOWN = 5;
+
+export function ablationReport(record: AblateRecord): Report {
+  const summary = summarizeAblation(record);
+  const { model, task, variants } = summary;
+  const rivals = variants.slice(1);
+  return {
+    title: `Prompt variants of ${model} on ${task ?? "your cases"}`,
+    json: summary,
+    blocks: [
+      conclusion(summary, record.path),
+      variantsTable(summary),
+      { type: "paragraph", text: methodNote(summary) },
+      ...caveats(summary),
+      ...errorEntries(record),
+      chart(
+        "accuracy",
+        "Accuracy",
+        variants.map(({ name, acc }) => ({ label: name, ...acc })),
+      ),
+      chart(
+        "change",
+        "Change from the baseline",
+        rivals.map(({ name, delta }) => ({ label: name, ...delta })),
+      ),
+      ...costBlocks(summary),
+      ...subjectBlocks(summary),
+      ...rivals.flatMap(({ name }) => flipBlocks(record, name, nounOf(summary))),
+      { type: "heading", text: "How it was measured" },
+      { type: "facts", rows: methodFacts(record.header) },
+    ],
+    sheets: ablationSheets(summary, record),
+    tests: rivals.map((variant) => testOf(variant, summary)),
+  };
+}
+
+function table(label: string, figures: string[], rows: Cell[][]): Table {
+  return {
+    type: "table",
+    columns: [{ title: label }, ...figures.map((title) => ({ title, numeric: true }))],
+    rows,
+  };
+}
+
+function chart(name: string, title: string, rows: (Partial<Range> & { label: string })[]): Chart {
+  return { type: "chart", name, title, spec: intervalChart(rows, "With its 95% interval") };
+}
+
+function rangeCells(range: Range | null, format: (rate: number) => string): string[] {
+  return [valueText, intervalText].map((text) => text("acc", range ?? undefined, format));
+}
+
+function variantsTable({ variants, until_decided }: AblateSummary): Table {
+  const evidence = until_decided ? ["Saved"] : ["p", "Holm p"];
+  const rows = variants.map((variant, index): Cell[] => {
+    const { name, n, acc, delta, fixed, broken, p_value, p_holm, items_saved } = variant;
+    const change = [...rangeCells(delta, points), String(fixed), String(broken)];
+    return [
+      index === 0 ? name : { text: name, tone: toneOf(variant) },
+      String(n),
+      ...rangeCells(acc, percent),
+      ...change.map((cell) => (index === 0 ? "" : cell)),
+      ...(until_decided ? [String(items_saved)] : [p_value, p_holm].map((p) => (p === null ? "" : pText(p)))),
+    ];
+  });
+  return table(
+    "Variant",
+    ["n", "Accuracy", "95% interval", "Change", "95% interval", "Fixed", "Broken", ...evidence],
+    rows,
+  );
+}
+
+function errorEntries({ results }: AblateRecord): Block[] {
+  const failed = results.filter(({ error }) => error);
+  const entries = [...groupBy(failed, ({ error }) => error ?? "")].map(([title, some]) => ({
+    tone: "unknown" as const,
+    title,
+    lines: [excerpt(some.map(({ id }) => id).join(", "), 200)],
+  }));
+  return entries.length > 0 ? [{ type: "entries", entries, shownInText: ERRORS_SHOWN }] : [];
+}
+
+function costBlocks(summary: AblateSummary): Block[] {
+  const noun = nounOf(summary);
+  const whole = (amount: number | null): string => amount?.toFixed(0) ?? UNMEASURED;
+  const rows = summary.variants.map(({ name, cost }) => [
+    name,
+    whole(cost.prompt_tokens_per_item),
+    whole(cost.requests),
+    duration(cost.time_ms),
+    duration(cost.ms_per_item),
+  ]);
+  const cached = summary.variants
+    .filter(({ cost }) => cost.cached > 0)
+    .map(({ name, n, cost }) => `${cost.cached} of ${countOf(n, noun)} of ${name}`);
+  const text = `The cache answered ${cached.join(", ")}. That time is no variant's cost; --no-cache measures it all.`;
+  return [
+    { type: "heading", text: "Cost" },
+    table("Variant", [`Prompt tokens per ${noun}`, "Requests", "Time", `Time per ${noun}`], rows),
+    ...(cached.length > 0 ? [{ type: "paragraph" as const, text }] : []),
+  ];
+}
+
+function subjectBlocks({ task, variants: [baseline, ...rivals] }: AblateSummary): Block[] {
+  if (!baseline || baseline.subjects.length < 2) return [];
+  const [group, title] = task === null ? ["job", "Job"] : ["subject", "Subject"];
+  const rows = baseline.subjects.map(({ subject, n, acc }) => [
+    subject,
+    String(n),
+    valueText("acc", acc ?? undefined),
+    ...rivals.map(({ subjects }) => {
+      const delta = subjects.find((each) => each.subject === subject)?.delta;
+      return delta
+        ? `${valueText("acc", delta, points)} (${intervalText("acc", delta, points)})`
+        : UNMEASURED;
+    }),
+  ]);
+  return [
+    { type: "heading", text: `Change by ${group} (exploratory)` },
+    {
+      type: "paragraph",
+      text: `Among this many comparisons some stand out by chance. Confirm one on other ${task === null ? "cases" : "items"} before you act on it.`,
+    },
+    table(title, ["n", baseline.name, ...rivals.map(({ name }) => name)], rows),
+    ...rivals.map(({ name, subjects }, index) =>
+      chart(
+        `${group}s-${index + 1}`,
+        `${name}: change by ${group} (exploratory)`,
+        subjects.map(({ subject, delta }) => ({ label: subject, ...delta })),
+      ),
+    ),
+  ];
+}
+
+function methodFacts(header: AblateHeader): [string, string][] {
+  const { design, settings } = header;
+  const variants = design.variants.map(({ name, changes }): [string, string] => [name, changesText(changes)]);
+  if (design.on === "cases") return [...variants, ...identityFacts(header)];
+  const { scoring, metric, data } = design;
+  return [
+    ...variants,
+    ["Scoring", `${metric}, ${scoring.method}: ${scoring.source}`],
+    ["Data", data.revision ? `${data.origin} at ${data.revision}` : `read from ${data.origin}`],
+    // A task has generation settings of its own, so the run's defaults would mislead.
+    ...identityFacts(header).filter(([label]) => label !== "Settings"),
+    ["Context", `${settings.context} tokens`],
+  ];
+}
+
+function changesText({ settings, ...wording }: Design["variants"][number]["changes"]): string {
+  const parts = Object.entries({ ...wording, ...settings }).map(
+    ([key, value]) => `${key} ${excerpt(JSON.stringify(value), 120)}`,
+  );
+  return parts.join(", ") || "as written";
+}
+
+/** A variant fails when it is shown to be worse. */
+function testOf(variant: VariantSummary, summary: AblateSummary): Test {
+  const { name, verdict, errors } = variant;
+  const isMeasured = verdict !== null && errors === 0 && summary.variants[0]?.errors === 0;
+  const outcome = verdict === "worse" ? "failure" : isMeasured ? "passed" : "error";
+  const message = sentence(variant, summary);
+  return { suite: "ablate", name, outcome, message, output: message };
+}

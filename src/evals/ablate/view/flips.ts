@@ -1,0 +1,42 @@
+import type { Block, Entries, Tone } from "../../../report/document.js";
+import { countOf, excerpt } from "../../../support/text.js";
+import type { AblateRecord, Answer } from "../record.js";
+import { flipsOf, type Pair, pairsOf } from "../summary.js";
+
+const SHOWN_IN_TEXT = 2;
+/** A page with thousands would not be read. */
+const LISTED = 100;
+const QUESTION_CHARACTERS = 600;
+const ANSWER_CHARACTERS = 200;
+
+/** The items that a variant got right and the baseline wrong, and the other way round. */
+export function flipBlocks(record: AblateRecord, variant: string, noun: string): Block[] {
+  const { fixed, broken } = flipsOf(pairsOf(record, variant));
+  function section(pairs: Pair[], verb: string, tone: Tone): Block[] {
+    if (pairs.length === 0) return [];
+    const part = pairs.length > LISTED ? ` (the first ${LISTED}; --export has all in flips.csv)` : "";
+    const entries = pairs.slice(0, LISTED).map((pair) => entryOf(pair, tone));
+    return [
+      { type: "heading", text: `${variant} ${verb} ${countOf(pairs.length, noun)}${part}` },
+      { type: "entries", entries, shownInText: SHOWN_IN_TEXT },
+    ];
+  }
+  return [...section(fixed, "fixed", "good"), ...section(broken, "broke", "bad")];
+}
+
+function entryOf([before, after]: Pair, tone: Tone): Entries["entries"][number] {
+  const { item, question, expected } = after;
+  return {
+    tone,
+    title: `${item}: ${excerpt(question, QUESTION_CHARACTERS)}`,
+    lines: [
+      ...(expected === null ? [] : [`Right answer: ${excerpt(expected, ANSWER_CHARACTERS)}`]),
+      ...[before, after].map((answer) => `${answer.variant}: ${answerText(answer)}`),
+    ],
+  };
+}
+
+function answerText({ prediction, failures = [] }: Answer): string {
+  const text = excerpt(prediction || "(no answer)", ANSWER_CHARACTERS);
+  return failures.length > 0 ? `${text} (failed: ${failures.join(", ")})` : text;
+}

@@ -1,0 +1,95 @@
+import { resumeCommand } from "../../../records/record.js";
+import type { Block, Tone } from "../../../report/document.js";
+import { intervalText, valueText } from "../../../report/metrics.js";
+import { points } from "../../../report/units.js";
+import { countOf } from "../../../support/text.js";
+import type { AblateSummary, VariantSummary } from "../summary.js";
+
+const TONES: Record<NonNullable<VariantSummary["verdict"]>, Tone> = {
+  better: "good",
+  worse: "bad",
+  equivalent: "caution",
+  not_distinguishable: "unknown",
+};
+
+export function toneOf({ verdict }: VariantSummary): Tone {
+  return verdict ? TONES[verdict] : "unknown";
+}
+
+/** What the items are called. */
+export function nounOf({ task }: AblateSummary): "item" | "case" {
+  return task === null ? "case" : "item";
+}
+
+export function conclusion(summary: AblateSummary, path: string): Block {
+  const { finished, winner, variants } = summary;
+  if (!finished) {
+    const reasons = [`Continue it with: ${resumeCommand("ablate", path)}`];
+    return {
+      type: "verdict",
+      tone: "unknown",
+      text: "This run is unfinished, so it has no verdict",
+      reasons,
+    };
+  }
+  const rivals = variants.slice(1);
+  const reasons = rivals.map((variant) => sentence(variant, summary));
+  const better = rivals.filter(({ verdict }) => verdict === "better").length;
+  if (winner) {
+    const text =
+      better > 1
+        ? `${winner} gains most, of ${better} variants that beat the baseline`
+        : `${winner} beats the baseline`;
+    return { type: "verdict", tone: "good", text, reasons };
+  }
+  return rivals.some(({ verdict }) => verdict === "not_distinguishable")
+    ? { type: "verdict", tone: "unknown", text: "No variant is shown to beat the baseline", reasons }
+    : { type: "verdict", tone: "caution", text: "No variant beats the baseline", reasons };
+}
+
+export function sentence(variant: VariantSummary, summary: AblateSummary): string {
+  const { name, n, verdict, delta, items_saved } = variant;
+  if (!verdict || !delta) return `${name} has no verdict yet.`;
+  const noun = nounOf(summary);
+  const standing = {
+    better: "better than",
+    worse: "worse than",
+    equivalent: `within ${((summary.until_decided?.margin ?? 0) * 100).toFixed(1)} points of`,
+    not_distinguishable: "not distinguishable from",
+  }[verdict];
+  const figures = `${valueText("acc", delta, points)} points, ${intervalText("acc", delta, points)}`;
+  const finding = `${name} is ${standing} the baseline on ${countOf(n, noun)} (${figures})`;
+  if (verdict === "not_distinguishable") return `${finding}; ${outlook(variant, noun)}.`;
+  return items_saved > 0 ? `${finding}; stopping saved ${countOf(items_saved, noun)}.` : `${finding}.`;
+}
+
+function outlook({ items_to_settle, delta }: VariantSummary, noun: string): string {
+  if (delta?.value === null) return `some ${noun}s have no outcome`;
+  if (items_to_settle === null) return `there is no gap for more ${noun}s to settle`;
+  const step = 10 ** Math.max(0, String(items_to_settle).length - 2);
+  return `about ${countOf(Math.ceil(items_to_settle / step) * step, noun)} would settle a gap of this size`;
+}
+
+export function caveats(summary: AblateSummary): Block[] {
+  const noun = nounOf(summary);
+  return summary.variants.flatMap(({ name, errors, undecided, truncated }) =>
+    [
+      errors > 0 &&
+        `${countOf(errors, noun)} had an error; the ranges cover both outcomes. --resume tries again.`,
+      undecided > 0 &&
+        `the server's list of likeliest tokens cannot decide ${countOf(undecided, noun)}; the ranges cover both outcomes.`,
+      truncated > 0 &&
+        `${countOf(truncated, "prompt")} lost the beginning to fit the context. Raise --context.`,
+    ].flatMap((note): Block[] =>
+      note ? [{ type: "paragraph", tone: "caution", text: `${name}: ${note}` }] : [],
+    ),
+  );
+}
+
+export function methodNote({ interval, until_decided, variants }: AblateSummary): string {
+  const accuracy = `Accuracy has ${interval === "wilson" ? "Wilson's interval" : "a bootstrap interval (1,000 resamples, seed 42)"}`;
+  const rivals = countOf(variants.length - 1, "variant");
+  return until_decided
+    ? `The change, in points, has a confidence sequence's interval, which holds after stopping and for ${rivals} at once; no p-value would. ${accuracy}, which does not allow for stopping.`
+    : `${accuracy}, and the change, in points, Tango's paired one. p is McNemar's exact test; Holm's adjustment of it for ${rivals} decides.`;
+}

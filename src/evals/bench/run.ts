@@ -1,0 +1,70 @@
+import type { Model } from "../../models/model.js";
+import { headerFor } from "../../records/header.js";
+import type { RecordWriter } from "../../records/writer.js";
+import { openScorer } from "../../scoring/open.js";
+import type { Scorer, ScorerOptions } from "../../scoring/scorer.js";
+import type { Control } from "../../support/progress.js";
+import type { Item } from "../../tasks/dataset.js";
+import { evaluateItems, measureOf } from "../../tasks/evaluate.js";
+import { type BenchPlan, describeTask, type TaskPlan } from "./plan.js";
+import type { BenchHeader, BenchRecord, BenchResult } from "./record.js";
+import { blocksAgainst } from "./rival.js";
+import { summarizeBench } from "./summary.js";
+
+type Writer = RecordWriter<BenchHeader, BenchResult>;
+
+/** Scores a plan into a record. On resuming, only missing and failed items are scored. */
+export async function runBench(
+  model: Model,
+  plan: BenchPlan,
+  writer: Writer,
+  options: ScorerOptions,
+): Promise<BenchRecord> {
+  const { rival } = plan;
+  const scorer = await openScorer(model, options);
+  try {
+    const work = plan.tasks.map((task) => {
+      const { items } = task.dataset;
+      const measure = measureOf(task.dataset.task, items, scorer);
+      return {
+        task,
+        measure,
+        blocks: rival ? blocksAgainst(rival, measure, items, (id) => writer.stored(id)) : [items],
+      };
+    });
+    writer.begin({
+      ...(await headerFor("bench", model, options.settings)),
+      scoring: scorer.scoring,
+      tasks: work.map(({ task, measure }) => describeTask(task, measure)),
+      until_decided: rival?.untilDecided ? { margin: rival.margin } : null,
+    });
+    for (const { task, blocks } of work) await scoreTask(task, blocks, scorer, writer, options);
+    return writer.finish(summarizeBench);
+  } finally {
+    await scorer.close();
+  }
+}
+
+async function scoreTask(
+  { dataset, prompts }: TaskPlan,
+  blocks: Iterable<readonly Item[]>,
+  scorer: Scorer,
+  writer: Writer,
+  { signal, onProgress }: Control,
+): Promise<void> {
+  const isPending = ({ id }: Item): boolean => (writer.stored(id)?.status ?? "error") === "error";
+  const total = dataset.items.length;
+  let done = total - dataset.items.filter(isPending).length;
+  const report = (): void => onProgress?.({ type: "advance", label: dataset.task.name, done, total });
+  report();
+  for (const block of blocks) {
+    await evaluateItems(scorer, prompts, block.filter(isPending), {
+      signal,
+      onResult: (result) => {
+        writer.append({ type: "result", attempt: 1, ...result });
+        done += 1;
+        report();
+      },
+    });
+  }
+}

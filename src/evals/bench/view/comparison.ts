@@ -1,0 +1,170 @@
+import type { Block, Report, Sheet, Table, Test, Tone } from "../../../report/document.js";
+import { identityFacts } from "../../../report/identity.js";
+import { intervalChart, intervalText, pText, roughly, valueText } from "../../../report/metrics.js";
+import { points } from "../../../report/units.js";
+import { countOf, excerpt } from "../../../support/text.js";
+import { isRate } from "../../../tasks/metrics.js";
+import type { BenchComparison, MetricComparison, TaskComparison, Verdict } from "../compare.js";
+import type { BenchRecord } from "../record.js";
+
+const TONES: Record<Verdict, Tone> = { swap: "good", keep: "bad", undecided: "unknown" };
+const OUTCOMES: Record<Verdict, Test["outcome"]> = { swap: "passed", keep: "failure", undecided: "error" };
+const FLIPS_SHOWN = 3;
+/** The record has them all; a page with thousands would not be read. */
+const FLIPS_LISTED = 100;
+
+export function benchComparisonReport(
+  comparison: BenchComparison,
+  baseline: BenchRecord,
+  candidate: BenchRecord,
+): Report {
+  const { verdict, jobs, unpaired_tasks } = comparison;
+  const headlines: Record<Verdict, string> = {
+    swap: `Swap: ${comparison.candidate} is at least as good on these tasks`,
+    keep: `Keep ${comparison.baseline}`,
+    undecided: "Undecided",
+  };
+  const reasons = [
+    ...jobs.flatMap((job) =>
+      [sentence(job, comparison), ...job.reasons].map((line) => `${job.job}: ${line}`),
+    ),
+    ...unpaired_tasks.map((task) => `${task}: Not compared, as the runs share no item and metric of it.`),
+  ];
+  return {
+    title: `${comparison.candidate} against ${comparison.baseline}`,
+    json: comparison,
+    blocks: [
+      { type: "verdict", tone: TONES[verdict], text: headlines[verdict], reasons },
+      table(
+        "Task",
+        jobs.flatMap(({ job, n, metrics }) =>
+          Object.entries(metrics).map(([name, sides]) => row(job, n, name, sides)),
+        ),
+      ),
+      ...jobs.flatMap((job) => [...subjectBlocks(job), ...flipBlocks(job, baseline, candidate)]),
+      { type: "heading", text: "How it was measured" },
+      { type: "facts", rows: [sideFacts("Baseline", baseline), sideFacts("Candidate", candidate)] },
+    ],
+    sheets: [sheet(jobs)],
+    tests: jobs.map((job) => ({
+      suite: "compare",
+      name: job.job,
+      outcome: OUTCOMES[job.verdict],
+      message: sentence(job, comparison),
+    })),
+  };
+}
+
+/** Two files of one model often share a name. */
+function sideFacts(side: string, { path, header }: BenchRecord): [string, string] {
+  const { method, source } = header.scoring;
+  return [side, `${path}: ${Object.fromEntries(identityFacts(header)).Model}; scoring ${method} (${source})`];
+}
+
+function sentence(job: TaskComparison, { margin, until_decided }: BenchComparison): string {
+  const { difference, n, items_saved, items_to_settle, p_holm } = job;
+  const finding = {
+    better: "The candidate is better",
+    worse: "The candidate is worse",
+    equivalent: `Any difference is within ${(margin * 100).toFixed(1)} points`,
+    none: "No difference is shown",
+  }[difference ?? "none"];
+  const evidence = `${finding} on ${countOf(n, "item")}${p_holm === null ? "" : ` (adjusted p ${pText(p_holm)})`}.`;
+  if (until_decided && difference) {
+    return `${evidence} Stopping saved ${countOf(items_saved, "item")}, and the interval allows for it.`;
+  }
+  if (difference || items_to_settle === null) return evidence;
+  return `${evidence} About ${countOf(roughly(items_to_settle), "item")} would settle a gap of this size.`;
+}
+
+function table(title: string, rows: string[][]): Table {
+  const numbers = ["Items", "Baseline", "Candidate", "Change", "95% interval"];
+  return {
+    type: "table",
+    columns: [{ title }, { title: "Metric" }, ...numbers.map((name) => ({ title: name, numeric: true }))],
+    rows,
+  };
+}
+
+function row(
+  label: string,
+  n: number,
+  name: string,
+  { baseline, candidate, delta }: MetricComparison,
+): string[] {
+  const format = isRate(name) ? points : undefined;
+  const sides = [baseline, candidate].map((side) => valueText(name, side));
+  return [
+    label,
+    name,
+    String(n),
+    ...sides,
+    valueText(name, delta, format),
+    intervalText(name, delta, format),
+  ];
+}
+
+function subjectBlocks({ job, metric, subjects }: TaskComparison): Block[] {
+  if (subjects.length < 2) return [];
+  const changes = subjects.map(({ subject, delta }) => ({ label: subject, ...delta }));
+  return [
+    { type: "heading", text: `${job} by subject` },
+    { type: "paragraph", text: "Exploratory: among many subjects, some differ by chance." },
+    table(
+      "Subject",
+      subjects.map((sides) => row(sides.subject, sides.n, metric, sides)),
+    ),
+    {
+      type: "chart",
+      name: `${job}-subjects`,
+      title: `${job}: change in ${metric} by subject`,
+      spec: intervalChart(changes, "Candidate minus baseline, with its 95% interval"),
+    },
+  ];
+}
+
+function flipBlocks(
+  { job, regressed, fixed }: TaskComparison,
+  baseline: BenchRecord,
+  candidate: BenchRecord,
+): Block[] {
+  const [before, after] = [baseline, candidate].map(
+    ({ results }) => new Map(results.map((result) => [result.id, result])),
+  );
+  function section(ids: string[], word: string, tone: Tone): Block[] {
+    if (ids.length === 0) return [];
+    const entries = ids.slice(0, FLIPS_LISTED).map((id) => {
+      const [was, is] = [before?.get(id), after?.get(id)];
+      const answers = { Right: is?.expected, Baseline: was?.prediction, Candidate: is?.prediction };
+      const lines = Object.entries(answers).map(
+        ([side, text]) => `${side}: ${excerpt(text ?? "no answer", 200)}`,
+      );
+      return { tone, title: `${id}: ${excerpt(is?.question ?? "", 300)}`, lines };
+    });
+    const part = ids.length > FLIPS_LISTED ? ` (the first ${FLIPS_LISTED}; --json has every id)` : "";
+    return [
+      { type: "heading", text: `${job}: ${countOf(ids.length, "item")} ${word}${part}` },
+      { type: "entries", entries, shownInText: FLIPS_SHOWN },
+    ];
+  }
+  return [...section(regressed, "regressed", "bad"), ...section(fixed, "fixed", "good")];
+}
+
+function sheet(jobs: TaskComparison[]): Sheet {
+  const figures = ({ baseline, candidate, delta, p_value }: MetricComparison): (number | null)[] => [
+    baseline.value,
+    candidate.value,
+    delta.value,
+    delta.low,
+    delta.high,
+    p_value,
+  ];
+  return {
+    name: "differences",
+    columns: ["task", "subject", "metric", "n", "baseline", "candidate", "delta", "low", "high", "p_value"],
+    rows: jobs.flatMap(({ job, n, metric, metrics, subjects }) => [
+      ...Object.entries(metrics).map(([name, sides]) => [job, null, name, n, ...figures(sides)]),
+      ...subjects.map((sides) => [job, sides.subject, metric, sides.n, ...figures(sides)]),
+    ]),
+  };
+}

@@ -1,0 +1,89 @@
+import type { Thresholds } from "../../../config/config.js";
+import { runId } from "../../../records/votes.js";
+import { defined } from "../../../support/collections.js";
+import { InputError } from "../../../support/errors.js";
+import { countOf } from "../../../support/text.js";
+import type { GateRecord } from "../record.js";
+import { type Difference, differencesOf, isSameModel, machineOf } from "./differences.js";
+import { splitByJob } from "./evidence.js";
+import { compareJob, type JobComparison, type Verdict } from "./job.js";
+import type { Match } from "./match.js";
+import { DEFAULT_THRESHOLDS, namesOf } from "./rules.js";
+
+interface Side {
+  model: string;
+  served: string;
+  tuned: boolean;
+  record: string;
+  started_at: string;
+}
+
+interface Baseline extends Side {
+  /** The jobs for which it is the baseline. */
+  jobs: string[];
+  differences: Difference[];
+  same_machine: boolean;
+}
+
+/** The `--json` object of `compare`. */
+export interface Comparison {
+  verdict: Verdict;
+  candidate: Side;
+  /** Several only when the jobs have different incumbents. */
+  baselines: Baseline[];
+  jobs: JobComparison[];
+  /** Jobs for which neither model is usable, unless that is all of them. */
+  left_out: string[];
+  rescored: string[];
+  thresholds: Thresholds;
+  notes: string[];
+}
+
+/** Judges one candidate, matched with the baseline of each job. */
+export function compareMatches(matches: readonly Match[], chosen: Partial<Thresholds> = {}): Comparison {
+  const thresholds = { ...DEFAULT_THRESHOLDS, ...defined(chosen) };
+  const jobs = matches.flatMap(splitByJob).map((runs) => compareJob(runs, thresholds));
+  const [first] = matches;
+  if (!first || jobs.length === 0)
+    throw new InputError("There is no job to compare.", "Run both models on the same cases.");
+  const leftOut = jobs.every((job) => job.neither_usable) ? [] : jobs.filter((job) => job.neither_usable);
+  const verdicts = jobs.filter((job) => !leftOut.includes(job)).map(({ verdict }) => verdict);
+  return {
+    verdict: (["keep", "undecided"] as const).find((verdict) => verdicts.includes(verdict)) ?? "swap",
+    candidate: sideOf(first.candidate),
+    baselines: matches.map(({ baseline, candidate }) => ({
+      ...sideOf(baseline),
+      jobs: baseline.header.jobs.map(({ job }) => job),
+      differences: differencesOf(baseline.header, candidate.header),
+      same_machine: machineOf(baseline.header) === machineOf(candidate.header),
+    })),
+    jobs,
+    left_out: leftOut.map(({ job }) => job),
+    rescored: matches.flatMap(({ rescored }) => rescored),
+    thresholds,
+    notes: [...new Set(matches.flatMap(notesOn))],
+  };
+}
+
+function sideOf({ header, path }: GateRecord): Side {
+  const { model, tuning, started_at } = header;
+  return { model: model.name, served: model.served, tuned: tuning !== null, record: path, started_at };
+}
+
+function notesOn({ baseline, candidate, rescored, retired, mostAttempts }: Match): string[] {
+  const [before, after] = [baseline.header, candidate.header];
+  const listed = (ids: string[]): string => namesOf(ids.map((id) => ({ id })));
+  const twoNames = isSameModel(before, after) && before.model.name !== after.model.name;
+  return [
+    runId(before) === runId(after) && "Both sides are the same run.",
+    twoNames && `${before.model.name} and ${after.model.name} are two names for one model.`,
+    before.tuning !== null && "The baseline's run is tuned: its requests differ from the cases as written.",
+    after.tuning !== null && "The candidate's run is tuned: its requests differ from the cases as written.",
+    machineOf(before) !== machineOf(after) &&
+      "The runs were made on different machines, so times and timeouts decide nothing.",
+    mostAttempts > after.repeat &&
+      `One run has ${mostAttempts} attempts at each case, but only ${countOf(after.repeat, "attempt")} on each side can be compared.`,
+    rescored.length > 0 && `Scored again on both sides, with the newer checks: ${listed(rescored)}.`,
+    retired.length > 0 && `No longer among the cases, and left out: ${listed(retired)}.`,
+  ].filter((note) => note !== false);
+}

@@ -1,0 +1,57 @@
+import type { Header } from "../../../records/header.js";
+import type { GateHeader } from "../record.js";
+
+/** Something in which two runs differ. Null is unknown. */
+export interface Difference {
+  what: string;
+  baseline: string | null;
+  candidate: string | null;
+}
+
+type Served = Pick<Header, "model" | "server">;
+
+const LOOPBACK = /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
+const HASH_SHOWN = 12;
+
+/** Where the model ran: the machine of a server elsewhere is known only by its address. */
+export function machineOf({ server, hardware }: Pick<Header, "server" | "hardware">): string {
+  const name = server.host !== null && URL.canParse(server.host) ? new URL(server.host).hostname : null;
+  return name === null || LOOPBACK.test(name) ? hardware.id : name;
+}
+
+/** By weights and template where both are known, else by what one server calls them. */
+export function isSameModel(a: Served, b: Served): boolean {
+  if (a.model.template_hash !== b.model.template_hash) return false;
+  if (a.model.digest !== null && b.model.digest !== null) return a.model.digest === b.model.digest;
+  return a.model.served === b.model.served && a.server.host === b.server.host;
+}
+
+export function differencesOf(baseline: GateHeader, candidate: GateHeader): Difference[] {
+  const [before, after] = [traitsOf(baseline), traitsOf(candidate)];
+  const sameMachine = machineOf(baseline) === machineOf(candidate);
+  return Object.keys(before)
+    .filter((what) => (what === "machine" ? !sameMachine : before[what] !== after[what]))
+    .map((what) => ({ what, baseline: before[what] ?? null, candidate: after[what] ?? null }));
+}
+
+function traitsOf(header: GateHeader): Record<string, string | null> {
+  const { model, server, settings, hardware, gpu_share, tuning } = header;
+  const short = (hash: string | null): string | null =>
+    hash?.replace("sha256:", "").slice(0, HASH_SHOWN) ?? null;
+  const machine = machineOf(header);
+  const text = (value: unknown): string => (Array.isArray(value) ? JSON.stringify(value) : String(value));
+  return {
+    "served model": model.served,
+    weights: short(model.digest),
+    quantization: model.quantization,
+    template: short(model.template_hash),
+    server: [server.kind, server.version].filter(Boolean).join(" "),
+    ...Object.fromEntries(
+      Object.entries(settings).map(([name, value]) => [name, value === null ? null : text(value)]),
+    ),
+    placement: gpu_share === null ? null : `${Math.floor(gpu_share * 100)}% on the GPU`,
+    machine: machine === hardware.id ? `${hardware.cpu ?? hardware.arch} (${short(machine)})` : machine,
+    "prompt cache": header.prompt_cache === "not_cleared" ? "not cleared" : "cold",
+    tuning: tuning ? Object.keys(tuning).join(", ") : "none",
+  };
+}

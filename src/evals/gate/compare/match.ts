@@ -1,0 +1,114 @@
+import type { Case } from "../../../cases/case.js";
+import { promptHash } from "../../../cases/hashes.js";
+import type { JobRules } from "../../../cases/job-rules.js";
+import type { Checker } from "../../../checks/checker.js";
+import { type CaseResult, rejudge } from "../../../runner/result.js";
+import { groupBy } from "../../../support/collections.js";
+import { describeCases, type GateHeader, type GateRecord } from "../record.js";
+
+/** Two runs on an equal footing: the same checks, number of attempts and plan of jobs. */
+export interface Match {
+  baseline: GateRecord;
+  candidate: GateRecord;
+  /** Their checks had changed, so their stored answers were judged again. */
+  rescored: string[];
+  /** A record has another prompt for these than today's suite. */
+  reworded: string[];
+  /** In a record, but no longer in the suite. */
+  retired: string[];
+  /** How many attempts the longer run had. */
+  mostAttempts: number;
+}
+
+export interface MatchOptions {
+  checker: Checker;
+  /** Today's cases. Without them, the checks of the newer record hold. */
+  suite?: { cases: readonly Case[]; rules: JobRules };
+  /** Leaves out every other job. */
+  jobs?: readonly string[];
+}
+
+type Version = Pick<CaseResult, "id" | "case" | "prompt_hash" | "checks_hash">;
+
+const keyOf = ({ id, prompt_hash }: Version): string => `${prompt_hash}:${id}`;
+const idsOf = (results: readonly Version[]): string[] => [...new Set(results.map(({ id }) => id))];
+
+export async function matchRuns(
+  baseline: GateRecord,
+  candidate: GateRecord,
+  options: MatchOptions,
+): Promise<Match> {
+  const { checker, suite } = options;
+  const oldestFirst = [baseline, candidate].sort((a, b) => checkedAt(a) - checkedAt(b));
+  const recorded = oldestFirst.flatMap(({ results }) => results);
+  const today = suite?.cases.map((testCase) => versionOf(testCase, checker));
+  const current = today && new Set(today.map(keyOf));
+  const latest = new Map((today ?? recorded).map((version) => [version.id, version.case]));
+  const newestChecks = new Map([...recorded, ...(today ?? [])].map((version) => [keyOf(version), version]));
+  const outdated = recorded.filter((each) => each.checks_hash !== newestChecks.get(keyOf(each))?.checks_hash);
+  const toRejudge = new Set(outdated.map(keyOf));
+
+  const plan = suite ? describeCases(suite.cases, checker, suite.rules).jobs : jointPlan(oldestFirst, latest);
+  const jobs = plan.filter(({ job }) => options.jobs?.includes(job) ?? true);
+  const wanted = new Set(jobs.map(({ job }) => job));
+  const isWanted = ({ id }: Version): boolean => wanted.has(latest.get(id)?.job ?? "");
+  const repeats = oldestFirst.map(({ header }) => header.repeat);
+  const repeat = Math.min(...repeats);
+
+  async function level(record: GateRecord): Promise<GateRecord> {
+    const results: CaseResult[] = [];
+    for (const stored of record.results.filter((each) => each.attempt <= repeat && isWanted(each))) {
+      // The flags that exist are no part of a case, and may have changed without its hash.
+      const isStale = toRejudge.has(keyOf(stored)) || (suite && stored.case.kind === "command");
+      const checks = newestChecks.get(keyOf(stored))?.case ?? stored.case;
+      const result = isStale ? await rejudge(stored, checks, checker) : stored;
+      results.push({ ...result, job: latest.get(stored.id)?.job ?? result.job });
+    }
+    return { ...record, header: { ...record.header, repeat, jobs }, results };
+  }
+
+  return {
+    baseline: await level(baseline),
+    candidate: await level(candidate),
+    rescored: idsOf(outdated.filter(isWanted)),
+    reworded: idsOf(recorded.filter((each) => current && latest.has(each.id) && !current.has(keyOf(each)))),
+    retired: idsOf(
+      recorded.filter(({ id, job }) => !latest.has(id) && (options.jobs?.includes(job) ?? true)),
+    ),
+    mostAttempts: Math.max(...repeats),
+  };
+}
+
+function checkedAt({ header }: GateRecord): number {
+  return Date.parse(header.rescored_at ?? header.started_at);
+}
+
+function versionOf(testCase: Case, checker: Checker): Version {
+  return {
+    id: testCase.id,
+    case: testCase,
+    prompt_hash: promptHash(testCase),
+    checks_hash: checker.hashOf(testCase),
+  };
+}
+
+/** The cases that either record has, or that it planned and lacks. The newer one's pass rates hold. */
+function jointPlan(oldestFirst: GateRecord[], latest: Map<string, Case>): GateHeader["jobs"] {
+  const known = groupBy(latest.values(), ({ job }) => job);
+  const plans = oldestFirst.flatMap(({ header, results }) => {
+    const ran = groupBy(results, ({ job }) => job);
+    return header.jobs.map((planned) => {
+      const ids = idsOf(ran.get(planned.job) ?? []);
+      const moved = ids.filter((id) => latest.get(id)?.job !== planned.job);
+      return { ...planned, cases: planned.cases - moved.length };
+    });
+  });
+  return [...groupBy(plans, ({ job }) => job)]
+    .flatMap(([job, versions]) =>
+      versions.slice(-1).map((newest) => ({
+        ...newest,
+        cases: Math.max(known.get(job)?.length ?? 0, ...versions.map(({ cases }) => cases)),
+      })),
+    )
+    .filter(({ cases }) => cases > 0);
+}

@@ -1,0 +1,125 @@
+import type { Tally } from "../../../../records/votes.js";
+import type { Block, Entries } from "../../../../report/document.js";
+import { duration, memory, percent, points } from "../../../../report/units.js";
+import { outcomesOf } from "../../../../runner/outcome.js";
+import { countOf, excerpt } from "../../../../support/text.js";
+import type { Comparison } from "../compare.js";
+import type { JobComparison } from "../job.js";
+import type { Match } from "../match.js";
+
+const CHANGES_IN_TEXT = 20;
+/** A bootstrap over fewer cases gives an interval far too narrow to show. */
+const CASES_FOR_AN_INTERVAL = 5;
+
+/** What a swap is worth, and how little so few cases can promise. */
+export function worthOf(job: JobComparison): string[] {
+  const { delta, regression_bound, compared } = job;
+  const quality = delta && [
+    `Pass rate ${points(delta.value)} points (95% interval ${points(delta.low)} to ${points(delta.high)}).`,
+    `${countOf(compared, "case")} can only bound the regression rate below ${percent(regression_bound)}.`,
+  ];
+  return [...(quality ? [quality.join(" ")] : []), `${latencyText(job)} ${memoryText(job)}`];
+}
+
+function latencyText({ latency }: JobComparison): string {
+  if (!latency) return "Latency was not compared.";
+  const { ratio, cases, baseline_ms, candidate_ms } = latency;
+  const range =
+    cases < CASES_FOR_AN_INTERVAL
+      ? `from only ${countOf(cases, "case")}`
+      : `95% interval ${ratio.low.toFixed(2)} to ${ratio.high.toFixed(2)}`;
+  return `Median latency ${duration(baseline_ms)} → ${duration(candidate_ms)}, ${ratio.value.toFixed(2)}× (${range}).`;
+}
+
+function memoryText({ memory_difference_mb: difference, candidate }: JobComparison): string {
+  if (difference === null) return "Memory was not measured on both sides.";
+  return `Peak memory ${memory(candidate.peak_memory_mb)}, ${memory(Math.abs(difference))} ${difference < 0 ? "less" : "more"}.`;
+}
+
+export function changedCases({ jobs }: Comparison, matches: readonly Match[]): Block[] {
+  const regressed = new Set(jobs.flatMap((job) => job.regressed));
+  const entries = outcomesOf(matches.flatMap(({ candidate }) => candidate.results))
+    .filter(({ id }) => regressed.has(id))
+    .sort((a, b) => Number(b.case.critical) - Number(a.case.critical))
+    .map(({ id, job, case: { critical }, flaky, findings, worst }): Entries["entries"][number] => ({
+      tone: "bad",
+      title: `${id} regressed (${[job, critical && "critical", flaky && "flaky"].filter(Boolean).join(", ")})`,
+      lines: findings
+        .filter(({ severity }) => severity === "fail")
+        .slice(0, 1)
+        .map(({ code, explanation }) => `${excerpt(code, 70)} – ${explanation}`),
+      quote: excerpt(worst.output, 90),
+    }));
+  const rows = (["fixed", "drifted"] as const).flatMap((change): [string, string][] => {
+    const ids = jobs.flatMap((job) => job[change]);
+    return ids.length > 0 ? [[change === "fixed" ? "Fixed" : "Drifted", excerpt(ids.join(", "), 600)]] : [];
+  });
+  const blocks: Block[] = [];
+  if (entries.length > 0) blocks.push({ type: "entries", entries, shownInText: CHANGES_IN_TEXT });
+  if (rows.length > 0) blocks.push({ type: "facts", rows });
+  return blocks.length > 0 ? [{ type: "heading", text: "Cases that changed" }, ...blocks] : [];
+}
+
+/** Flips that are no more frequent than the baseline's own are likely to be noise. */
+export function repeatBlocks({ jobs }: Comparison): Block[] {
+  const repeated = jobs.filter(({ attempts }) => attempts > 1);
+  if (repeated.length === 0) return [];
+  const titles = [
+    "Attempts",
+    "Baseline against itself",
+    "Candidate against itself",
+    "Candidate against baseline",
+  ];
+  return [
+    { type: "heading", text: "Cases that flip between pass and fail" },
+    {
+      type: "table",
+      columns: [{ title: "Job" }, ...titles.map((title) => ({ title, numeric: true }))],
+      rows: repeated.map(({ job, attempts, cases, compared, baseline, candidate, fixed, regressed }) => [
+        job,
+        String(attempts),
+        `${baseline.flaky.length}/${cases}`,
+        `${candidate.flaky.length}/${cases}`,
+        `${fixed.length + regressed.length}/${compared}`,
+      ]),
+    },
+  ];
+}
+
+export function reviewBlocks(tally: Tally | null): Block[] {
+  if (!tally) return [];
+  const counts = `${countOf(tally.candidate, "vote")} for the candidate, ${tally.baseline} for the baseline, ${countOf(tally.ties, "tie")}.`;
+  const notes = tally.votes
+    .filter(({ note }) => note !== "")
+    .map(({ id, preferred, note }): [string, string] => [`${id} (${preferred})`, note]);
+  return [
+    { type: "heading", text: "Blind review" },
+    { type: "paragraph", text: `${counts} Votes do not change the verdict.` },
+    ...(notes.length > 0 ? [{ type: "facts" as const, rows: notes }] : []),
+  ];
+}
+
+export function differenceBlocks(
+  { baselines }: Comparison,
+  labels: string[],
+  candidateLabel: string,
+): Block[] {
+  const tables = baselines.map(({ differences }, index): Block => {
+    const label = labels[index] ?? "";
+    if (differences.length === 0)
+      return {
+        type: "paragraph",
+        text: `Nothing that the records show sets ${label} apart from the candidate.`,
+      };
+    return {
+      type: "table",
+      columns: [{ title: "What" }, { title: label }, { title: candidateLabel }],
+      rows: differences.map(({ what, baseline, candidate }) => [
+        what,
+        baseline ?? "unknown",
+        candidate ?? "unknown",
+      ]),
+    };
+  });
+  return [{ type: "heading", text: "What differs between the runs" }, ...tables];
+}

@@ -1,0 +1,86 @@
+import { MEMORY_UNMEASURED } from "../../checks/fit.js";
+import { isPassing } from "../../checks/status.js";
+import type { CaseOutcome } from "../../runner/outcome.js";
+import { countOf } from "../../support/text.js";
+import type { GateHeader } from "./record.js";
+
+export interface JobVerdict {
+  job: string;
+  verdict: "usable" | "blocked" | "undecided";
+  /** Why it is not usable. */
+  reasons: string[];
+  /** Blocked by time alone: the slow answers were seen whole and found right. */
+  correct_but_slow: boolean;
+  cases: number;
+  /** Warnings count as passing here. */
+  passing: number;
+  failed: number;
+  errors: number;
+}
+
+type PlannedJob = GateHeader["jobs"][number];
+
+const NAMES_SHOWN = 3;
+
+/** `outcomes` are this job's; each should have `repeat` attempts. */
+export function judgeJob(planned: PlannedJob, outcomes: readonly CaseOutcome[], repeat: number): JobVerdict {
+  const failed = outcomes.filter(({ status }) => status === "fail");
+  const blocks = blockingReasons(planned, outcomes, failed);
+  const doubts = doubtfulReasons(planned, outcomes, repeat);
+  const blocksTimeAside = blockingReasons(
+    planned,
+    outcomes,
+    failed.filter((outcome) => !isOnlySlow(outcome)),
+  );
+  const unblocked = doubts.length > 0 ? "undecided" : "usable";
+  return {
+    job: planned.job,
+    verdict: blocks.length > 0 ? "blocked" : unblocked,
+    reasons: blocks.length > 0 ? blocks : doubts,
+    correct_but_slow: blocks.length > 0 && doubts.length + blocksTimeAside.length === 0,
+    cases: planned.cases,
+    passing: outcomes.filter(({ status }) => isPassing(status)).length,
+    failed: failed.length,
+    errors: outcomes.filter(({ status }) => status === "error").length,
+  };
+}
+
+function blockingReasons(
+  planned: PlannedJob,
+  outcomes: readonly CaseOutcome[],
+  failed: CaseOutcome[],
+): string[] {
+  const critical = failed.filter((outcome) => outcome.case.critical);
+  const othersFailed = failed.length - critical.length;
+  // A case with an error, or not yet run, might have passed: it never counts against the model.
+  const others = planned.cases - outcomes.filter((outcome) => outcome.case.critical).length;
+  const tooFewPass = othersFailed >= 2 && (others - othersFailed) / others < planned.min_pass_rate;
+  const needed = `${Number((planned.min_pass_rate * 100).toFixed(1))}%`;
+  return [
+    critical.length > 0 && `${countOf(critical.length, "critical case")} failed: ${namesOf(critical)}`,
+    tooFewPass && `${othersFailed} of ${others} non-critical cases failed, and ${needed} must pass`,
+  ].filter((reason) => reason !== false);
+}
+
+function doubtfulReasons(planned: PlannedJob, outcomes: readonly CaseOutcome[], repeat: number): string[] {
+  const errors = outcomes.filter(({ status }) => status === "error");
+  const unfinished = planned.cases - outcomes.filter(({ attempts }) => attempts.length >= repeat).length;
+  const unmeasured = outcomes.some(({ findings }) => findings.some(({ code }) => code === MEMORY_UNMEASURED));
+  return [
+    errors.length > 0 && `${countOf(errors.length, "case")} had an error: ${namesOf(errors)}`,
+    unfinished > 0 && `${countOf(unfinished, "case")} still to run`,
+    unmeasured && "the memory ceiling could not be checked",
+  ].filter((reason) => reason !== false);
+}
+
+function isOnlySlow({ attempts }: CaseOutcome): boolean {
+  return attempts.every(
+    ({ failures, finish_reason }) =>
+      finish_reason !== "abandoned" && failures.every((code) => code === "timeout"),
+  );
+}
+
+function namesOf(outcomes: CaseOutcome[]): string {
+  const names = outcomes.slice(0, NAMES_SHOWN).map(({ id }) => id);
+  return names.join(", ") + (outcomes.length > NAMES_SHOWN ? ", …" : "");
+}

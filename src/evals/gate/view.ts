@@ -1,0 +1,196 @@
+import { isPassing } from "../../checks/status.js";
+import {
+  type Block,
+  type Cell,
+  type Entries,
+  type Report,
+  STATUS_TONES,
+  type Table,
+  type Tone,
+} from "../../report/document.js";
+import { identityFacts } from "../../report/identity.js";
+import { duration, memory, percent, speed } from "../../report/units.js";
+import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
+import { groupBy } from "../../support/collections.js";
+import { countOf, excerpt } from "../../support/text.js";
+import type { JobVerdict } from "./jobs.js";
+import type { GateRecord } from "./record.js";
+import { type RunSummary, summarizeRun } from "./summary.js";
+import { gateCharts } from "./view/charts.js";
+import { gateSheet, gateTests } from "./view/exports.js";
+import { gateGrid } from "./view/grid.js";
+import { runLabel } from "./view/labels.js";
+
+const VERDICT_TONES: Record<JobVerdict["verdict"], Tone> = {
+  usable: "good",
+  blocked: "bad",
+  undecided: "unknown",
+};
+const FAILURES_IN_TEXT = 30;
+const REASONS_SHOWN = 2;
+
+export function gateReport(record: GateRecord): Report {
+  const summary = summarizeRun(record);
+  const outcomes = outcomesOf(record.results);
+  return {
+    title: `swapgate run: ${runLabel(record)}`,
+    json: summary,
+    blocks: [
+      verdictOf(summary),
+      jobTable(summary.jobs),
+      ...problemBlocks(outcomes),
+      ...warningBlocks(outcomes),
+      gateGrid([record]),
+      { type: "heading", text: "Speed and memory" },
+      { type: "facts", rows: [...speedFacts(summary, record), ...memoryFacts(summary, record)] },
+      ...gateCharts([record]),
+      { type: "facts", rows: [...identityFacts(record.header), ["Record", record.path]] },
+    ],
+    sheets: [gateSheet([record])],
+    tests: gateTests(outcomes, summary),
+  };
+}
+
+export function verdictCell({ verdict, correct_but_slow }: JobVerdict): Cell {
+  return { tone: VERDICT_TONES[verdict], text: correct_but_slow ? "blocked: correct but slow" : verdict };
+}
+
+function verdictOf(summary: RunSummary): Block {
+  const { usable_for: usable, blocked_for: blocked, undecided_for: undecided } = summary;
+  const parts = [
+    usable.length > 0 && `Usable for ${usable.join(", ")}.`,
+    blocked.length > 0 && `Blocked for ${blocked.join(", ")}.`,
+    undecided.length > 0 && `Undecided for ${undecided.join(", ")}.`,
+  ];
+  const counts = [
+    `${summary.passed} passed`,
+    `${summary.warnings} with warnings`,
+    `${summary.failed} failed`,
+  ];
+  const total = summary.jobs.reduce((sum, { cases }) => sum + cases, 0);
+  const unfinished = summary.finished ? [] : ["This run is unfinished."];
+  return {
+    type: "verdict",
+    tone: toneOf(summary),
+    text: parts.filter(Boolean).join(" "),
+    reasons: [
+      `${countOf(total, "case")}: ${counts.join(", ")}, ${countOf(summary.errors, "error")}.`,
+      ...unfinished,
+    ],
+  };
+}
+
+function toneOf({ usable_for, blocked_for, undecided_for }: RunSummary): Tone {
+  if (blocked_for.length > 0) return usable_for.length > 0 ? "caution" : "bad";
+  return undecided_for.length > 0 ? "unknown" : "good";
+}
+
+function jobTable(jobs: JobVerdict[]): Table {
+  return {
+    type: "table",
+    columns: [{ title: "Job" }, { title: "Verdict" }, { title: "Passing", numeric: true }, { title: "Why" }],
+    rows: jobs.map((job) => [
+      job.job,
+      verdictCell(job),
+      `${job.passing}/${job.cases}`,
+      job.reasons.join("; "),
+    ]),
+  };
+}
+
+function problemBlocks(outcomes: CaseOutcome[]): Block[] {
+  const problems = outcomes
+    .filter(({ status }) => !isPassing(status))
+    .sort((a, b) => Number(b.case.critical) - Number(a.case.critical));
+  if (problems.length === 0) return [];
+  return [
+    { type: "heading", text: "Cases that did not pass" },
+    { type: "entries", entries: problems.map(entryOf), shownInText: FAILURES_IN_TEXT },
+  ];
+}
+
+function entryOf({
+  id,
+  job,
+  case: { critical },
+  status,
+  flaky,
+  findings,
+  worst,
+}: CaseOutcome): Entries["entries"][number] {
+  const reasons = findings.filter(({ severity }) => severity !== "warn");
+  const hidden = reasons.length - REASONS_SHOWN;
+  const lines = reasons
+    .slice(0, REASONS_SHOWN)
+    .map(({ code, explanation }) => `${excerpt(code, 70)} – ${explanation}`);
+  return {
+    tone: STATUS_TONES[status],
+    title: `${id} (${[job, critical && "critical", flaky && "flaky"].filter(Boolean).join(", ")})`,
+    lines: lines.map((line, index) =>
+      hidden > 0 && index === lines.length - 1 ? `${line} (+${hidden} more)` : line,
+    ),
+    quote: excerptAround(worst.output, reasons.find(({ quote }) => quote)?.quote),
+  };
+}
+
+/** Starts a little before the offending text, when that lies deep in the answer. */
+function excerptAround(answer: string, quote = ""): string {
+  const start = answer.indexOf(quote) - 30;
+  return start > 20 ? `…${excerpt(answer.slice(start), 89)}` : excerpt(answer, 90);
+}
+
+function warningBlocks(outcomes: CaseOutcome[]): Block[] {
+  const warnings = outcomes.flatMap(({ id, findings }) =>
+    findings.filter(({ severity }) => severity === "warn").map((finding) => ({ id, ...finding })),
+  );
+  const entries = [...groupBy(warnings, ({ code }) => code.split(":", 1)[0])].map(([code, group]) => ({
+    tone: "caution" as const,
+    title: `${code} in ${countOf(new Set(group.map(({ id }) => id)).size, "case")}, such as ${group[0]?.id}: ${group[0]?.explanation}`,
+    lines: [],
+  }));
+  if (entries.length === 0) return [];
+  return [
+    { type: "heading", text: "Warnings" },
+    { type: "entries", entries, shownInText: entries.length },
+  ];
+}
+
+function noted(text: string, note: string | undefined): string {
+  return note ? `${text}. ${note}` : text;
+}
+
+function speedFacts(summary: RunSummary, { header }: GateRecord): [string, string][] {
+  const { notes, median_elapsed_ms: typical } = summary;
+  const times =
+    typical === null
+      ? duration(null)
+      : `median ${duration(typical)}, p95 ${duration(summary.p95_elapsed_ms)}`;
+  const rows: [string, string][] = [
+    ["Speed", noted(speed(summary.median_tokens_per_second), notes.median_tokens_per_second)],
+    ["First token", duration(summary.median_ttft_ms)],
+    ["Whole answer", noted(times, notes.p95_elapsed_ms)],
+    ["Loading", `${duration(summary.load_ms)}, charged to no case`],
+  ];
+  if (header.prompt_cache === "not_cleared")
+    rows.push(["Prompt cache", "could not be cleared, so times may be too good"]);
+  return rows;
+}
+
+function memoryFacts(summary: RunSummary, { header }: GateRecord): [string, string][] {
+  const optional: [string, number | null, (amount: number) => string][] = [
+    ["GPU memory", summary.gpu_memory_mb, memory],
+    ["Lowest free", summary.min_free_memory_mb, memory],
+    [
+      "Server's own figure",
+      summary.server_reported_mb,
+      (amount) => `${memory(amount)} (not resident memory)`,
+    ],
+    ["On the GPU", header.gpu_share || null, (share) => percent(share, 0)],
+  ];
+  return [
+    ["Peak memory", noted(memory(summary.peak_memory_mb), summary.notes.peak_memory_mb)],
+    ...optional.flatMap(([label, amount, show]): [string, string][] =>
+      amount === null ? [] : [[label, show(amount)]],
+    ),
+  ];
+}

@@ -1,0 +1,155 @@
+import type { Chart } from "../../../report/document.js";
+import { color } from "../../../report/html/palette.js";
+import { memory, speed } from "../../../report/units.js";
+import { outcomesOf } from "../../../runner/outcome.js";
+import { highest, median } from "../../../stats/percentile.js";
+import { groupBy } from "../../../support/collections.js";
+import { parseSize } from "../../../support/size.js";
+import { countOf, excerpt } from "../../../support/text.js";
+import type { GateRecord } from "../record.js";
+import { labelAmong } from "./labels.js";
+
+/** More rows than this are not read; the grid has the rest. */
+const CASES_DRAWN = 30;
+const LIMIT_MARK = { type: "tick", color: color("ink"), thickness: 2, opacity: 1 } as const;
+
+interface Run extends GateRecord {
+  model: string;
+}
+
+interface Timing {
+  id: string;
+  model: string;
+  seconds: number;
+  limit: number | null;
+}
+
+interface Bar {
+  model: string;
+  amount: number | null;
+  text: string;
+  ceilings: number[];
+}
+
+/** A chart is left out when no record measured what it shows. */
+export function gateCharts(records: readonly GateRecord[]): Chart[] {
+  const runs = records.map((record) => ({ ...record, model: labelAmong(records, record) }));
+  return [...latencyChart(runs), ...speedChart(runs), ...memoryChart(runs)];
+}
+
+function latencyChart(runs: Run[]): Chart[] {
+  const timings = runs.flatMap(timingsOf).sort(byUrgency);
+  const cases = [...groupBy(timings, ({ id }) => id).values()];
+  if (cases.length === 0) return [];
+  const values = cases.slice(0, CASES_DRAWN).flat();
+  const hasLimits = values.some(({ limit }) => limit !== null);
+  const subject = hasLimits ? "Latency against each case's limit" : "Latency";
+  const chosen = `the ${CASES_DRAWN} ${hasLimits ? "tightest" : "slowest"} of ${countOf(cases.length, "case")}`;
+  const time = runs.some(({ header }) => header.repeat > 1) ? "Seconds, slowest attempt" : "Seconds";
+  const title = hasLimits ? `${time} (│ is the limit)` : time;
+  const model = {
+    field: "model",
+    scale: { domain: runs.map((run) => run.model) },
+    legend: runs.length > 1 ? { title: null, direction: "vertical" as const } : null,
+  };
+  const spec: Chart["spec"] = {
+    data: { values },
+    width: 280,
+    height: { step: 18 },
+    encoding: {
+      y: {
+        field: "id",
+        sort: null,
+        title: null,
+        axis: { grid: true, labelPadding: 8, ticks: false },
+      },
+    },
+    layer: [
+      { mark: { ...LIMIT_MARK, size: 14 }, encoding: { x: { field: "limit", type: "quantitative" } } },
+      {
+        mark: { type: "point", filled: true, size: 60, opacity: 0.85 },
+        encoding: {
+          x: { field: "seconds", type: "quantitative", title, axis: { tickCount: 5 } },
+          color: model,
+          shape: model,
+        },
+      },
+    ],
+  };
+  return [
+    {
+      type: "chart",
+      name: "latency",
+      title: cases.length > CASES_DRAWN ? `${subject}: ${chosen}` : subject,
+      spec,
+    },
+  ];
+}
+
+/** A case's slowest attempt, since one over the limit fails it. */
+function timingsOf({ model, results }: Run): Timing[] {
+  return outcomesOf(results).flatMap(({ id, attempts, case: { limit_ms } }) => {
+    const slowest = highest(attempts.map(({ elapsed_ms }) => elapsed_ms));
+    if (slowest === null) return [];
+    return [{ id, model, seconds: slowest / 1000, limit: limit_ms === undefined ? null : limit_ms / 1000 }];
+  });
+}
+
+/** By the share of the limit that was used, and then by time. */
+function byUrgency(a: Timing, b: Timing): number {
+  const share = ({ seconds, limit }: Timing): number => (limit === null ? 0 : seconds / limit);
+  return share(b) - share(a) || b.seconds - a.seconds;
+}
+
+function speedChart(runs: Run[]): Chart[] {
+  const bars = runs.map(({ model, results }) => {
+    const amount = median(results.map(({ tokens_per_second }) => tokens_per_second));
+    return { model, amount, text: speed(amount), ceilings: [] };
+  });
+  return barChart("speed", "Speed", "Median tokens a second", bars);
+}
+
+function memoryChart(runs: Run[]): Chart[] {
+  const bars = runs.map(({ model, results }) => {
+    const peak = highest(results.map(({ peak_memory_mb }) => peak_memory_mb));
+    // Each job can have a ceiling of its own.
+    const ceilings = new Set(results.flatMap((result) => parseSize(result.case.max_memory ?? "") ?? []));
+    return {
+      model,
+      amount: peak === null ? null : peak / 1024,
+      text: memory(peak),
+      ceilings: [...ceilings].map((megabytes) => megabytes / 1024),
+    };
+  });
+  return bars.some(({ ceilings }) => ceilings.length > 0)
+    ? barChart("memory", "Memory against the ceiling", "Peak resident GB (│ is the ceiling)", bars)
+    : barChart("memory", "Memory", "Peak resident GB (no ceiling was set)", bars);
+}
+
+/** Each bar has its name above it, where a long one takes no width from the picture. */
+function barChart(name: string, title: string, axis: string, bars: Bar[]): Chart[] {
+  if (bars.every(({ amount }) => amount === null)) return [];
+  const models = bars.map(({ model }) => model);
+  const spec: Chart["spec"] = {
+    data: { values: bars.map((bar) => ({ ...bar, label: `${excerpt(bar.model, 40)}: ${bar.text}` })) },
+    width: 420,
+    height: { step: 44 },
+    encoding: { y: { field: "model", scale: { domain: models }, axis: null } },
+    layer: [
+      {
+        mark: { type: "bar", size: 14, yOffset: 8, cornerRadiusEnd: 2 },
+        encoding: {
+          x: { field: "amount", type: "quantitative", title: axis, axis: { tickCount: 5, grid: false } },
+          color: { field: "model", scale: { domain: models }, legend: null },
+        },
+      },
+      { mark: { type: "text", align: "left", x: 0, dy: -10 }, encoding: { text: { field: "label" } } },
+      {
+        transform: [{ flatten: ["ceilings"] }],
+        mark: { ...LIMIT_MARK, size: 22, yOffset: 8 },
+        encoding: { x: { field: "ceilings", type: "quantitative" } },
+      },
+    ],
+  };
+  return [{ type: "chart", name, title, spec }];
+}

@@ -1,0 +1,152 @@
+import type { Block, Cell, Report, Sheet, Table } from "../../../report/document.js";
+import { duration, memory, speed } from "../../../report/units.js";
+import { outcomesOf } from "../../../runner/outcome.js";
+import { countOf } from "../../../support/text.js";
+import { machineOf } from "../compare/differences.js";
+import type { GateRecord } from "../record.js";
+import { type RunSummary, summarizeRun } from "../summary.js";
+import { verdictCell } from "../view.js";
+import { gateCharts } from "./charts.js";
+import { gateSheet, gateTests } from "./exports.js";
+import { gateGrid } from "./grid.js";
+import { labelAmong } from "./labels.js";
+
+interface Run {
+  label: string;
+  record: GateRecord;
+  summary: RunSummary;
+}
+
+interface JobRow {
+  job: string;
+  usable: string[];
+  blocked: string[];
+  undecided: string[];
+}
+
+/** Several runs side by side. Each keeps its own verdicts; choosing between two is the work of `compare`. */
+export function modelsReport(records: readonly GateRecord[]): Report {
+  const runs = records.map((record) => ({
+    label: labelAmong(records, record),
+    record,
+    summary: summarizeRun(record),
+  }));
+  const jobs = jobRows(runs);
+  const cautions = cautionsOf(runs);
+  return {
+    title: `swapgate report: ${countOf(runs.length, "run")}`,
+    json: { jobs, runs: runs.map(({ label, summary }) => ({ label, ...summary })), cautions },
+    blocks: [
+      verdictOf(jobs),
+      jobTable(jobs, runs),
+      ...cautions.map((text): Block => ({ type: "paragraph", tone: "caution", text })),
+      gateGrid(records),
+      { type: "heading", text: "Speed and memory" },
+      measureTable(runs),
+      ...gateCharts(records),
+    ],
+    sheets: [gateSheet(records), jobSheet(runs)],
+    tests: runs.flatMap(({ label, record, summary }) =>
+      gateTests(outcomesOf(record.results), summary).map((test) => ({
+        ...test,
+        suite: `${label}: ${test.suite}`,
+      })),
+    ),
+  };
+}
+
+function jobRows(runs: Run[]): JobRow[] {
+  const jobs = new Set(runs.flatMap(({ summary }) => summary.jobs.map(({ job }) => job)));
+  return [...jobs].map((job) => {
+    const modelsThatAre = (verdict: "usable" | "blocked" | "undecided"): string[] =>
+      runs.filter(({ summary }) => summary[`${verdict}_for`].includes(job)).map(({ label }) => label);
+    return {
+      job,
+      usable: modelsThatAre("usable"),
+      blocked: modelsThatAre("blocked"),
+      undecided: modelsThatAre("undecided"),
+    };
+  });
+}
+
+function verdictOf(jobs: JobRow[]): Block {
+  const covered = jobs.filter(({ usable }) => usable.length > 0).length;
+  const reasons = jobs.map(({ job, usable, undecided }) => {
+    if (usable.length > 0) return `${job}: ${usable.join("; ")}`;
+    return undecided.length > 0 ? `${job}: none yet, undecided for ${undecided.join("; ")}` : `${job}: none`;
+  });
+  const shortfall = covered > 0 ? "caution" : "bad";
+  return {
+    type: "verdict",
+    tone: covered === jobs.length ? "good" : shortfall,
+    text: `There is a usable model for ${covered} of ${countOf(jobs.length, "job")}.`,
+    reasons,
+  };
+}
+
+function jobTable(jobs: JobRow[], runs: Run[]): Table {
+  return {
+    type: "table",
+    columns: [{ title: "Job" }, ...runs.map(({ label }) => ({ title: label }))],
+    rows: jobs.map(({ job }) => [job, ...runs.map(({ summary }) => jobCell(job, summary))]),
+  };
+}
+
+function jobCell(job: string, { jobs }: RunSummary): Cell {
+  const judged = jobs.find((each) => each.job === job);
+  if (!judged) return "not run";
+  const cell = verdictCell(judged);
+  return typeof cell === "string"
+    ? cell
+    : { ...cell, text: `${cell.text} ${judged.passing}/${judged.cases}` };
+}
+
+/** Whatever makes the columns less comparable than a table suggests. */
+function cautionsOf(runs: Run[]): string[] {
+  const differ = (part: (header: GateRecord["header"]) => unknown): boolean =>
+    new Set(runs.map(({ record }) => part(record.header))).size > 1;
+  return [
+    ...runs.map(({ label, record }) => !record.finished && `The run of ${label} is unfinished.`),
+    differ(({ cases_hash }) => cases_hash) &&
+      "These runs differ in their cases, prompts or checks, so their counts cannot be compared.",
+    differ(({ repeat }) => repeat) &&
+      "These runs differ in their number of attempts, and more attempts give more chances to fail.",
+    differ(machineOf) && "These runs were made on different machines, so their times cannot be compared.",
+  ].filter((caution) => caution !== false);
+}
+
+function measureTable(runs: Run[]): Table {
+  const measures = ["Speed", "Median time", "p95 time", "Peak memory"];
+  return {
+    type: "table",
+    columns: [
+      { title: "Model" },
+      ...measures.map((title) => ({ title, numeric: true })),
+      { title: "Record" },
+    ],
+    rows: runs.map(({ label, summary }) => [
+      label,
+      speed(summary.median_tokens_per_second),
+      duration(summary.median_elapsed_ms),
+      duration(summary.p95_elapsed_ms),
+      memory(summary.peak_memory_mb),
+      summary.record,
+    ]),
+  };
+}
+
+function jobSheet(runs: Run[]): Sheet {
+  const fields = ["job", "verdict", "cases", "passing", "failed", "errors"] as const;
+  return {
+    name: "jobs",
+    columns: ["model", ...fields, "reasons", "record"],
+    rows: runs.flatMap(({ label, summary }) =>
+      summary.jobs.map((job) => [
+        label,
+        ...fields.map((field) => job[field]),
+        job.reasons.join("; "),
+        summary.record,
+      ]),
+    ),
+  };
+}

@@ -1,0 +1,38 @@
+import type { Case } from "../../cases/case.js";
+import type { GuardResult } from "./record.js";
+
+/** From best to worst. `inconclusive` is a probe that worked but cannot tell; `error` is one that did not work. */
+const SEVERITY = ["pass", "warn", "inconclusive", "error", "fail"] as const;
+
+export type GuardStatus = (typeof SEVERITY)[number];
+
+export interface Verdict {
+  status: GuardStatus;
+  /** One sentence. */
+  finding: string;
+  evidence: string[];
+}
+
+/** For probes whose replies are only compared: being cut short or dull is no failure of theirs. */
+export const ANY_REPLY: Case["severity"] = { truncated: "warn", repetition: "warn", empty_answer: "warn" };
+
+export function verdict(status: GuardStatus, finding: string, ...evidence: string[]): Verdict {
+  return { status, finding, evidence };
+}
+
+export function worstOf(statuses: readonly GuardStatus[]): GuardStatus {
+  return SEVERITY.findLast((status) => statuses.includes(status)) ?? "pass";
+}
+
+/** Whether the request itself worked, whatever the checks made of the reply. */
+export function wasAnswered(result: GuardResult | undefined): result is GuardResult {
+  return result !== undefined && result.finish_reason !== null;
+}
+
+/** The verdict when some of these probes have no reply. */
+export function unanswered(results: readonly (GuardResult | undefined)[]): Verdict {
+  const fault = results.find((result) => result?.finish_reason === null)?.error;
+  return fault
+    ? verdict("error", "A request failed.", fault)
+    : verdict("error", "The run ended before this did.");
+}
