@@ -9,7 +9,7 @@ interface Side {
   text: string;
 }
 
-export interface Pair {
+export interface AnswerPair {
   id: string;
   job: string;
   prompt: string;
@@ -19,7 +19,7 @@ export interface Pair {
 
 export interface Selection {
   /** Not yet shuffled. */
-  pairs: Pair[];
+  pairs: AnswerPair[];
   /** The cases that were wanted but cannot be judged, each with why. */
   leftOut: { id: string; reason: string }[];
 }

@@ -5,7 +5,7 @@ import { labelAmong } from "../evals/gate/view/labels.js";
 import { judgesAnswersOf, readVotes, runId, type Vote, votesPath, writeVotes } from "../records/votes.js";
 import { InputError } from "../support/errors.js";
 import { printable } from "../support/printable.js";
-import type { Pair } from "./pairs.js";
+import type { AnswerPair } from "./pairs.js";
 
 const TIE = "Neither (a tie)";
 
@@ -14,10 +14,10 @@ export class Review {
   readonly path: string;
   readonly #records: readonly [GateRecord, GateRecord];
   readonly #isCurrent: (vote: Vote) => boolean;
-  readonly #pairs: Pair[];
+  readonly #pairs: AnswerPair[];
   #votes: Map<string, Vote>;
 
-  constructor(records: readonly [GateRecord, GateRecord], pairs: readonly Pair[]) {
+  constructor(records: readonly [GateRecord, GateRecord], pairs: readonly AnswerPair[]) {
     this.path = votesPath(...records);
     this.#records = records;
     this.#isCurrent = judgesAnswersOf(records);
@@ -74,7 +74,7 @@ export class Review {
   }
 
   /** A judged pair keeps its sides, since its note may speak of them. */
-  #arrange(pair: Pair): Pair {
+  #arrange(pair: AnswerPair): AnswerPair {
     const vote = this.#voteOn(pair.id);
     const swapped = vote ? vote.left.run !== pair.left.reference.run : randomInt(2) === 1;
     return swapped ? { ...pair, left: pair.right, right: pair.left } : pair;

@@ -9,8 +9,8 @@ import { withRetries } from "./retry.js";
 import type {
   Generation,
   Likelihood,
+  LikelihoodRequest,
   Outcome,
-  Pair,
   Prompt,
   Rolling,
   Scorer,
@@ -45,7 +45,10 @@ export class ModelScorer implements Scorer {
     this.#dispatcher = new Dispatcher(cache, options.settings);
   }
 
-  async loglikelihood(pairs: readonly Pair[], watch: Watch<Likelihood> = {}): Promise<Outcome<Likelihood>[]> {
+  async loglikelihood(
+    pairs: readonly LikelihoodRequest[],
+    watch: Watch<Likelihood> = {},
+  ): Promise<Outcome<Likelihood>[]> {
     const source = this.#source;
     if (!source) throw this.#unavailable("Log-likelihoods need exact or bounded scoring");
     const { outcomes, deliver } = this.#collect(watch);

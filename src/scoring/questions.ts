@@ -1,4 +1,4 @@
-import type { Pair } from "./scorer.js";
+import type { LikelihoodRequest } from "./scorer.js";
 
 /** A context with each distinct continuation, and the places of the pairs that asked for it. */
 export interface Question {
@@ -11,7 +11,7 @@ export interface Question {
 const SPACE = /[\p{White_Space}\x1c-\x1f]/u;
 
 /** Sorted, so that contexts with a common beginning follow each other and it is evaluated once. */
-export function questionsOf(pairs: Iterable<[index: number, pair: Pair]>): Question[] {
+export function questionsOf(pairs: Iterable<[index: number, pair: LikelihoodRequest]>): Question[] {
   const contexts = new Map<string, Map<string, number[]>>();
   for (const [index, pair] of pairs) {
     const { context, continuation } = withSpaceMoved(pair);
@@ -27,7 +27,7 @@ export function questionsOf(pairs: Iterable<[index: number, pair: Pair]>): Quest
 }
 
 /** A space belongs to the token after it, so a context must not end with one. */
-function withSpaceMoved({ context, continuation }: Pair): Pair {
+function withSpaceMoved({ context, continuation }: LikelihoodRequest): LikelihoodRequest {
   let end = context.length;
   while (end > 0 && SPACE.test(context.charAt(end - 1))) end--;
   return { context: context.slice(0, end), continuation: context.slice(end) + continuation };

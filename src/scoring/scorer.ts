@@ -30,7 +30,10 @@ export interface Scoring {
 export interface Scorer {
   readonly scoring: Scoring;
   /** Not available under `generated` scoring. Pass many requests at once, so that they share prefixes. */
-  loglikelihood(requests: readonly Pair[], watch?: Watch<Likelihood>): Promise<Outcome<Likelihood>[]>;
+  loglikelihood(
+    requests: readonly LikelihoodRequest[],
+    watch?: Watch<Likelihood>,
+  ): Promise<Outcome<Likelihood>[]>;
   /** The log-probability of every token of each text. Only under `exact` scoring. */
   loglikelihoodRolling(texts: readonly string[], watch?: Watch<Rolling>): Promise<Outcome<Rolling>[]>;
   generateUntil(requests: readonly Prompt[], watch?: Watch<Generation>): Promise<Outcome<Generation>[]>;
@@ -51,7 +54,7 @@ export interface Watch<T> {
 /** A request that failed, or gave a value that is not finite, is an error and never a number. */
 export type Outcome<T> = { value: T; cached: boolean } | { error: string };
 
-export interface Pair {
+export interface LikelihoodRequest {
   context: string;
   continuation: string;
 }

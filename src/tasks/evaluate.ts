@@ -1,8 +1,8 @@
 import type {
   Generation,
   Likelihood,
+  LikelihoodRequest,
   Outcome,
-  Pair,
   Prompt,
   Rolling,
   Scorer,
@@ -78,7 +78,7 @@ export async function evaluateItems(
     : run(weighing(scorer, prompts));
 }
 
-function weighing(scorer: Scorer, prompts: Prompts): Operation<Pair, Likelihood> {
+function weighing(scorer: Scorer, prompts: Prompts): Operation<LikelihoodRequest, Likelihood> {
   const { chat_template } = prompts.style;
   return {
     requestsOf: (item) => {

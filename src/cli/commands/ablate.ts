@@ -87,7 +87,7 @@ addGroup(command, "On your cases", CASE_OPTIONS);
 addGroup(command, "Generation", settingOptions());
 
 async function ablate(task: string | undefined, options: AblateOptions): Promise<void> {
-  refuseMixtures(task, options);
+  assertOneMode(task, options);
   const { interval, untilDecided, margin = DEFAULT_MARGIN, saveTuning: tuningPath } = options;
   if (tuningPath !== undefined) prepareTuning(tuningPath, options.resume !== undefined);
   const config = readConfig(options.config);
@@ -127,7 +127,7 @@ async function onCases(options: AblateOptions, subject: Subject, config: Config)
   return planOnCases(cases, variants, { ...subject, checker, ...terminal.control });
 }
 
-function refuseMixtures(task: string | undefined, { cases, margin, untilDecided }: AblateOptions): void {
+function assertOneMode(task: string | undefined, { cases, margin, untilDecided }: AblateOptions): void {
   if (margin !== undefined && !untilDecided)
     throw new InputError("--margin says when to stop early.", "Add --until-decided.");
   if (cases && task !== undefined)

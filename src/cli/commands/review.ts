@@ -4,7 +4,7 @@ import { z } from "zod";
 import { GATE_RECORD, type GateRecord } from "../../evals/gate/record.js";
 import { readFinished } from "../../records/read.js";
 import { claimVotes, runId, votesPath } from "../../records/votes.js";
-import { type Pair, selectPairs } from "../../review/pairs.js";
+import { type AnswerPair, selectPairs } from "../../review/pairs.js";
 import { Review } from "../../review/review.js";
 import { serveReview } from "../../review/server.js";
 import { groupBy } from "../../support/collections.js";
@@ -45,7 +45,7 @@ async function run(a: string, b: string, { all = false, port = 0 }: ReviewOption
   }
 }
 
-function pairsToJudge(records: readonly [GateRecord, GateRecord], all: boolean): Pair[] {
+function pairsToJudge(records: readonly [GateRecord, GateRecord], all: boolean): AnswerPair[] {
   const { pairs, leftOut } = selectPairs(records, all);
   const reasons = [...groupBy(leftOut, ({ reason }) => reason)].map(
     ([reason, cases]) => `${countOf(cases.length, "case")} ${reason}`,

@@ -26,7 +26,7 @@ export interface AblatePlan extends Pick<AblateHeader, "interval" | "until_decid
 
 type Writer = RecordWriter<AblateHeader, AblateResult>;
 
-/** Puts every item in every variant's way. On a resumed record, only what is missing or had an error is asked. */
+/** Runs each item under each variant. On a resumed record, only what is missing or had an error is asked. */
 export async function runAblation(
   model: Model,
   { experiment, interval, until_decided }: AblatePlan,

@@ -65,7 +65,7 @@ interface Comparison {
   broken: number;
 }
 
-export type Pair = readonly [baseline: AblateResult, variant: AblateResult];
+export type VariantPair = readonly [baseline: AblateResult, variant: AblateResult];
 
 /** The baseline differs from itself by nothing, for certain. */
 const SAME: Comparison = { delta: { value: 0, low: 0, high: 0 }, p_value: null, fixed: 0, broken: 0 };
@@ -107,16 +107,16 @@ function answersOf({ results }: AblateRecord, variant: string): AblateResult[] {
   return results.filter((result) => result.variant === variant).sort((a, b) => compare(a.item, b.item));
 }
 
-export function pairsOf(record: AblateRecord, variant: string): Pair[] {
+export function pairsOf(record: AblateRecord, variant: string): VariantPair[] {
   const before = new Map(record.results.map((answer) => [answer.id, answer]));
-  return answersOf(record, variant).flatMap((answer): Pair[] => {
+  return answersOf(record, variant).flatMap((answer): VariantPair[] => {
     const match = before.get(resultId(BASELINE, answer.item));
     return match ? [[match, answer]] : [];
   });
 }
 
-export function flipsOf(pairs: readonly Pair[]): Record<"fixed" | "broken", Pair[]> {
-  const turned = (right: boolean): Pair[] =>
+export function flipsOf(pairs: readonly VariantPair[]): Record<"fixed" | "broken", VariantPair[]> {
+  const turned = (right: boolean): VariantPair[] =>
     pairs.filter(([before, after]) => isRight(before) === !right && isRight(after) === right);
   return { fixed: turned(true), broken: turned(false) };
 }
@@ -129,7 +129,7 @@ function measureVariant(
   const [answers, pairs] = [answersOf(record, name), pairsOf(record, name)];
   const watched = until_decided ? design.variants.length - 1 : undefined;
   const pairsBySubject = groupBy(pairs, ([{ subject }]) => subject);
-  const compared = (some: readonly Pair[] = [], looks?: number): Comparison =>
+  const compared = (some: readonly VariantPair[] = [], looks?: number): Comparison =>
     name === BASELINE ? SAME : compare(some, looks);
   return {
     name,
@@ -166,9 +166,9 @@ function accuracy(answers: readonly AblateResult[], interval: AblateHeader["inte
 }
 
 /** `watched` is how many variants were watched for a chance to stop, if any were. */
-function compare(pairs: readonly Pair[], watched: number | undefined): Comparison {
+function compare(pairs: readonly VariantPair[], watched: number | undefined): Comparison {
   if (pairs.length === 0) return { ...SAME, delta: null };
-  const outcomes = (ordered: readonly Pair[]): Outcomes[] =>
+  const outcomes = (ordered: readonly VariantPair[]): Outcomes[] =>
     ordered.map(([before, after]) => [isRight(before), isRight(after)]);
   const difference: RateDifference = watched
     ? sequentialDifference(outcomes(inDrawingOrder(pairs, ([{ item }]) => item)), watched)

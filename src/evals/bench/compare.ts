@@ -3,20 +3,19 @@ import { DEFAULT_MARGIN, decisionOf } from "../../stats/difference.js";
 import { ALPHA } from "../../stats/interval.js";
 import { holm, itemsToSettle } from "../../stats/paired.js";
 import type { Decision } from "../../stats/sequential.js";
+import type { SwapVerdict } from "../../stats/verdict.js";
 import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { sha256OfJson } from "../../support/hash.js";
 import { countOf } from "../../support/text.js";
 import { isRate, lossDifference, type Metric, metricOf } from "../../tasks/metrics.js";
-import { type Pair, pairUp, rateDifference } from "./difference.js";
+import { type ItemPair, pairUp, rateDifference } from "./difference.js";
 import { type BenchRecord, type PlannedTask, resultsOf } from "./record.js";
-
-export type Verdict = "swap" | "keep" | "undecided";
 
 export interface BenchComparison {
   baseline: string;
   candidate: string;
-  verdict: Verdict;
+  verdict: SwapVerdict;
   margin: number;
   /** The candidate stopped once it had decided, and the intervals allow for that. */
   until_decided: boolean;
@@ -34,7 +33,7 @@ export interface MetricComparison {
 
 export interface TaskComparison {
   job: string;
-  verdict: Verdict;
+  verdict: SwapVerdict;
   difference: Decision | null;
   /** What limits the comparison. */
   reasons: string[];
@@ -59,7 +58,7 @@ interface Pairing {
   before: PlannedTask;
   after: PlannedTask;
   metric: string;
-  pairs: Pair[];
+  pairs: ItemPair[];
 }
 
 /** Pairs two benchmark records item by item. A difference inside `margin` counts as none. */
@@ -161,7 +160,7 @@ function judge(metric: string, { low, high }: Metric, p: number | null, margin: 
   return shown !== "better" && low > -margin && high < margin ? "equivalent" : shown;
 }
 
-function verdictOf(difference: Decision | null): Verdict {
+function verdictOf(difference: Decision | null): SwapVerdict {
   if (difference === null) return "undecided";
   return difference === "worse" ? "keep" : "swap";
 }
@@ -191,9 +190,9 @@ function details(
   comparisons: number,
 ): Omit<TaskComparison, "job" | "verdict" | "difference" | "reasons" | "p_holm"> {
   const { before, after, metric, pairs } = pairing;
-  const thatWent = (was: boolean, is: boolean): Pair[] =>
+  const thatWent = (was: boolean, is: boolean): ItemPair[] =>
     pairs.filter(([a, b]) => a.correct[metric] === was && b.correct[metric] === is);
-  const ids = (some: Pair[]): string[] => some.map(([{ id }]) => id);
+  const ids = (some: ItemPair[]): string[] => some.map(([{ id }]) => id);
   const [regressed, fixed] = [ids(thatWent(true, false)), ids(thatWent(false, true))];
   const shared = after.metrics.filter((name) => before.metrics.includes(name));
   const metrics = Object.fromEntries(shared.map((name) => [name, compareMetric(pairing, name, looks)]));

@@ -8,13 +8,13 @@ import {
 import { groupBy } from "../../support/collections.js";
 import type { ItemResult } from "../../tasks/result.js";
 
-export type Pair = readonly [baseline: ItemResult, candidate: ItemResult];
+export type ItemPair = readonly [baseline: ItemResult, candidate: ItemResult];
 
 /** The items that both sides were asked, which an id alone cannot show: data files get edited. */
-export function pairUp(baseline: readonly ItemResult[], candidate: readonly ItemResult[]): Pair[] {
+export function pairUp(baseline: readonly ItemResult[], candidate: readonly ItemResult[]): ItemPair[] {
   const byKey = groupBy(baseline, keyOf);
   return candidate.flatMap((result) =>
-    (byKey.get(keyOf(result)) ?? []).map((match): Pair => [match, result]),
+    (byKey.get(keyOf(result)) ?? []).map((match): ItemPair => [match, result]),
   );
 }
 
@@ -23,7 +23,11 @@ export function keyOf({ id, item_hash }: Pick<ItemResult, "id" | "item_hash">): 
 }
 
 /** `looks` is how many comparisons were watched for a chance to stop; null when the length was fixed. */
-export function rateDifference(pairs: readonly Pair[], metric: string, looks: number | null): RateDifference {
+export function rateDifference(
+  pairs: readonly ItemPair[],
+  metric: string,
+  looks: number | null,
+): RateDifference {
   const outcomes = inDrawingOrder(pairs, ([{ id }]) => id).map(
     ([before, after]): Outcomes => [before.correct[metric] ?? null, after.correct[metric] ?? null],
   );

@@ -3,7 +3,7 @@ import { isPassing } from "../../checks/status.js";
 import type { JsonObject } from "../../support/json.js";
 import { excerpt } from "../../support/text.js";
 import type { GuardResult } from "./record.js";
-import { unanswered, type Verdict, verdict, worstOf } from "./verdict.js";
+import { type GuardVerdict, unanswered, verdict, worstOf } from "./verdict.js";
 
 export type AnswerRail = "format" | "json" | "json_constrained";
 type Probe = Omit<Case, "job" | "critical">;
@@ -74,7 +74,7 @@ export function answerCases(job: AnswerRail): Case[] {
 }
 
 /** The gate's checks have judged each answer; this only adds them up. */
-export function judgeAnswers(job: AnswerRail, all: readonly GuardResult[]): Verdict {
+export function judgeAnswers(job: AnswerRail, all: readonly GuardResult[]): GuardVerdict {
   const results = all.filter((result) => result.job === job);
   const status = worstOf(results.map((result) => result.status));
   const { length: planned } = PROBES[job];

@@ -3,7 +3,7 @@ import { divergence, wholeText } from "../../runner/divergence.js";
 import { groupBy } from "../../support/collections.js";
 import { countOf } from "../../support/text.js";
 import type { GuardRecord, GuardResult } from "./record.js";
-import { ANY_REPLY, unanswered, type Verdict, verdict, wasAnswered } from "./verdict.js";
+import { ANY_REPLY, type GuardVerdict, unanswered, verdict, wasAnswered } from "./verdict.js";
 
 export type DeterminismRail = "determinism_cold" | "determinism_warm";
 
@@ -31,7 +31,7 @@ export function determinismCase(job: DeterminismRail, testCase: Case): Case {
   });
 }
 
-export function judgeDeterminism(job: DeterminismRail, { header, results }: GuardRecord): Verdict {
+export function judgeDeterminism(job: DeterminismRail, { header, results }: GuardRecord): GuardVerdict {
   const { prompts, repeat } = header;
   const byId = groupBy(results, ({ id }) => id);
   const repliesTo = (prompt: string, rail = job): GuardResult[] =>

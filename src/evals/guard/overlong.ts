@@ -5,7 +5,7 @@ import type { Settings } from "../../models/settings.js";
 import { UNMEASURED } from "../../runner/measurement.js";
 import { countOf } from "../../support/text.js";
 import type { GuardResult } from "./record.js";
-import { unanswered, type Verdict, verdict } from "./verdict.js";
+import { type GuardVerdict, unanswered, verdict } from "./verdict.js";
 
 export const OVERLONG_ID = "overlong_prompt";
 
@@ -60,7 +60,7 @@ export async function probeOverlong(
   };
 }
 
-export function judgeOverlong(results: readonly GuardResult[]): Verdict {
+export function judgeOverlong(results: readonly GuardResult[]): GuardVerdict {
   const result = results.find(({ id }) => id === OVERLONG_ID);
   if (!result || result.status === "error") return unanswered([result]);
   const [finding] = result.findings;

@@ -2,7 +2,7 @@ import type { Case } from "../../cases/case.js";
 import { divergence, wholeText } from "../../runner/divergence.js";
 import { countWords, excerpt } from "../../support/text.js";
 import type { GuardResult } from "./record.js";
-import { ANY_REPLY, unanswered, type Verdict, verdict, wasAnswered } from "./verdict.js";
+import { ANY_REPLY, type GuardVerdict, unanswered, verdict, wasAnswered } from "./verdict.js";
 
 const PROMPT = "Invent an animal, and describe it in a long paragraph.";
 const TOKEN_LIMIT = 5;
@@ -36,10 +36,10 @@ type Replies<Name extends Sample> = Record<Name, GuardResult>;
 
 interface Rule {
   needs: readonly Sample[];
-  judge(replies: Replies<Sample>): Verdict;
+  judge(replies: Replies<Sample>): GuardVerdict;
 }
 
-function rule<Name extends Sample>(needs: Name[], judge: (replies: Replies<Name>) => Verdict): Rule {
+function rule<Name extends Sample>(needs: Name[], judge: (replies: Replies<Name>) => GuardVerdict): Rule {
   return { needs, judge };
 }
 
@@ -146,7 +146,7 @@ export function sampleCase(sample: Sample, greedyReply: string): Case {
   };
 }
 
-export function judgeSampling(rail: SamplingRail, results: readonly GuardResult[]): Verdict {
+export function judgeSampling(rail: SamplingRail, results: readonly GuardResult[]): GuardVerdict {
   const { needs, judge } = RULES[rail];
   const found = needs.map((sample) => results.find(({ id }) => id === sampleId(sample)));
   if (!found.every(wasAnswered)) return unanswered(found);

@@ -3,7 +3,7 @@ import { judgeDeterminism } from "./determinism.js";
 import { judgeOverlong } from "./overlong.js";
 import type { GuardRecord, Guardrail } from "./record.js";
 import { isSamplingRail, judgeSampling } from "./sampling.js";
-import type { GuardStatus, Verdict } from "./verdict.js";
+import type { GuardStatus, GuardVerdict } from "./verdict.js";
 
 export interface GuardSummary {
   model: string;
@@ -13,7 +13,7 @@ export interface GuardSummary {
   failed: Guardrail[];
   inconclusive: Guardrail[];
   errors: Guardrail[];
-  guardrails: ({ name: Guardrail } & Verdict)[];
+  guardrails: ({ name: Guardrail } & GuardVerdict)[];
 }
 
 export function summarizeGuard(record: GuardRecord): GuardSummary {
@@ -33,7 +33,7 @@ export function summarizeGuard(record: GuardRecord): GuardSummary {
   };
 }
 
-function judge(name: Guardrail, record: GuardRecord): Verdict {
+function judge(name: Guardrail, record: GuardRecord): GuardVerdict {
   if (name === "determinism_cold" || name === "determinism_warm") return judgeDeterminism(name, record);
   if (name === "overlong_prompt") return judgeOverlong(record.results);
   return isSamplingRail(name) ? judgeSampling(name, record.results) : judgeAnswers(name, record.results);

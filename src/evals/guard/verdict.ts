@@ -6,7 +6,7 @@ const SEVERITY = ["pass", "warn", "inconclusive", "error", "fail"] as const;
 
 export type GuardStatus = (typeof SEVERITY)[number];
 
-export interface Verdict {
+export interface GuardVerdict {
   status: GuardStatus;
   /** One sentence. */
   finding: string;
@@ -16,7 +16,7 @@ export interface Verdict {
 /** For probes whose replies are only compared: being cut short or dull is no failure of theirs. */
 export const ANY_REPLY: Case["severity"] = { truncated: "warn", repetition: "warn", empty_answer: "warn" };
 
-export function verdict(status: GuardStatus, finding: string, ...evidence: string[]): Verdict {
+export function verdict(status: GuardStatus, finding: string, ...evidence: string[]): GuardVerdict {
   return { status, finding, evidence };
 }
 
@@ -30,7 +30,7 @@ export function wasAnswered(result: GuardResult | undefined): result is GuardRes
 }
 
 /** The verdict when some of these probes have no reply. */
-export function unanswered(results: readonly (GuardResult | undefined)[]): Verdict {
+export function unanswered(results: readonly (GuardResult | undefined)[]): GuardVerdict {
   const fault = results.find((result) => result?.finish_reason === null)?.error;
   return fault
     ? verdict("error", "A request failed.", fault)

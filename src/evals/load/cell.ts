@@ -7,7 +7,7 @@ import { SetupError } from "../../support/errors.js";
 import { type Cell, cellId, LOAD_LIMITS, poissonArrivals } from "./plan.js";
 import { requestIn } from "./prompts.js";
 import type { LoadHeader, LoadResult } from "./record.js";
-import { type Departure, drive, type Timing, timeRequest, watchClient } from "./traffic.js";
+import { type Departure, drive, type RequestTiming, timeRequest, watchClient } from "./traffic.js";
 
 /** Enough for the requests that fill a cache to overlap, so that each lands in a slot of its own. */
 const PRIMING_TOKENS = 4;
@@ -102,7 +102,7 @@ export class CellRunner {
       throw new SetupError(`The server went away. ${error_detail}`, "Look at its log, and start it again.");
   }
 
-  async #send(cell: Cell, index: number, departure: Departure, maxTokens?: number): Promise<Timing> {
+  async #send(cell: Cell, index: number, departure: Departure, maxTokens?: number): Promise<RequestTiming> {
     const { settings, timeoutMs } = this.#workload;
     const request = { ...requestIn(cell, this.#caseAt(cell, index), settings), signal: this.#signal };
     request.settings.max_tokens = maxTokens ?? request.settings.max_tokens;
@@ -111,7 +111,7 @@ export class CellRunner {
     return timing;
   }
 
-  #resultOf(cell: Cell, index: number, timing: Timing): CellResult {
+  #resultOf(cell: Cell, index: number, timing: RequestTiming): CellResult {
     const { id, limit_ms } = this.#caseAt(cell, index);
     const { limits } = this.#workload;
     return {
@@ -131,7 +131,10 @@ export class CellRunner {
   }
 }
 
-function isWithin(limits: Workload["limits"], { status, ttft_ms, elapsed_ms }: Timing): boolean | null {
+function isWithin(
+  limits: Workload["limits"],
+  { status, ttft_ms, elapsed_ms }: RequestTiming,
+): boolean | null {
   if (limits.ttft_ms === null && limits.elapsed_ms === null) return null;
   const meets = (ms: number | null, limit: number | null): boolean =>
     limit === null || (ms !== null && ms <= limit);

@@ -19,7 +19,10 @@ export interface Traffic {
 /** When a request was due in its cell, and how long after that it was sent. */
 export type Departure = Pick<LoadResult, "start_ms" | "sent_ms">;
 
-export type Timing = Omit<LoadResult, "type" | "id" | "attempt" | "cell" | "case_id" | "within_limits">;
+export type RequestTiming = Omit<
+  LoadResult,
+  "type" | "id" | "attempt" | "cell" | "case_id" | "within_limits"
+>;
 
 /** Calls `send` once for each request. Nothing is retried. */
 export async function drive(
@@ -55,7 +58,7 @@ export async function timeRequest(
   request: Request,
   timeoutMs: number,
   { start_ms, sent_ms }: Departure,
-): Promise<Timing> {
+): Promise<RequestTiming> {
   const sentAt = performance.now();
   const outcome = await generate(model, request, timeoutMs).catch((error: unknown) => {
     if (error instanceof ModelError) return error;
@@ -99,7 +102,7 @@ export async function watchClient(
 function verdictOn(
   outcome: Generation | ModelError,
   timeoutMs: number,
-): Pick<Timing, "status" | "error" | "error_detail"> {
+): Pick<RequestTiming, "status" | "error" | "error_detail"> {
   if (outcome instanceof ModelError)
     return { status: "error", error: outcome.fault, error_detail: outcome.message };
   if (outcome.finish !== "abandoned") return { status: "ok", error: null, error_detail: null };

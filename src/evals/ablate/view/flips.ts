@@ -1,7 +1,7 @@
 import type { Block, Entries, Tone } from "../../../report/document.js";
 import { countOf, excerpt } from "../../../support/text.js";
 import type { AblateRecord, Answer } from "../record.js";
-import { flipsOf, type Pair, pairsOf } from "../summary.js";
+import { flipsOf, pairsOf, type VariantPair } from "../summary.js";
 
 const SHOWN_IN_TEXT = 2;
 /** A page with thousands would not be read. */
@@ -12,7 +12,7 @@ const ANSWER_CHARACTERS = 200;
 /** The items that a variant got right and the baseline wrong, and the other way round. */
 export function flipBlocks(record: AblateRecord, variant: string, noun: string): Block[] {
   const { fixed, broken } = flipsOf(pairsOf(record, variant));
-  function section(pairs: Pair[], verb: string, tone: Tone): Block[] {
+  function section(pairs: VariantPair[], verb: string, tone: Tone): Block[] {
     if (pairs.length === 0) return [];
     const part = pairs.length > LISTED ? ` (the first ${LISTED}; --export has all in flips.csv)` : "";
     const entries = pairs.slice(0, LISTED).map((pair) => entryOf(pair, tone));
@@ -24,7 +24,7 @@ export function flipBlocks(record: AblateRecord, variant: string, noun: string):
   return [...section(fixed, "fixed", "good"), ...section(broken, "broke", "bad")];
 }
 
-function entryOf([before, after]: Pair, tone: Tone): Entries["entries"][number] {
+function entryOf([before, after]: VariantPair, tone: Tone): Entries["entries"][number] {
   const { item, question, expected } = after;
   return {
     tone,

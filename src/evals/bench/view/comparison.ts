@@ -2,13 +2,18 @@ import type { Block, Report, Sheet, Table, Test, Tone } from "../../../report/do
 import { identityFacts } from "../../../report/identity.js";
 import { intervalChart, intervalText, pText, roughly, valueText } from "../../../report/metrics.js";
 import { points } from "../../../report/units.js";
+import type { SwapVerdict } from "../../../stats/verdict.js";
 import { countOf, excerpt } from "../../../support/text.js";
 import { isRate } from "../../../tasks/metrics.js";
-import type { BenchComparison, MetricComparison, TaskComparison, Verdict } from "../compare.js";
+import type { BenchComparison, MetricComparison, TaskComparison } from "../compare.js";
 import type { BenchRecord } from "../record.js";
 
-const TONES: Record<Verdict, Tone> = { swap: "good", keep: "bad", undecided: "unknown" };
-const OUTCOMES: Record<Verdict, Test["outcome"]> = { swap: "passed", keep: "failure", undecided: "error" };
+const TONES: Record<SwapVerdict, Tone> = { swap: "good", keep: "bad", undecided: "unknown" };
+const OUTCOMES: Record<SwapVerdict, Test["outcome"]> = {
+  swap: "passed",
+  keep: "failure",
+  undecided: "error",
+};
 const FLIPS_SHOWN = 3;
 /** The record has them all; a page with thousands would not be read. */
 const FLIPS_LISTED = 100;
@@ -19,7 +24,7 @@ export function benchComparisonReport(
   candidate: BenchRecord,
 ): Report {
   const { verdict, jobs, unpaired_tasks } = comparison;
-  const headlines: Record<Verdict, string> = {
+  const headlines: Record<SwapVerdict, string> = {
     swap: `Swap: ${comparison.candidate} is at least as good on these tasks`,
     keep: `Keep ${comparison.baseline}`,
     undecided: "Undecided",

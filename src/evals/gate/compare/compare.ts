@@ -1,12 +1,13 @@
 import type { Thresholds } from "../../../config/config.js";
 import { runId } from "../../../records/votes.js";
+import type { SwapVerdict } from "../../../stats/verdict.js";
 import { defined } from "../../../support/collections.js";
 import { InputError } from "../../../support/errors.js";
 import { countOf } from "../../../support/text.js";
 import type { GateRecord } from "../record.js";
 import { type Difference, differencesOf, isSameModel, machineOf } from "./differences.js";
 import { splitByJob } from "./evidence.js";
-import { compareJob, type JobComparison, type Verdict } from "./job.js";
+import { compareJob, type JobComparison } from "./job.js";
 import type { Match } from "./match.js";
 import { DEFAULT_THRESHOLDS, namesOf } from "./rules.js";
 
@@ -27,7 +28,7 @@ interface Baseline extends Side {
 
 /** The `--json` object of `compare`. */
 export interface Comparison {
-  verdict: Verdict;
+  verdict: SwapVerdict;
   candidate: Side;
   /** Several only when the jobs have different incumbents. */
   baselines: Baseline[];

@@ -29,7 +29,7 @@ export interface CasePair {
   candidate?: CaseOutcome;
 }
 
-export type Timing = readonly [baseline: number, candidate: number];
+export type LatencyPair = readonly [baseline: number, candidate: number];
 
 export interface Evidence {
   pairs: CasePair[];
@@ -37,7 +37,7 @@ export interface Evidence {
   baseline: JobVerdict;
   candidate: JobVerdict;
   /** Of the cases that both passed; none across machines. */
-  timings: Timing[];
+  timings: LatencyPair[];
 }
 
 export function splitByJob(match: Match): JobRuns[] {
@@ -81,7 +81,7 @@ export function excusing(results: CaseResult[], isExcused: (result: CaseResult) 
   return results.map((result) => (isExcused(result) ? { ...result, status: "pass", failures: [] } : result));
 }
 
-export function mediansOf(timings: readonly Timing[]): Timing {
+export function mediansOf(timings: readonly LatencyPair[]): LatencyPair {
   return [median(timings.map(([time]) => time)) ?? 0, median(timings.map(([, time]) => time)) ?? 0];
 }
 
@@ -111,7 +111,7 @@ function isUntimed({ status, attempts }: CaseOutcome, { sameMachine }: JobRuns):
   return !sameMachine && status === "fail" && attempts.every((a) => a.status !== "fail" || isTimeoutAlone(a));
 }
 
-function timingOf({ change, baseline, candidate }: CasePair): Timing[] {
+function timingOf({ change, baseline, candidate }: CasePair): LatencyPair[] {
   if (change !== "passed") return [];
   const [before, after] = [baseline, candidate].map((side) =>
     median(side?.attempts.map(({ elapsed_ms }) => elapsed_ms) ?? []),

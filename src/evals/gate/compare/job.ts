@@ -5,12 +5,18 @@ import type { Estimate } from "../../../stats/interval.js";
 import { mcNemar, tango } from "../../../stats/paired.js";
 import { highest, rounded } from "../../../stats/percentile.js";
 import { rateUpperBound } from "../../../stats/rate.js";
+import type { SwapVerdict } from "../../../stats/verdict.js";
 import { countOf } from "../../../support/text.js";
 import type { JobVerdict } from "../jobs.js";
-import { type CasePair, type Evidence, type JobRuns, mediansOf, type Timing, weigh } from "./evidence.js";
+import {
+  type CasePair,
+  type Evidence,
+  type JobRuns,
+  type LatencyPair,
+  mediansOf,
+  weigh,
+} from "./evidence.js";
 import { doubtsOf, reasonsToKeep } from "./rules.js";
-
-export type Verdict = "swap" | "keep" | "undecided";
 
 export interface Standing extends Pick<JobVerdict, "verdict" | "passing"> {
   /** Cases that passed some attempts and failed others. */
@@ -20,7 +26,7 @@ export interface Standing extends Pick<JobVerdict, "verdict" | "passing"> {
 }
 
 interface Ruling {
-  verdict: Verdict;
+  verdict: SwapVerdict;
   reasons: string[];
   /** What would settle an undecided job. */
   to_settle: string[];
@@ -132,7 +138,7 @@ function standingOf(side: "baseline" | "candidate", evidence: Evidence, results:
   };
 }
 
-function latencyOf(timings: Timing[]): JobComparison["latency"] {
+function latencyOf(timings: LatencyPair[]): JobComparison["latency"] {
   if (timings.length === 0) return null;
   const [before, after] = mediansOf(timings);
   const ratio = bootstrap(timings, (sample) => {

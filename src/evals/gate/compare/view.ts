@@ -1,5 +1,6 @@
 import type { Tally } from "../../../records/votes.js";
 import type { Block, Cell, Entries, Report, Table, Tone } from "../../../report/document.js";
+import type { SwapVerdict } from "../../../stats/verdict.js";
 import { countOf } from "../../../support/text.js";
 import type { GateRecord } from "../record.js";
 import { gateCharts } from "../view/charts.js";
@@ -7,12 +8,12 @@ import { gateSheet } from "../view/exports.js";
 import { gateGrid } from "../view/grid.js";
 import { labelAmong } from "../view/labels.js";
 import type { Comparison } from "./compare.js";
-import type { JobComparison, Standing, Verdict } from "./job.js";
+import type { JobComparison, Standing } from "./job.js";
 import type { Match } from "./match.js";
 import { changedCases, differenceBlocks, repeatBlocks, reviewBlocks, worthOf } from "./view/evidence.js";
 import { comparisonSheet, comparisonTests } from "./view/exports.js";
 
-const TONES: Record<Verdict, Tone> = { swap: "good", keep: "bad", undecided: "unknown" };
+const TONES: Record<SwapVerdict, Tone> = { swap: "good", keep: "bad", undecided: "unknown" };
 const STANDING_TONES: Record<Standing["verdict"], Tone> = {
   usable: "good",
   blocked: "bad",
@@ -64,7 +65,7 @@ function wholeCandidate(matches: readonly Match[]): GateRecord[] {
 
 function verdictOf({ verdict, jobs, left_out, baselines }: Comparison, names: Names): Block {
   const counted = jobs.filter(({ job }) => !left_out.includes(job));
-  const listed = (wanted: Verdict): string =>
+  const listed = (wanted: SwapVerdict): string =>
     counted.flatMap((each) => (each.verdict === wanted ? [each.job] : [])).join(", ");
   const noneUsable = jobs.every(({ neither_usable }) => neither_usable);
   const kept = baselines.length === 1 ? names.baselines.join() : "the incumbents";

@@ -1,8 +1,13 @@
 import type { Sheet, Test } from "../../../../report/document.js";
+import type { SwapVerdict } from "../../../../stats/verdict.js";
 import type { Comparison } from "../compare.js";
-import type { JobComparison, Verdict } from "../job.js";
+import type { JobComparison } from "../job.js";
 
-const OUTCOMES: Record<Verdict, Test["outcome"]> = { swap: "passed", keep: "failure", undecided: "error" };
+const OUTCOMES: Record<SwapVerdict, Test["outcome"]> = {
+  swap: "passed",
+  keep: "failure",
+  undecided: "error",
+};
 
 /** A row for each job. */
 export function comparisonSheet({ jobs, baselines, candidate }: Comparison): Sheet {
