@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { roleSchema } from "../models/message.js";
 import { settingsSchema } from "../models/settings.js";
 import { isObject } from "../support/json.js";
 import { filledText, limitMs, listOf, severities, size, text, textList } from "./fields.js";
@@ -18,9 +19,7 @@ const examples = listOf(
 /** The context is the same for a whole run, because changing it makes a server load the model again. */
 export const requestSettingsSchema = settingsSchema.omit({ context: true }).partial();
 
-const messagesSchema = z.array(
-  z.strictObject({ role: z.enum(["system", "user", "assistant"]), content: text }),
-);
+const messagesSchema = z.array(z.strictObject({ role: roleSchema, content: text }));
 
 /** What decides the request. */
 const sent = z.object({

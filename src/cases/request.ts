@@ -1,4 +1,5 @@
-import type { Message, Request } from "../models/model.js";
+import type { Message } from "../models/message.js";
+import type { Request } from "../models/model.js";
 import type { Settings } from "../models/settings.js";
 import type { Case } from "./case.js";
 import { demandObjects } from "./json-schema.js";

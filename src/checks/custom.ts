@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import type { Case } from "../cases/case.js";
-import type { ToolCall } from "../models/model.js";
+import type { ToolCall } from "../models/message.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { type Finding, failure, fault } from "./finding.js";
 

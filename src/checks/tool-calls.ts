@@ -1,5 +1,6 @@
 import { NO_CALL } from "../cases/coherence.js";
-import type { Tool, ToolCall } from "../models/model.js";
+import type { ToolCall } from "../models/message.js";
+import type { Tool } from "../models/model.js";
 import { isObject, nestsDeeperThan } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
 import type { Check } from "./check.js";

@@ -1,6 +1,7 @@
 import { LIMITS } from "../support/limits.js";
 import { countOf } from "../support/text.js";
-import { type Chunk, type Finish, type Model, ModelError, type Request, type ToolCall } from "./model.js";
+import type { ToolCall } from "./message.js";
+import { type Chunk, type Finish, type Model, ModelError, type Request } from "./model.js";
 import { splitReasoning } from "./think-tags.js";
 
 /** A whole reply, with times as the client saw them, from the moment of sending. */

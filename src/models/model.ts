@@ -2,6 +2,7 @@ import { SetupError } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
 import type { Control } from "../support/progress.js";
 import type { LikelihoodSource } from "./likelihood/source.js";
+import type { Message, ToolCall } from "./message.js";
 import type { Settings } from "./settings.js";
 
 export const BACKENDS = ["ollama", "llama-server", "openai-compatible", "embedded"] as const;
@@ -13,6 +14,8 @@ export interface Model {
   readonly server: ServerIdentity;
   /** Where the weights are on the serving machine, if it says. */
   readonly weightsPath: string | null;
+  /** The CPU threads that swapgate asks for, where the backend takes them and the user chose. */
+  readonly threads?: number;
   /** How to get a cold prompt cache: with `Request.cold`, by unloading and loading again, or not at all. */
   readonly coldCache: "switch" | "reload" | "none";
 
@@ -28,6 +31,8 @@ export interface Model {
   placement(): Promise<Placement>;
   /** True once the model is confirmed gone from memory; false where the backend cannot unload. */
   unload(): Promise<boolean>;
+  /** Whether its name now stands for other weights than `identity` says. It is asked often, so it is cheap. */
+  isReplaced(): Promise<boolean>;
   /** Releases what swapgate itself holds. A server keeps its model. */
   close(): Promise<void>;
 }
@@ -42,6 +47,10 @@ export interface ModelIdentity {
   quantization: string | null;
   /** Of the chat template; null when there is none or the server does not show it. */
   template_hash: string | null;
+  /** Of what the server adds to the weights: adapters, parameters and built-in turns. */
+  additions_hash?: string;
+  /** The server's template writes today's date, so one request gives another prompt each day. */
+  dated_template?: boolean;
 }
 
 export interface ServerIdentity {
@@ -67,21 +76,10 @@ export interface Placement {
   pid: number | null;
 }
 
-export interface Message {
-  role: "system" | "user" | "assistant";
-  content: string;
-}
-
 export interface Tool {
   name: string;
   description?: string;
   parameters?: JsonObject;
-}
-
-export interface ToolCall {
-  name: string;
-  /** Parsed, or the raw text when the model wrote something that is not JSON. */
-  arguments: unknown;
 }
 
 export interface Request {

@@ -3,6 +3,7 @@ import { describeHardware, hardwareSchema } from "../machine/hardware.js";
 import { BACKENDS, type Model } from "../models/model.js";
 import { settingsSchema } from "../models/settings.js";
 import { VERSION } from "../support/version.js";
+import { runSpecSchema } from "./spec.js";
 
 export const RECORD_FORMAT = 1;
 
@@ -26,12 +27,18 @@ export const headerSchema = z.object({
     digest: z.string().nullable(),
     quantization: z.string().nullable(),
     template_hash: z.string().nullable(),
+    additions_hash: z.string().optional(),
+    dated_template: z.boolean().optional(),
   }),
   server: z.object({ kind: z.enum(BACKENDS), version: z.string().nullable(), host: z.string().nullable() }),
   settings: recordedSettingsSchema,
+  /** Null where the backend chose. */
+  threads: z.int().nullable().optional(),
   /** Of the machine that ran swapgate. */
   hardware: hardwareSchema,
-  /** The command's options without secrets, so that `--resume FILE` needs nothing else. */
+  /** With `invocation`, all that `--resume FILE` needs. */
+  spec: runSpecSchema.optional(),
+  /** The options that were given, without secrets. */
   invocation: z
     .object({ operands: z.array(z.string()), options: z.record(z.string(), z.unknown()) })
     .optional(),
@@ -40,6 +47,8 @@ export const headerSchema = z.object({
 export type Header = z.infer<typeof headerSchema>;
 export type RecordedSettings = Header["settings"];
 export type Invocation = Header["invocation"];
+/** How a run came about. */
+export type Origin = Pick<Header, "spec" | "invocation">;
 
 export async function headerFor(command: string, model: Model, settings: RecordedSettings): Promise<Header> {
   return {
@@ -51,6 +60,7 @@ export async function headerFor(command: string, model: Model, settings: Recorde
     model: model.identity,
     server: model.server,
     settings,
+    threads: model.threads ?? null,
     hardware: await describeHardware(),
   };
 }

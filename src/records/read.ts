@@ -34,6 +34,11 @@ export async function readRecord<H extends Header, R extends Result>(
     } else if (line.value.type === "result") {
       const result = parseLine(path, line, kind.result);
       results.set(resultKey(result), result);
+    } else if (line.value.type === "invalid") {
+      throw new InputError(
+        `${path} is invalid. ${line.value.reason}`,
+        "Measure the model again, in a new record.",
+      );
     } else if (line.value.type === "run") {
       throw new InputError(
         `${path}:${line.number} starts a second record.`,

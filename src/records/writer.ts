@@ -9,19 +9,18 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError, messageOf, SetupError } from "../support/errors.js";
-import { sha256OfJson } from "../support/hash.js";
 import { isObject, type JsonObject, parseJson } from "../support/json.js";
 import { shellWord } from "../support/text.js";
-import type { Header, Invocation } from "./header.js";
+import type { Header, Origin } from "./header.js";
+import { changedParts, identityOf } from "./identity.js";
 import { claimFile, isClaimedHere } from "./lock.js";
 import { readRecord } from "./read.js";
 import { type RecordKind, type Result, resultKey, type StoredRecord } from "./record.js";
 
-export interface Destination {
+export interface Destination extends Origin {
   path: string;
   /** Continue the record that is there. Otherwise the file must not exist. */
   resume?: boolean;
-  invocation?: Invocation;
 }
 
 export function fileNameOf(model: string): string {
@@ -81,15 +80,15 @@ export class RecordWriter<H extends Header, R extends Result> {
 
   /** Writes the first line or, on resuming, refuses a run that would measure something else. */
   begin(header: H): void {
-    const { path, invocation } = this.#destination;
+    const { path, spec, invocation } = this.#destination;
     if (this.#header) {
       refuseDifferences(path, this.#identify(this.#header), this.#identify(header));
       this.#guarded(() => mendLastLine(path));
       this.#file = this.#guarded(() => openSync(path, "a"));
     } else {
       this.#file = this.#guarded(() => openSync(path, "ax"));
-      this.#write({ ...header, invocation });
-      this.#header = { ...header, invocation };
+      this.#write({ ...header, spec, invocation });
+      this.#header = { ...header, spec, invocation };
     }
   }
 
@@ -114,6 +113,11 @@ export class RecordWriter<H extends Header, R extends Result> {
     return whole;
   }
 
+  /** Marks the record so that no command takes its results. They stay in the file, for people to read. */
+  invalidate(reason: string): void {
+    if (this.#file !== undefined) this.#write({ type: "invalid", reason });
+  }
+
   close(): void {
     if (this.#file !== undefined) closeSync(this.#file);
     this.#file = undefined;
@@ -127,10 +131,9 @@ export class RecordWriter<H extends Header, R extends Result> {
   }
 
   #identify(header: H): JsonObject {
-    const { name: _, ...model } = header.model;
-    const { kind, version } = header.server;
-    const { settings, hardware } = header;
-    return { model, server: { kind, version }, settings, machine: hardware.id, ...this.#kind.plan(header) };
+    // A part that a plan leaves out is known to be absent.
+    const plan = Object.entries(this.#kind.plan(header)).map(([part, value]) => [part, value ?? null]);
+    return { ...identityOf(header), ...Object.fromEntries(plan) };
   }
 
   #write(line: object): void {
@@ -171,9 +174,7 @@ function refuseExisting(path: string): void {
 }
 
 function refuseDifferences(path: string, stored: JsonObject, now: JsonObject): void {
-  const changed = Object.keys(now).filter(
-    (part) => sha256OfJson([stored[part]]) !== sha256OfJson([now[part]]),
-  );
+  const changed = changedParts(stored, now);
   if (changed.length === 0) return;
   throw new InputError(
     `Cannot resume ${path}: the ${changed.join(" and the ")} changed since it was started.`,

@@ -7,6 +7,7 @@ import { type Checker, judgementOf } from "../checks/checker.js";
 import type { ProcessChoice } from "../machine/memory/locate.js";
 import { generate } from "../models/generate.js";
 import { type Fault, type Model, ModelError } from "../models/model.js";
+import { assertSameWeights } from "../models/replaced-weights.js";
 import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
 import type { Control } from "../support/progress.js";
 import { faultFinding, type Measurement, measurementOf, UNMEASURED } from "./measurement.js";
@@ -17,6 +18,9 @@ const RETRY_AFTER_MS = 1000;
 const FAULTS_IN_A_ROW = 5;
 /** A server that reports this much more than usual for loading had dropped the model, for another client's perhaps. */
 const RELOAD_MS = 750;
+
+/** Cases that are quicker than this share one check that the weights are still the same. */
+const WEIGHTS_CHECK_MS = 100;
 
 const WORTH_A_RETRY: Fault[] = ["unreachable", "busy"];
 /** These say something about the server, not about one request. */
@@ -49,6 +53,7 @@ export class Runner {
   /** Dropped after a fault, when the server may have restarted. */
   #warm: WarmModel | undefined;
   #faultsInARow = 0;
+  #weightsCheckedAt = 0;
 
   constructor(model: Model, options: RunnerOptions) {
     this.#model = model;
@@ -73,6 +78,7 @@ export class Runner {
     const sent = options.tuning ? applyTuning(testCase, options.tuning) : testCase;
     const chosenLimit = sent.settings?.max_tokens ?? this.#options.settings.max_tokens;
     const { outcome, retried } = await this.#measureWithRetry(sent, options);
+    await this.#checkWeights();
     const failed = outcome instanceof ModelError;
     const observation = {
       ...(failed ? UNMEASURED : outcome),
@@ -136,6 +142,12 @@ export class Runner {
       if (SERVER_FAULTS.includes(error.fault)) this.#warm = undefined;
       return error;
     }
+  }
+
+  async #checkWeights(): Promise<void> {
+    if (performance.now() - this.#weightsCheckedAt < WEIGHTS_CHECK_MS) return;
+    await assertSameWeights(this.#model);
+    this.#weightsCheckedAt = performance.now();
   }
 
   async #ready(): Promise<WarmModel> {

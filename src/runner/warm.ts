@@ -1,5 +1,6 @@
 import type { ProcessChoice } from "../machine/memory/locate.js";
 import { MemoryMeter } from "../machine/memory/meter.js";
+import { capabilitiesOf } from "../models/capabilities.js";
 import { type Generation, generate } from "../models/generate.js";
 import { type Loaded, type Model, ModelError, type Placement } from "../models/model.js";
 import type { Settings } from "../models/settings.js";
@@ -57,12 +58,12 @@ export function settingWarnings(
 ): string[] {
   const { name, served } = model.identity;
   const stem = (text: string): string => text.toLowerCase().replace(/^.*[/\\]|\.gguf$/g, "");
-  const ignoresName = model.server.kind === "llama-server" && stem(name) !== stem(served);
+  const ignoresName = capabilitiesOf(model).ignoresName && stem(name) !== stem(served);
   const thinksOtherwise =
     (chosen.think ?? "default") !== "default" && settings.think !== null && settings.think !== chosen.think;
   const hasOtherContext = chosen.context !== undefined && settings.context !== chosen.context;
   return [
-    ignoresName && `llama-server ignores the name "${name}": it is serving ${served}.`,
+    ignoresName && `${model.server.kind} ignores the name "${name}": it is serving ${served}.`,
     loaded.hasChatTemplate === false &&
       `${name} has no chat template, so it may continue prompts instead of answering them.`,
     thinksOtherwise && `Thinking was set ${chosen.think}, but with this model it is ${settings.think}.`,

@@ -1,5 +1,6 @@
 import type { Job, LikelihoodSource } from "../models/likelihood/source.js";
-import { type Message, type Model, ModelError } from "../models/model.js";
+import type { Message } from "../models/message.js";
+import { type Model, ModelError } from "../models/model.js";
 import { SetupError } from "../support/errors.js";
 import type { Cache } from "./cache.js";
 import { type Dispatch, Dispatcher, type Unit } from "./dispatcher.js";

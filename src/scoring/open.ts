@@ -1,5 +1,6 @@
 import type { LikelihoodSource } from "../models/likelihood/source.js";
 import type { Model } from "../models/model.js";
+import { assertSameWeights } from "../models/replaced-weights.js";
 import { type Cache, NO_CACHE, openCache } from "./cache.js";
 import { chooseScoring } from "./choose.js";
 import { ModelScorer } from "./model-scorer.js";
@@ -25,7 +26,7 @@ export async function openScorer(model: Model, options: ScorerOptions): Promise<
 }
 
 function cacheFor(model: Model, sources: readonly LikelihoodSource[], options: ScorerOptions): Cache {
-  const { digest, template_hash } = model.identity;
+  const { digest, template_hash, additions_hash } = model.identity;
   if (options.cache === false) return NO_CACHE;
   if (digest === null) {
     options.onProgress?.({
@@ -36,8 +37,13 @@ function cacheFor(model: Model, sources: readonly LikelihoodSource[], options: S
   }
   const { kind, version } = model.server;
   const builds = sources.map(({ build }) => build);
-  return openCache(
-    { digest, template_hash, kind, version, builds, context: options.settings.context },
-    options,
-  );
+  const { context } = options.settings;
+  const cache = openCache({ digest, template_hash, additions_hash, kind, version, builds, context }, options);
+  return {
+    get: cache.get,
+    put: async (request, result) => {
+      await assertSameWeights(model);
+      await cache.put(request, result);
+    },
+  };
 }

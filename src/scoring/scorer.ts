@@ -1,5 +1,5 @@
 import type { Reading } from "../models/likelihood/source.js";
-import type { Message } from "../models/model.js";
+import type { Message } from "../models/message.js";
 import type { Settings } from "../models/settings.js";
 import type { Control } from "../support/progress.js";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Message } from "../models/model.js";
+import type { Message } from "../models/message.js";
 import { settingsSchema } from "../models/settings.js";
 import { InputError } from "../support/errors.js";
 import { atRow } from "./data/rows.js";

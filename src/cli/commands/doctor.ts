@@ -5,6 +5,7 @@ import type { Subject } from "../../config/subject.js";
 import { diagnose } from "../../doctor/diagnose.js";
 import { examine } from "../../doctor/examine.js";
 import { doctorReport, inventoryReport } from "../../doctor/view.js";
+import { capabilitiesOf } from "../../models/capabilities.js";
 import { withModel } from "../../models/connect.js";
 import { parseAddress } from "../../models/http/address.js";
 import { pullIfMissing, takeInventory } from "../../models/inventory.js";
@@ -71,7 +72,7 @@ async function doctor(options: DoctorOptions): Promise<void> {
 async function listModels({ target }: Subject, options: DoctorOptions): Promise<void> {
   const inventory = await takeInventory(target, terminal.control);
   const [first] = inventory.installed;
-  const pull = first === undefined && inventory.server.kind === "ollama";
+  const pull = first === undefined && capabilitiesOf(inventory).canPull;
   const next = nextCommand("doctor", first ?? (pull ? MODEL_TO_TRY : "NAME"), options);
   await present(inventoryReport(inventory, pull ? `${next} --pull` : next), options);
 }

@@ -1,6 +1,8 @@
 import { Template } from "@huggingface/jinja";
 import { messageOf } from "../../support/errors.js";
-import { type Message, ModelError, type Request } from "../model.js";
+import type { Message } from "../message.js";
+import { ModelError, type Request } from "../model.js";
+import { pinnedDate } from "./pinned-date.js";
 import type { Dialect } from "./protocol.js";
 import type { WeightsFacts } from "./weights-file.js";
 
@@ -21,7 +23,7 @@ const CALLS = [
   { sign: /"name": function name, "parameters"/, open: '{"name":', restore: '{"name":' },
 ];
 
-/** Renders the model's own template as transformers would: no system prompt or date of ours is added. */
+/** Renders the model's own template as transformers would: no system prompt of ours is added, and its date is pinned. */
 export class ChatTemplate {
   readonly #facts: WeightsFacts;
   readonly #source: string;
@@ -43,13 +45,14 @@ export class ChatTemplate {
   render(messages: readonly Message[], variables: Record<string, unknown> = {}): string {
     if (!this.#source) return messages.map(({ content }) => content).join("\n\n");
     try {
-      this.#compiled ??= new Template(this.#source);
+      this.#compiled ??= new Template(this.#source.replaceAll(/\bstrftime_now\b/g, "pinned_date"));
       const { bos: bos_token, eos: eos_token } = this.#facts;
       return this.#compiled.render({
         messages,
         bos_token,
         eos_token,
         add_generation_prompt: true,
+        pinned_date: pinnedDate,
         ...variables,
       });
     } catch (error) {

@@ -8,7 +8,7 @@ import { Engine } from "./engine.js";
 import { ENGINE_VERSION, requireEngine, threadCount } from "./install.js";
 import { EngineScorer, engineLikelihoods } from "./likelihood.js";
 import type { EngineFacts, Setup } from "./protocol.js";
-import { weightsFacts } from "./weights-file.js";
+import { watchWeights, weightsFacts } from "./weights-file.js";
 
 const HUB_PREFIX = "hf:";
 
@@ -17,6 +17,7 @@ export async function openEmbedded(name: string, options: { threads?: number } &
   requireEngine();
   const threads = threadCount(options.threads);
   const path = await locate(name, options);
+  const hasChanged = await watchWeights(path);
   const facts = await weightsFacts(path, options);
   const template = new ChatTemplate(facts);
   const engine = new Engine();
@@ -33,6 +34,7 @@ export async function openEmbedded(name: string, options: { threads?: number } &
     },
     server: { kind: "embedded", version: `node-llama-cpp ${ENGINE_VERSION}`, host: null },
     weightsPath: path,
+    threads,
     coldCache: "switch",
 
     load: async (settings, control) => {
@@ -55,6 +57,7 @@ export async function openEmbedded(name: string, options: { threads?: number } &
       return { gpuShare: held?.gpuShare ?? null, reportedMb: held?.reportedMb ?? null, pid: engine.pid };
     },
     unload: () => engine.stop().then(() => true),
+    isReplaced: hasChanged,
     close: () => engine.stop(),
   };
 }

@@ -19,7 +19,7 @@ export type WeightsFacts = z.infer<typeof factsSchema>;
 
 const SHARD = /-\d{5}-of-(\d{5})\.gguf$/;
 
-/** Remembered by path, size and modification time, because hashing a large model takes a minute. */
+/** Remembered by path, inode, size and modification time, because hashing a large model takes a minute. */
 export async function weightsFacts(path: string, control: Control): Promise<WeightsFacts> {
   const shards = shardsOf(path);
   const stamps = await Promise.all(shards.map(stampOf));
@@ -38,6 +38,13 @@ export async function weightsFacts(path: string, control: Control): Promise<Weig
   return facts;
 }
 
+/** Returns a test of whether the file has been written to, or another put in its place, since this call. */
+export async function watchWeights(path: string): Promise<() => Promise<boolean>> {
+  const stamp = async (): Promise<string> => sha256OfJson(await Promise.all(shardsOf(path).map(stampOf)));
+  const first = await stamp();
+  return async () => (await stamp()) !== first;
+}
+
 function shardsOf(path: string): string[] {
   const total = SHARD.exec(path)?.[1];
   if (!total) return [path];
@@ -49,7 +56,7 @@ function shardsOf(path: string): string[] {
 async function stampOf(path: string): Promise<unknown> {
   const stats = await stat(path).catch((error: unknown) => Promise.reject(unreadable(path, error)));
   if (!stats.isFile()) throw new InputError(`${path} is not a file.`, "Name a GGUF file.");
-  return [await realpath(path), stats.size, stats.mtimeMs];
+  return [await realpath(path), stats.size, stats.mtimeMs, stats.ino];
 }
 
 async function readHeader(path: string): Promise<Omit<WeightsFacts, "sha256">> {

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { sha256 } from "../../support/hash.js";
 import type { Control } from "../../support/progress.js";
+import { watchWeights } from "../embedded/weights-file.js";
 import type { HttpClient } from "../http/client.js";
 import { type Chunk, type Model, ModelError, type Request } from "../model.js";
 import { streamOpenAi } from "../openai/stream.js";
+import { IDENTITY_CALL } from "../replaced-weights.js";
 import { llamaServerScoring } from "./likelihood.js";
 import { identifyWeights } from "./weights.js";
 
@@ -26,6 +28,8 @@ export async function openLlamaServer(
 ): Promise<Model> {
   const served = props.model_path.replace(/^.*[/\\]/, "");
   const template = props.chat_template;
+  const weights = await identifyWeights(client, props.model_path, control);
+  const hasFileChanged = weights.digest === null ? undefined : await watchWeights(props.model_path);
 
   function stream(request: Request): AsyncIterable<Chunk> {
     // The server would drop the tools without a word, and the model would be blamed for not calling them.
@@ -39,12 +43,19 @@ export async function openLlamaServer(
     return streamOpenAi(client, request, { model: name ?? served, cache_prompt: !request.cold });
   }
 
+  async function isReplaced(): Promise<boolean> {
+    const now = await client.json("/props", propsSchema, IDENTITY_CALL);
+    if (now.model_path !== props.model_path || now.chat_template !== template) return true;
+    return (await hasFileChanged?.()) ?? false;
+  }
+
   return {
     identity: {
       name: name ?? served,
       served,
-      ...(await identifyWeights(client, props.model_path, control)),
+      ...weights,
       template_hash: template ? sha256(template) : null,
+      dated_template: template.includes("strftime_now"),
     },
     server: { kind: "llama-server", version: props.build_info ?? null, host: client.host },
     weightsPath: props.model_path,
@@ -58,6 +69,7 @@ export async function openLlamaServer(
     ...llamaServerScoring(client, name ?? served, props.default_generation_settings.n_ctx),
     placement: async () => ({ gpuShare: null, reportedMb: null, pid: null }),
     unload: async () => false,
+    isReplaced,
     close: async () => client.close(),
   };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { HttpClient } from "../http/client.js";
+import type { Call, HttpClient } from "../http/client.js";
 
 const tagsSchema = z.object({
   models: z
@@ -32,8 +32,8 @@ export type InstalledModel = NonNullable<z.infer<typeof tagsSchema>["models"]>[n
 export type ModelDetails = z.infer<typeof showSchema>;
 export type RunningModel = NonNullable<z.infer<typeof runningSchema>["models"]>[number];
 
-export async function listInstalled(client: HttpClient, signal?: AbortSignal): Promise<InstalledModel[]> {
-  return (await client.json("/api/tags", tagsSchema, { signal })).models ?? [];
+export async function listInstalled(client: HttpClient, call: Call): Promise<InstalledModel[]> {
+  return (await client.json("/api/tags", tagsSchema, call)).models ?? [];
 }
 
 export async function listRunning(client: HttpClient): Promise<RunningModel[]> {

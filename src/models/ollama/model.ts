@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { SetupError } from "../../support/errors.js";
-import { sha256 } from "../../support/hash.js";
+import { sha256OfJson } from "../../support/hash.js";
 import { type JsonObject, parseJson } from "../../support/json.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import type { Control } from "../../support/progress.js";
@@ -17,15 +17,18 @@ import {
   type Request,
   type ServerIdentity,
 } from "../model.js";
+import { IDENTITY_CALL } from "../replaced-weights.js";
 import type { Settings } from "../settings.js";
 import {
   blobPathOf,
   type InstalledModel,
+  listInstalled,
   listRunning,
   type ModelDetails,
   type RunningModel,
   showModel,
 } from "./api.js";
+import { identifyOllama } from "./identity.js";
 import { ollamaLikelihoods } from "./likelihood.js";
 import { streamOllama } from "./stream.js";
 
@@ -45,10 +48,11 @@ export class OllamaModel implements Model {
   readonly identity: ModelIdentity;
   readonly server: ServerIdentity;
   readonly weightsPath: string | null;
+  readonly threads: number | undefined;
   readonly coldCache = "reload";
   readonly #client: HttpClient;
   readonly #facts: OllamaFacts;
-  readonly #hasChatTemplate: boolean;
+  #manifest: string | undefined;
   readonly #canThink: boolean | null;
 
   constructor(client: HttpClient, facts: OllamaFacts) {
@@ -56,20 +60,11 @@ export class OllamaModel implements Model {
     this.#client = client;
     this.#facts = facts;
     this.#canThink = details.capabilities?.includes("thinking") ?? null;
-    // Some models are rendered by code built into Ollama, and show only a bare template.
-    const renderer = /^RENDERER .*/m.exec(details.modelfile)?.[0] ?? "";
-    const system = /^SYSTEM [\s\S]*?(?=^[A-Z]+ |(?![\s\S]))/m.exec(details.modelfile)?.[0] ?? "";
-    this.#hasChatTemplate = renderer !== "" || !/^\s*(\{\{\s*\.Prompt\s*\}\})?\s*$/.test(details.template);
     this.weightsPath = blobPathOf(details);
-    const hash = this.weightsPath?.slice(-64) ?? installed.digest?.replace("sha256:", "");
+    this.threads = facts.threads;
     this.server = { kind: "ollama", version, host: client.host };
-    this.identity = {
-      name,
-      served: installed.name,
-      digest: hash ? `sha256:${hash}` : null,
-      quantization: details.details?.quantization_level || null,
-      template_hash: this.#hasChatTemplate ? sha256(renderer + details.template + system) : null,
-    };
+    this.identity = identifyOllama(name, installed, details);
+    this.#manifest = installed.digest;
   }
 
   async load(settings: Settings, { signal }: Control = {}): Promise<Loaded> {
@@ -78,7 +73,7 @@ export class OllamaModel implements Model {
       signal,
     });
     const context = (await this.#running())?.context_length ?? null;
-    return { context, canThink: this.#canThink, hasChatTemplate: this.#hasChatTemplate };
+    return { context, canThink: this.#canThink, hasChatTemplate: this.identity.template_hash !== null };
   }
 
   async *stream({ input, settings, tools, format, signal }: Request): AsyncGenerator<Chunk> {
@@ -143,6 +138,17 @@ export class OllamaModel implements Model {
       if (!(await this.#running())) return true;
       await sleep(UNLOAD_POLL_MS);
     }
+    return false;
+  }
+
+  async isReplaced(): Promise<boolean> {
+    const { name, served } = this.identity;
+    const installed = (await listInstalled(this.#client, IDENTITY_CALL)).find((each) => each.name === served);
+    if (!installed || installed.digest === this.#manifest) return false;
+    // A manifest also changes with things that no answer depends on, such as a licence.
+    const now = identifyOllama(name, installed, await showModel(this.#client, served));
+    if (sha256OfJson(now) !== sha256OfJson(this.identity)) return true;
+    this.#manifest = installed.digest;
     return false;
   }
 

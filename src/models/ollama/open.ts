@@ -12,7 +12,7 @@ export async function openOllama(
   name: string | undefined,
   { version, threads, signal }: { version: string; threads?: number } & Control,
 ): Promise<Model> {
-  const models = await listInstalled(client, signal);
+  const models = await listInstalled(client, { signal });
   const spellings = name === undefined ? [] : [name.toLowerCase(), `${name.toLowerCase()}:latest`];
   const installed = models.find((model) => spellings.includes(model.name.toLowerCase()));
   if (name === undefined || !installed) {

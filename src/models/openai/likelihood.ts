@@ -8,7 +8,8 @@ import {
   TOP_LIST_SIZE,
   type TopList,
 } from "../likelihood/source.js";
-import { type Message, ModelError } from "../model.js";
+import type { Message } from "../message.js";
+import { ModelError } from "../model.js";
 import { completeOne, isRefusal } from "./completion.js";
 import { echoOverText, echoOverTokens } from "./echo.js";
 

@@ -4,6 +4,7 @@ import type { Control } from "../../support/progress.js";
 import { countWords } from "../../support/text.js";
 import type { HttpClient } from "../http/client.js";
 import { type Chunk, type Finish, type Model, ModelError, type Request } from "../model.js";
+import { IDENTITY_CALL } from "../replaced-weights.js";
 import { UnknownModel } from "../unknown-model.js";
 import { openAiLikelihoods, renderOpenAiChat } from "./likelihood.js";
 import { streamOpenAi, templateOptions } from "./stream.js";
@@ -81,6 +82,10 @@ export async function openOpenAi(
     likelihoods: () => openAiLikelihoods(client, model, isVllm),
     placement: async () => ({ gpuShare: null, reportedMb: null, pid: null }),
     unload: async () => false,
+    isReplaced: async () => {
+      const now = await client.json("/v1/models", listSchema, IDENTITY_CALL);
+      return now.data.some(({ id, root }) => id === model && root !== entry.root);
+    },
     close: async () => client.close(),
   };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { roleSchema } from "../../../models/message.js";
 import type { Model } from "../../../models/model.js";
 import type {
   Generation,
@@ -17,7 +18,7 @@ import { countOf } from "../../../support/text.js";
 import { settingsOf } from "../../../tasks/custom/generation.js";
 import { generationSchema } from "../../../tasks/custom/schema.js";
 
-const message = z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() });
+const message = z.object({ role: roleSchema, content: z.string() });
 
 const callSchema = z.discriminatedUnion("operation", [
   z.object({ operation: z.literal("loglikelihood"), arguments: z.array(z.tuple([z.string(), z.string()])) }),

@@ -1,0 +1,43 @@
+import { sha256OfJson } from "../support/hash.js";
+import type { JsonObject } from "../support/json.js";
+import type { Header } from "./header.js";
+
+/** What a record and a model that has not yet run can both tell of themselves. */
+export type Served = Pick<Header, "model" | "server" | "threads" | "invocation">;
+
+/** Null is the backend's own choice. Undefined is unknown: older records hold only what was typed. */
+export function threadsOf({ threads, invocation }: Served): number | null | undefined {
+  const typed = invocation?.options.threads;
+  return threads === undefined && typeof typed === "number" ? typed : threads;
+}
+
+/** What served the answers, apart from the weights and the template, by a name to show. */
+export function servingOf(served: Served): JsonObject {
+  const { kind, version } = served.server;
+  return {
+    "model's adapters or parameters": served.model.additions_hash,
+    server: { kind, version },
+    "number of threads": threadsOf(served),
+  };
+}
+
+/** All that must be the same for two sittings to make one run, whatever its kind. */
+export function identityOf(header: Header): JsonObject {
+  const { served, digest, quantization, template_hash } = header.model;
+  return {
+    model: { served, digest, quantization, template_hash },
+    ...servingOf(header),
+    settings: header.settings,
+    machine: header.hardware.id,
+  };
+}
+
+/** The names of the parts that are known on both sides, and differ. */
+export function changedParts(before: JsonObject, after: JsonObject): string[] {
+  return Object.keys(after).filter(
+    (part) =>
+      before[part] !== undefined &&
+      after[part] !== undefined &&
+      sha256OfJson([before[part]]) !== sha256OfJson([after[part]]),
+  );
+}
