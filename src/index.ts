@@ -1,4 +1,12 @@
-export { type CompareOptions, compareRuns, type RunOptions, runCases } from "./api/gate.js";
+export type { Source } from "./api/baselines.js";
+export {
+  type CompareOptions,
+  compare,
+  compareRuns,
+  promote,
+  type RunOptions,
+  runCases,
+} from "./api/library.js";
 export {
   type CallOptions,
   type LocalModel,
@@ -6,6 +14,7 @@ export {
   openModel,
   type Reply,
 } from "./api/model.js";
+export type { PromoteOptions, Promotion } from "./api/promote.js";
 export type { Case } from "./cases/case.js";
 export type { CheckInput, CustomCheck } from "./checks/custom.js";
 export type { Comparison } from "./evals/gate/compare/compare.js";

@@ -3,7 +3,7 @@ import { defined } from "../support/collections.js";
 import type { Case } from "./case.js";
 import { limitMs, severities, size, textList } from "./fields.js";
 
-const DEFAULT_MIN_PASS_RATE = 0.8;
+export const DEFAULT_MIN_PASS_RATE = 0.8;
 
 /** Limits for every case, or for one job's. A case's own field wins over both. */
 export const rulesSchema = z
@@ -37,6 +37,12 @@ export function withJobRules(testCase: Case, rules: JobRules): Case {
   };
 }
 
-export function minPassRate(job: string, rules: JobRules): number {
-  return rules.jobs?.[job]?.min_pass_rate ?? rules.min_pass_rate ?? DEFAULT_MIN_PASS_RATE;
+export function passRateOf(
+  job: string,
+  rules: JobRules,
+): { min_pass_rate: number; min_pass_rate_set?: true } {
+  const set = rules.jobs?.[job]?.min_pass_rate ?? rules.min_pass_rate;
+  return set === undefined
+    ? { min_pass_rate: DEFAULT_MIN_PASS_RATE }
+    : { min_pass_rate: set, min_pass_rate_set: true };
 }

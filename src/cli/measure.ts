@@ -1,39 +1,28 @@
 import { Command } from "commander";
+import { type MeasureControl, measure, type RecordChoices, type Work } from "../api/measure.js";
+import { headerToResume, resolveModel, specOf } from "../api/resolve.js";
 import type { View } from "../api/views.js";
+import { type Config, readConfig } from "../config/config.js";
 import type { Subject } from "../config/subject.js";
-import { isEmbedded, withModel } from "../models/connect.js";
-import type { Model } from "../models/model.js";
 import type { Header } from "../records/header.js";
 import type { Result, StoredRecord } from "../records/record.js";
-import { defaultRecordPath, RecordWriter } from "../records/writer.js";
-import { InputError, SetupError } from "../support/errors.js";
+import { SetupError } from "../support/errors.js";
 import {
   addGroup,
+  choicesOf,
   modelOption,
   type OutputOptions,
   outputOptions,
   type ServerOptions,
   type SettingOptions,
   serverOptions,
+  startOption,
 } from "./options.js";
 import { prepareExport, present } from "./present.js";
-import {
-  hintAtResuming,
-  invocationOf,
-  namedDestination,
-  type RecordOptions,
-  recordOptions,
-  restoreInvocation,
-} from "./resume.js";
-import { type StartOption, startOption, withServers } from "./start.js";
+import { hintAtResuming, invocationOf, recordOptions, restoreInvocation } from "./resume.js";
 import { terminal } from "./terminal.js";
 
-export interface MeasureOptions
-  extends ServerOptions,
-    SettingOptions,
-    OutputOptions,
-    StartOption,
-    RecordOptions {}
+export interface MeasureFlags extends ServerOptions, SettingOptions, OutputOptions, RecordChoices {}
 
 /** A command with the options that every measuring command shares. */
 export function measuringCommand(name: string): Command {
@@ -42,38 +31,47 @@ export function measuringCommand(name: string): Command {
   return addGroup(command, "Output", [...recordOptions(), ...outputOptions()]);
 }
 
-/**
- * The course of every measuring command: claim the record, open the model, let the job measure, show the
- * report. When a fault ends the job early, what it finished is shown, and then how to resume.
- */
-export async function measure<H extends Header, R extends Result>(
+/** The model that the flags name, together with the environment, the configuration or a resumed record. */
+export async function subjectOf(command: Command, config?: Config): Promise<Subject> {
+  const flags = command.opts<MeasureFlags>();
+  const resumed = await headerToResume(flags.resume, command.name());
+  return resolveModel(choicesOf(flags), config ?? readConfig(flags.config), resumed);
+}
+
+/** Measures what the command's flags describe, and shows the report. */
+export function measureCommand<H extends Header, R extends Result>(
   command: Command,
   subject: Subject,
   { kind, report }: View<H, R>,
-  job: (model: Model, writer: RecordWriter<H, R>) => Promise<StoredRecord<H, R>>,
+  work: Work<H, R>,
 ): Promise<StoredRecord<H, R>> {
-  const options = command.opts<MeasureOptions>();
-  const { target } = subject;
-  const { path, resume } = namedDestination(options) ?? {
-    path: defaultRecordPath(target.alias ?? target.model ?? "model"),
+  const flags = command.opts<MeasureFlags>();
+  const spec = specOf(subject);
+  const origin = { spec, invocation: invocationOf(command, spec.host) };
+  const { out, resume } = flags;
+  return showMeasured(flags, report, (control) =>
+    measure({ kind, target: subject.target, origin, out, resume, work }, control),
+  );
+}
+
+/** Shows the report of a measurement. After a fault, it shows what was finished, and then how to resume. */
+export async function showMeasured<H extends Header, R extends Result>(
+  flags: MeasureFlags,
+  report: View<H, R>["report"],
+  measuring: (control: MeasureControl<H, R>) => Promise<StoredRecord<H, R>>,
+): Promise<StoredRecord<H, R>> {
+  prepareExport(flags);
+  let unfinished: StoredRecord<H, R> | undefined;
+  const onUnfinished = (record: StoredRecord<H, R>): void => {
+    unfinished = record;
+    hintAtResuming(record.header.command, record.path);
   };
-  prepareExport(options);
-  const invocation = invocationOf(command, isEmbedded(target) ? undefined : target.host);
-  const writer = await RecordWriter.open(kind, { path, resume, invocation });
   try {
-    const record = await withServers([target], options, () =>
-      withModel(target, terminal.control, (model) => job(model, writer)),
-    );
-    await present(report(record), options);
+    const record = await measuring({ ...terminal.control, start: flags.start, onUnfinished });
+    await present(report(record), flags);
     return record;
   } catch (error) {
-    const { record } = writer;
-    if (record && !record.finished && !(error instanceof InputError)) {
-      hintAtResuming(kind.command, path);
-      if (error instanceof SetupError && record.results.length > 0) await present(report(record), options);
-    }
+    if (error instanceof SetupError && unfinished?.results.length) await present(report(unfinished), flags);
     throw error;
-  } finally {
-    writer.close();
   }
 }

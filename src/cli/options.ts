@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
-import { type Config, readConfig, serverBackendSchema } from "../config/config.js";
-import { API_KEY_VARIABLE, type Choices, resolveSubject, type Subject } from "../config/subject.js";
+import { serverBackendSchema } from "../config/config.js";
+import { API_KEY_VARIABLE, type Choices } from "../config/subject.js";
 import { DEFAULT_STALL_SECONDS } from "../models/http/client.js";
 import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../models/settings.js";
 import { numberIn, positiveInteger, size } from "./parsers.js";
@@ -12,6 +12,7 @@ export interface ConfigOption {
 
 export interface ServerOptions extends ConfigOption, Omit<Choices, "settings" | "stallSeconds"> {
   stallTimeout?: number;
+  start?: boolean;
 }
 
 export interface SettingOptions
@@ -36,6 +37,10 @@ export function modelOption(): Option {
     "-m, --model <name>",
     "a name on the server, ./file.gguf, hf:org/repo[:quant], or a key under models:",
   );
+}
+
+export function startOption(): Option {
+  return new Option("--start", "if nothing is listening, run ollama serve until this command ends");
 }
 
 export function jsonOption(): Option {
@@ -125,11 +130,8 @@ export function example(...lines: string[]): string {
   return `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 }
 
-/** The model that the options, the environment and the configuration name together. */
-export function subjectOf(
-  options: ServerOptions & SettingOptions,
-  config: Config = readConfig(options.config),
-): Subject {
+/** What the flags say of the model, in the terms of the application layer. */
+export function choicesOf<Flags extends ServerOptions & SettingOptions>(options: Flags): Flags & Choices {
   const { temperature, seed, context, think } = options;
   const settings = {
     temperature,
@@ -142,5 +144,5 @@ export function subjectOf(
     repeat_penalty: options.repeatPenalty,
     max_tokens: options.maxTokens,
   };
-  return resolveSubject({ ...options, settings, stallSeconds: options.stallTimeout }, config);
+  return { ...options, settings, stallSeconds: options.stallTimeout };
 }

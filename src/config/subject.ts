@@ -14,6 +14,8 @@ export interface Subject {
   /** Only what the user set. */
   settings: Partial<Settings>;
   process: ProcessChoice;
+  /** The variable that holds the key, if one was named. */
+  apiKeyEnv?: string;
 }
 
 /** What the command line, or a caller of the library, says. */
@@ -34,7 +36,9 @@ export function resolveSubject(choices: Choices, config: Config): Subject {
   const model = entry.model ?? name;
   const namedHost = choices.host ?? entry.host;
   const pairedHost = model === config.model ? config.host : undefined;
+  const apiKeyEnv = choices.apiKeyEnv ?? entry.api_key_env ?? shared.api_key_env;
   return {
+    apiKeyEnv,
     target: {
       alias,
       model,
@@ -43,7 +47,7 @@ export function resolveSubject(choices: Choices, config: Config): Subject {
         ? (namedHost ?? pairedHost)
         : (namedHost ?? environmentHost ?? config.host),
       backend: choices.backend ?? entry.backend ?? shared.backend,
-      apiKey: apiKey(choices.apiKeyEnv ?? entry.api_key_env ?? shared.api_key_env),
+      apiKey: apiKey(apiKeyEnv),
       threads: choices.threads ?? entry.threads ?? config.threads,
       stallSeconds: choices.stallSeconds,
     },

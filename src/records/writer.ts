@@ -17,6 +17,8 @@ import { claimFile, isClaimedHere } from "./lock.js";
 import { readRecord } from "./read.js";
 import { type RecordKind, type Result, resultKey, type StoredRecord } from "./record.js";
 
+export const RUNS_FOLDER = "runs";
+
 export interface Destination extends Origin {
   path: string;
   /** Continue the record that is there. Otherwise the file must not exist. */
@@ -34,7 +36,7 @@ export function fileNameOf(model: string): string {
 export function defaultRecordPath(model: string): string {
   const time = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
   for (let copy = 1; ; copy += 1) {
-    const path = join("runs", `${time}-${fileNameOf(model)}${copy > 1 ? `-${copy}` : ""}.jsonl`);
+    const path = join(RUNS_FOLDER, `${time}-${fileNameOf(model)}${copy > 1 ? `-${copy}` : ""}.jsonl`);
     if (!existsSync(path) && !isClaimedHere(path)) return path;
   }
 }

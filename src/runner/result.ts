@@ -15,6 +15,8 @@ export const caseResultSchema = z.object({
   tokens_per_second: z.number().nullable(),
   /** Whether the request was sent a second time after a fault. */
   retried: z.boolean(),
+  /** The record in which it was measured, if that is another one. */
+  reused_from: z.string().optional(),
   /** As written: a tuning, which the header holds, changes neither it nor its hashes. */
   case: caseSchema,
   prompt_hash: z.string(),

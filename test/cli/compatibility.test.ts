@@ -41,11 +41,13 @@ test("the public exports are as released", async () => {
   expect(Object.keys(library).sort()).toEqual([
     "InputError",
     "SetupError",
+    "compare",
     "compareRuns",
     "openModel",
+    "promote",
     "runCases",
   ]);
-  const declarations = ["index", "api/gate", "api/model"].map((name) =>
+  const declarations = ["index", "api/library", "api/model"].map((name) =>
     readFileSync(join(ROOT, `dist/${name}.d.ts`), "utf8"),
   );
   await expect(declarations.join("\n")).toMatchFileSnapshot("../fixtures/exports.txt");

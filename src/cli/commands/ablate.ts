@@ -1,4 +1,6 @@
 import { Option } from "commander";
+import { loadProject } from "../../api/project.js";
+import { prepareTuning, saveTuning } from "../../api/save-tuning.js";
 import { selectCases } from "../../cases/suite.js";
 import { type Config, readConfig } from "../../config/config.js";
 import type { Subject } from "../../config/subject.js";
@@ -26,24 +28,22 @@ import {
   styleOf,
 } from "../benchmark-options.js";
 import { EXIT } from "../exit.js";
-import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
+import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
 import {
   addGroup,
   example,
   namesOfOptions,
   processOptions,
   settingOptions,
-  subjectOf,
   suiteOptions,
   typedAmong,
 } from "../options.js";
 import { names } from "../parsers.js";
 import { hintAtRetrying } from "../resume.js";
-import { prepareTuning, saveTuning } from "../save-tuning.js";
-import { loadProject, type SuiteOptions } from "../suite.js";
+import type { SuiteFlags } from "../suite.js";
 import { terminal } from "../terminal.js";
 
-interface AblateOptions extends MeasureOptions, Selection, PromptOptions, ScoringOptions, SuiteOptions {
+interface AblateFlags extends MeasureFlags, Selection, PromptOptions, ScoringOptions, SuiteFlags {
   variants?: string;
   interval: AblateHeader["interval"];
   untilDecided?: boolean;
@@ -86,18 +86,18 @@ addGroup(command, "On a benchmark", TASK_OPTIONS);
 addGroup(command, "On your cases", CASE_OPTIONS);
 addGroup(command, "Generation", settingOptions());
 
-async function ablate(task: string | undefined, options: AblateOptions): Promise<void> {
+async function ablate(task: string | undefined, options: AblateFlags): Promise<void> {
   assertOneMode(task, options);
   const { interval, untilDecided, margin = DEFAULT_MARGIN, saveTuning: tuningPath } = options;
   if (tuningPath !== undefined) prepareTuning(tuningPath, options.resume !== undefined);
   const config = readConfig(options.config);
-  const subject = subjectOf(options, config);
+  const subject = await subjectOf(command, config);
   const experiment = await (options.cases
     ? onCases(options, subject, config)
     : onTask(task, options, subject));
 
   const plan = { experiment, interval, until_decided: untilDecided ? { margin } : null };
-  const record = await measure(
+  const record = await measureCommand(
     command,
     subject,
     { kind: ABLATE_RECORD, report: ablationReport },
@@ -109,7 +109,7 @@ async function ablate(task: string | undefined, options: AblateOptions): Promise
   process.exitCode = hasErrors ? EXIT.noVerdict : EXIT.done;
 }
 
-function onTask(task = "mmlu", options: AblateOptions, subject: Subject): Promise<Experiment> {
+function onTask(task = "mmlu", options: AblateFlags, subject: Subject): Promise<Experiment> {
   const request = {
     task,
     selection: selectionOf(options),
@@ -119,15 +119,15 @@ function onTask(task = "mmlu", options: AblateOptions, subject: Subject): Promis
   return planOnTask(request, scorerOptionsOf(options, subject));
 }
 
-async function onCases(options: AblateOptions, subject: Subject, config: Config): Promise<Experiment> {
-  const { suite, checker } = await loadProject(options, config);
+async function onCases(options: AblateFlags, subject: Subject, config: Config): Promise<Experiment> {
+  const { suite, checker } = await loadProject(options, config, terminal.control);
   const cases = options.only ? selectCases(suite.cases, options.only) : suite.cases;
   const variants =
     options.variants === undefined ? DEFAULT_CASE_VARIANTS : readCaseVariants(options.variants, suite.cases);
   return planOnCases(cases, variants, { ...subject, checker, ...terminal.control });
 }
 
-function assertOneMode(task: string | undefined, { cases, margin, untilDecided }: AblateOptions): void {
+function assertOneMode(task: string | undefined, { cases, margin, untilDecided }: AblateFlags): void {
   if (margin !== undefined && !untilDecided)
     throw new InputError("--margin says when to stop early.", "Add --until-decided.");
   if (cases && task !== undefined)

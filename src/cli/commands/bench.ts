@@ -22,12 +22,12 @@ import {
   styleOf,
 } from "../benchmark-options.js";
 import { EXIT, VERDICT_EXITS } from "../exit.js";
-import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
-import { addGroup, example, settingOptions, subjectOf } from "../options.js";
+import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
+import { addGroup, example, settingOptions } from "../options.js";
 import { adoptInvocation, hintAtRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
-interface BenchOptions extends MeasureOptions, Selection, PromptOptions, ScoringOptions {
+interface BenchFlags extends MeasureFlags, Selection, PromptOptions, ScoringOptions {
   baseline?: string;
   untilDecided?: boolean;
   margin?: number;
@@ -59,9 +59,9 @@ addGroup(command, "Generation", settingOptions());
 async function bench(): Promise<void> {
   const baseline = await baselineOf(command.opts());
   if (baseline) inheritFrom(baseline);
-  const [tasks, options] = [command.args, command.opts<BenchOptions>()];
+  const [tasks, options] = [command.args, command.opts<BenchFlags>()];
   if (tasks.length === 0) throw new InputError("Name a task.", `Choose from: ${TASK_NAMES.join(", ")}.`);
-  const subject = subjectOf(options);
+  const subject = await subjectOf(command);
   const { untilDecided, margin } = options;
   const request = {
     tasks,
@@ -77,7 +77,7 @@ async function bench(): Promise<void> {
     baseline
       ? benchComparisonReport(compareBench(baseline, record, margin), baseline, record)
       : benchReport(record);
-  const record = await measure(command, subject, { kind: BENCH_RECORD, report }, (model, writer) =>
+  const record = await measureCommand(command, subject, { kind: BENCH_RECORD, report }, (model, writer) =>
     runBench(model, plan, writer, scorerOptionsOf(options, subject)),
   );
   const hasErrors = record.results.some(({ status }) => status === "error");
@@ -98,11 +98,7 @@ function inheritFrom({ header }: BenchRecord): void {
   );
 }
 
-async function baselineOf({
-  baseline,
-  untilDecided,
-  margin,
-}: BenchOptions): Promise<BenchRecord | undefined> {
+async function baselineOf({ baseline, untilDecided, margin }: BenchFlags): Promise<BenchRecord | undefined> {
   if (baseline !== undefined) return readFinished(baseline, BENCH_RECORD);
   if (!untilDecided && margin === undefined) return undefined;
   throw new InputError(

@@ -1,37 +1,54 @@
+import { existsSync, statSync } from "node:fs";
 import { Command, Option } from "commander";
+import type { Source } from "../../api/baselines.js";
+import { compareSources } from "../../api/compare.js";
+import type { RecordChoices } from "../../api/measure.js";
+import { commonKind, compareBenchRecords, reportOfComparison } from "../../api/report.js";
 import { readConfig, type Thresholds, thresholdsSchema } from "../../config/config.js";
 import { DEFAULT_THRESHOLDS } from "../../evals/gate/compare/rules.js";
+import { resumeCommand, type StoredRecord } from "../../records/record.js";
+import type { Report } from "../../report/document.js";
 import { FORMATS, type Format } from "../../report/render.js";
-import { defined } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
+import { shellWord } from "../../support/text.js";
 import { marginOption } from "../benchmark-options.js";
-import { isRecordPath } from "../compare-models.js";
-import { commonKind, compareBenchRecords, type Judged } from "../compare-records.js";
-import { compareSides, type SideOptions } from "../compare-sides.js";
+import { EXIT, VERDICT_EXITS } from "../exit.js";
+import type { MeasureFlags } from "../measure.js";
 import {
   addGroup,
+  choicesOf,
   example,
   namesOfOptions,
-  type OutputOptions,
   outputOptions,
   processOptions,
   serverOptions,
   settingOptions,
+  startOption,
   suiteOptions,
   typedAmong,
 } from "../options.js";
 import { names, numberIn, positiveInteger } from "../parsers.js";
 import { prepareExport, present } from "../present.js";
 import { recordOptions } from "../resume.js";
-import { startOption } from "../start.js";
+import type { SuiteFlags } from "../suite.js";
+import { terminal } from "../terminal.js";
 
-interface CompareOptions extends SideOptions, OutputOptions {
+interface CompareFlags extends MeasureFlags, SuiteFlags {
+  job?: string[];
+  repeat?: number;
+  tuning?: string;
+  fresh?: boolean;
   format?: Format;
   lossCases?: number;
   lossPoints?: number;
   latencyRatio?: number;
   latencyMs?: number;
   margin?: number;
+}
+
+interface Judged {
+  report: Report;
+  exitCode: number;
 }
 
 const BENCHMARK_OPTIONS = ["margin", "format", "json", "export"];
@@ -92,7 +109,7 @@ addGroup(command, "Output", [
   ...outputOptions(),
 ]);
 
-async function run(first: string, second: string | undefined, options: CompareOptions): Promise<void> {
+async function run(first: string, second: string | undefined, options: CompareFlags): Promise<void> {
   prepareExport(options);
   const { report, exitCode } = await (second === undefined
     ? compare(undefined, first, options)
@@ -104,7 +121,7 @@ async function run(first: string, second: string | undefined, options: CompareOp
 async function compare(
   baseline: string | undefined,
   candidate: string,
-  options: CompareOptions,
+  options: CompareFlags,
 ): Promise<Judged> {
   const records = [baseline ?? [], candidate].flat().filter(isRecordPath);
   if ((await commonKind(records)) === "bench") return compareBenchmarks(records, options);
@@ -113,18 +130,31 @@ async function compare(
       "--margin is for benchmark records.",
       "For cases, set --loss-cases and --loss-points.",
     );
-  const config = readConfig(options.config);
-  const typed = defined({
+  const thresholds = {
     loss_cases: options.lossCases,
     loss_points: options.lossPoints,
     latency_ratio: options.latencyRatio,
     latency_ms: options.latencyMs,
-  });
-  const thresholds = { ...DEFAULT_THRESHOLDS, ...config.compare, ...typed };
-  return compareSides(baseline, candidate, { command, options, config, thresholds });
+  };
+  const onUnfinished = ({ path }: StoredRecord): void => {
+    terminal.resumeHint = howToContinue(path, options);
+  };
+  const compared = await compareSources(
+    baseline === undefined ? "incumbents" : sourceOf(baseline),
+    sourceOf(candidate),
+    { ...choicesOf(options), jobs: options.job, thresholds },
+    readConfig(options.config),
+    { ...terminal.control, start: options.start, onUnfinished },
+  );
+  const { verdict, cleared } = compared.comparison;
+  const exitCode = verdict === "swap" && !cleared ? EXIT.noVerdict : VERDICT_EXITS[verdict];
+  return { report: reportOfComparison(compared), exitCode };
 }
 
-function compareBenchmarks([baseline = "", candidate]: string[], options: CompareOptions): Promise<Judged> {
+async function compareBenchmarks(
+  [baseline = "", candidate]: string[],
+  options: CompareFlags,
+): Promise<Judged> {
   if (candidate === undefined) {
     throw new InputError(
       `${baseline} is a benchmark record, and can be compared only with another.`,
@@ -134,5 +164,24 @@ function compareBenchmarks([baseline = "", candidate]: string[], options: Compar
   const forRuns = namesOfOptions(command.options).filter((name) => !BENCHMARK_OPTIONS.includes(name));
   const stray = typedAmong(command, forRuns);
   if (stray) throw new InputError(`${stray} does not apply to benchmark records.`, "Leave it out.");
-  return compareBenchRecords(baseline, candidate, options.margin);
+  const { report, verdict } = await compareBenchRecords(baseline, candidate, options.margin);
+  return { report, exitCode: VERDICT_EXITS[verdict] };
+}
+
+function sourceOf(operand: string): Source {
+  return isRecordPath(operand) ? { record: operand } : { model: operand };
+}
+
+/** A name that ends like a record is taken for one, so that a mistyped path is not looked up as a model. */
+function isRecordPath(operand: string): boolean {
+  if (/\.gguf$/i.test(operand)) return false;
+  return /\.(jsonl?|ndjson)$/i.test(operand) || (existsSync(operand) && statSync(operand).isFile());
+}
+
+function howToContinue(unfinished: string, { out, resume }: RecordChoices): string {
+  const step =
+    unfinished === (out ?? resume)
+      ? `Repeat this command with --resume ${shellWord(unfinished)}`
+      : `Finish the run with ${resumeCommand("run", unfinished)}, and repeat this command.`;
+  return `Nothing finished is lost. ${step}`;
 }

@@ -1,4 +1,6 @@
 import { Command, Option } from "commander";
+import { resolveModel } from "../../api/resolve.js";
+import { withServedModel, withServers } from "../../api/servers.js";
 import { type Config, readConfig } from "../../config/config.js";
 import { openChecker } from "../../config/project.js";
 import type { Subject } from "../../config/subject.js";
@@ -6,7 +8,6 @@ import { diagnose } from "../../doctor/diagnose.js";
 import { examine } from "../../doctor/examine.js";
 import { doctorReport, inventoryReport } from "../../doctor/view.js";
 import { capabilitiesOf } from "../../models/capabilities.js";
-import { withModel } from "../../models/connect.js";
 import { parseAddress } from "../../models/http/address.js";
 import { pullIfMissing, takeInventory } from "../../models/inventory.js";
 import { ModelError } from "../../models/model.js";
@@ -15,6 +16,7 @@ import { shellWord } from "../../support/text.js";
 import { EXIT } from "../exit.js";
 import {
   addGroup,
+  choicesOf,
   example,
   jsonOption,
   modelOption,
@@ -23,15 +25,14 @@ import {
   type SettingOptions,
   serverOptions,
   settingOptions,
-  subjectOf,
+  startOption,
 } from "../options.js";
 import { present } from "../present.js";
-import { type StartOption, startOption, withServers } from "../start.js";
 import { terminal } from "../terminal.js";
 
 const MODEL_TO_TRY = "llama3.2:3b";
 
-interface DoctorOptions extends ServerOptions, SettingOptions, StartOption {
+interface DoctorOptions extends ServerOptions, SettingOptions {
   pull?: boolean;
   json?: boolean;
 }
@@ -56,11 +57,11 @@ addGroup(command, "Output", [jsonOption()]);
 
 async function doctor(options: DoctorOptions): Promise<void> {
   const config = readConfig(options.config);
-  const subject = subjectOf(options, config);
+  const subject = resolveModel(choicesOf(options), config);
   const { target } = subject;
   if (options.pull && target.model === undefined)
     throw new InputError("--pull needs to know which model.", "Name it with --model.");
-  await withServers([target], options, () =>
+  await withServers([target], { ...terminal.control, start: options.start }, () =>
     target.model === undefined ? listModels(subject, options) : checkModel(subject, options, config),
   ).catch((error: unknown) => {
     const isAbsent = error instanceof ModelError && error.message.includes("ECONNREFUSED") && !options.start;
@@ -81,7 +82,9 @@ async function checkModel(subject: Subject, options: DoctorOptions, config: Conf
   const plan = { ...subject, checker: await openChecker({}, config) };
   const { control } = terminal;
   if (options.pull) await pullIfMissing(subject.target, control);
-  const examination = await withModel(subject.target, control, (model) => examine(model, plan, control));
+  const examination = await withServedModel(subject.target, control, (model) =>
+    examine(model, plan, control),
+  );
   const diagnosis = diagnose(examination);
   await present(
     doctorReport(diagnosis, examination.header, nextCommand("run", diagnosis.model.name, options)),

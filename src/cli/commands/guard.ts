@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
+import { loadProject } from "../../api/project.js";
 import type { Case } from "../../cases/case.js";
 import { type Config, readConfig } from "../../config/config.js";
 import { openChecker } from "../../config/project.js";
@@ -11,18 +12,18 @@ import { guardReport } from "../../evals/guard/view.js";
 import { InputError } from "../../support/errors.js";
 import { suggest } from "../../support/suggest.js";
 import { EXIT } from "../exit.js";
-import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
-import { addGroup, example, settingOptions, subjectOf, suiteOptions } from "../options.js";
+import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
+import { addGroup, example, settingOptions, suiteOptions } from "../options.js";
 import { names, numberIn, positiveInteger } from "../parsers.js";
 import { hintAtRetrying } from "../resume.js";
-import { loadProject, type SuiteOptions } from "../suite.js";
+import type { SuiteFlags } from "../suite.js";
 import { terminal } from "../terminal.js";
 
 const DEFAULT_PROMPTS = 3;
 const DEFAULT_REPEAT = 3;
 const EXIT_CODES = { pass: EXIT.done, fail: EXIT.notCleared, undecided: EXIT.noVerdict };
 
-interface GuardOptions extends MeasureOptions, SuiteOptions {
+interface GuardFlags extends MeasureFlags, SuiteFlags {
   only?: Guardrail[];
   skip?: Guardrail[];
   prompts?: number;
@@ -59,16 +60,16 @@ addGroup(command, "Determinism", [
 ]);
 addGroup(command, "Generation", settingOptions());
 
-async function guard(options: GuardOptions): Promise<void> {
+async function guard(options: GuardFlags): Promise<void> {
   const { only = GUARDRAILS, skip = [], repeat } = options;
   const guardrails = GUARDRAILS.filter((name) => only.includes(name) && !skip.includes(name));
   if (guardrails.length === 0) throw new InputError("No guardrail is left to check.", "Skip fewer.");
   const config = readConfig(options.config);
   const prompts = await promptsOf(options, config);
-  const subject = subjectOf(options, config);
+  const subject = await subjectOf(command, config);
   const plan = { ...subject, guardrails, prompts, repeat, checker: await openChecker({}, config) };
 
-  const record = await measure(
+  const record = await measureCommand(
     command,
     subject,
     { kind: GUARD_RECORD, report: guardReport },
@@ -79,8 +80,9 @@ async function guard(options: GuardOptions): Promise<void> {
   process.exitCode = EXIT_CODES[verdict];
 }
 
-async function promptsOf(options: GuardOptions, config: Config): Promise<Case[]> {
-  if (options.cases) return (await loadProject(options, config)).suite.cases.slice(0, options.prompts);
+async function promptsOf(options: GuardFlags, config: Config): Promise<Case[]> {
+  if (options.cases)
+    return (await loadProject(options, config, terminal.control)).suite.cases.slice(0, options.prompts);
   const { prompts = DEFAULT_PROMPTS } = options;
   if (prompts > BUILT_IN_PROMPTS.length)
     throw new InputError(

@@ -1,27 +1,29 @@
 import { addAbortSignal } from "node:stream";
 import { Command, Option } from "commander";
+import { resolveModel } from "../../api/resolve.js";
+import { withServedModel, withServers } from "../../api/servers.js";
+import { readConfig } from "../../config/config.js";
 import type { Subject } from "../../config/subject.js";
 import { ADAPTER_PATH, launchHarness } from "../../evals/bench/harness/launch.js";
 import { serveHarness } from "../../evals/bench/harness/serve.js";
-import { withModel } from "../../models/connect.js";
 import { openScorer } from "../../scoring/open.js";
 import { InputError } from "../../support/errors.js";
 import { splitLines } from "../../support/lines.js";
 import { type ScoringOptions, scorerOptionsOf, scoringOptions } from "../benchmark-options.js";
 import {
   addGroup,
+  choicesOf,
   example,
   modelOption,
   type ServerOptions,
   type SettingOptions,
   serverOptions,
   settingOptions,
-  subjectOf,
+  startOption,
 } from "../options.js";
-import { type StartOption, startOption, withServers } from "../start.js";
 import { terminal } from "../terminal.js";
 
-interface HarnessOptions extends ServerOptions, SettingOptions, ScoringOptions, StartOption {
+interface HarnessOptions extends ServerOptions, SettingOptions, ScoringOptions {
   python: string;
   adapterPath?: boolean;
   serve?: boolean;
@@ -57,13 +59,13 @@ addGroup(command, "Scoring", scoringOptions());
 
 async function lmEval(args: string[], options: HarnessOptions): Promise<void> {
   if (options.adapterPath) return terminal.say(ADAPTER_PATH);
-  const subject = subjectOf(options);
+  const subject = resolveModel(choicesOf(options), readConfig(options.config));
   if (options.serve) return serve(subject, options);
   if (args.length === 0)
     throw new InputError("Nothing was given for lm-eval to run.", "Add: -- --tasks TASK");
   const { python } = options;
   const modelName = subject.target.alias ?? subject.target.model;
-  process.exitCode = await withServers([subject.target], options, () =>
+  process.exitCode = await withServers([subject.target], { ...terminal.control, start: options.start }, () =>
     launchHarness({
       python,
       modelName,
@@ -84,7 +86,7 @@ function typedFlags(): string[] {
 }
 
 function serve(subject: Subject, options: ScoringOptions): Promise<void> {
-  return withModel(subject.target, terminal.control, async (model) => {
+  return withServedModel(subject.target, terminal.control, async (model) => {
     const scorerOptions = scorerOptionsOf(options, subject);
     const scorer = await openScorer(model, scorerOptions);
     try {

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
+import { loadProject } from "../../api/project.js";
 import type { Case } from "../../cases/case.js";
 import { readConfig } from "../../config/config.js";
 import { CACHE_STATES, cellsOf, LOAD_DEFAULTS, LOAD_LIMITS, PROMPT_LENGTHS } from "../../evals/load/plan.js";
@@ -10,13 +11,13 @@ import { loadReport } from "../../evals/load/view.js";
 import { InputError } from "../../support/errors.js";
 import { countOf } from "../../support/text.js";
 import { EXIT } from "../exit.js";
-import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
-import { addGroup, example, processOptions, settingOptions, subjectOf, suiteOptions } from "../options.js";
+import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
+import { addGroup, example, processOptions, settingOptions, suiteOptions } from "../options.js";
 import { names, numberIn, positiveInteger } from "../parsers.js";
-import { loadProject, type SuiteOptions } from "../suite.js";
+import type { SuiteFlags } from "../suite.js";
 import { terminal } from "../terminal.js";
 
-interface LoadOptions extends MeasureOptions, SuiteOptions {
+interface LoadFlags extends MeasureFlags, SuiteFlags {
   concurrency?: number[];
   rate?: number[];
   prompt?: (typeof PROMPT_LENGTHS)[number][];
@@ -81,18 +82,21 @@ addGroup(command, "Limits", [
 addGroup(command, "Generation", settingOptions().map(withShorterReplies));
 addGroup(command, "Memory", processOptions());
 
-async function load(options: LoadOptions): Promise<void> {
+async function load(options: LoadFlags): Promise<void> {
   const config = readConfig(options.config);
-  const cases = options.cases ? (await loadProject(options, config)).suite.cases : [];
-  const subject = subjectOf(options, config);
+  const cases = options.cases ? (await loadProject(options, config, terminal.control)).suite.cases : [];
+  const subject = await subjectOf(command, config);
   const plan = { ...subject, ...planOf(options, cases) };
-  const record = await measure(command, subject, { kind: LOAD_RECORD, report: loadReport }, (model, writer) =>
-    runLoad(model, plan, writer, terminal.control),
+  const record = await measureCommand(
+    command,
+    subject,
+    { kind: LOAD_RECORD, report: loadReport },
+    (model, writer) => runLoad(model, plan, writer, terminal.control),
   );
   process.exitCode = summarizeLoad(record).errors > 0 ? EXIT.noVerdict : EXIT.done;
 }
 
-function planOf(options: LoadOptions, cases: Case[]): Omit<LoadPlan, "settings" | "process"> {
+function planOf(options: LoadFlags, cases: Case[]): Omit<LoadPlan, "settings" | "process"> {
   const { rate, concurrency = rate ? [] : LOAD_DEFAULTS.concurrency } = options;
   if (rate && concurrency.length > 1)
     throw new InputError(

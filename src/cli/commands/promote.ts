@@ -1,17 +1,11 @@
 import { Command, Option } from "commander";
-import { LOCK_FILE, promote } from "../../evals/gate/incumbents.js";
-import type { JobVerdict } from "../../evals/gate/jobs.js";
-import { GATE_RECORD } from "../../evals/gate/record.js";
-import { summarizeRun } from "../../evals/gate/summary.js";
-import { runLabel } from "../../evals/gate/view/labels.js";
-import { readFinished } from "../../records/read.js";
-import { InputError } from "../../support/errors.js";
+import { promoteRecord } from "../../api/promote.js";
+import { LOCK_FILE } from "../../evals/gate/incumbents.js";
 import { example, jsonOption } from "../options.js";
 import { names } from "../parsers.js";
-import { refuseUnknownJobs } from "../suite.js";
 import { terminal } from "../terminal.js";
 
-interface PromoteOptions {
+interface PromoteFlags {
   job?: string[];
   force?: boolean;
   json?: boolean;
@@ -29,30 +23,16 @@ export const command = new Command("promote")
   .addHelpText("after", example("swapgate promote runs/today.jsonl --job extraction"))
   .action(run);
 
-async function run(path: string, options: PromoteOptions): Promise<void> {
-  const record = await readFinished(path, GATE_RECORD);
-  const label = runLabel(record);
-  refuseUnknownJobs(options.job, record.header.jobs);
-  const jobs = summarizeRun(record).jobs.filter(({ job }) => options.job?.includes(job) ?? true);
-  const earned = jobs.filter(({ verdict }) => verdict === "usable" || options.force);
-  const refused = jobs.filter((job) => !earned.includes(job));
-  const why = ({ job, verdict, reasons }: JobVerdict): string =>
-    `${label} is ${verdict} for ${job}: ${reasons.join("; ")}.`;
-  if (refused.length > 0 && (options.job || earned.length === 0))
-    throw new InputError(
-      refused.map(why).join("\n"),
-      "Nothing was promoted. --force promotes it all the same.",
-    );
-
-  const promoted = await promote(record, earned);
-  for (const job of refused) terminal.warn(`${why(job)} It is not promoted there without --force.`);
-  if (options.json) return terminal.printJson({ promoted, refused: refused.map(({ job }) => job) });
-  for (const { job, verdict, replaced } of promoted) {
+async function run(path: string, { job: jobs, force, json }: PromoteFlags): Promise<void> {
+  const promotion = await promoteRecord(path, { jobs, force, onProgress: terminal.control.onProgress });
+  if (json) return terminal.printJson(promotion);
+  const { promoted } = promotion;
+  for (const { job, model, tuned, verdict, replaced } of promoted) {
     const remarks = [
       verdict !== "usable" && `although ${verdict}`,
       replaced !== null && `in place of ${replaced}`,
     ];
-    terminal.say([`${job}: ${label}`, ...remarks.filter(Boolean)].join(", "));
+    terminal.say([`${job}: ${model}${tuned ? " (tuned)" : ""}`, ...remarks.filter(Boolean)].join(", "));
   }
   terminal.say(`Wrote ${LOCK_FILE} and ${promoted[0]?.record}. Commit both.`);
 }

@@ -1,14 +1,11 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { Command, Option } from "commander";
+import { reportOfRecords } from "../../api/report.js";
 import { readConfig } from "../../config/config.js";
-import { GATE_RECORD, type GateRecord } from "../../evals/gate/record.js";
-import { modelsReport } from "../../evals/gate/view/models.js";
-import { readHeader, readRecord } from "../../records/read.js";
-import type { Report } from "../../report/document.js";
+import { readHeader } from "../../records/read.js";
 import { FORMATS, type Format, render, renderFiles } from "../../report/render.js";
 import { InputError, messageOf } from "../../support/errors.js";
-import { compareRecords } from "../compare-records.js";
 import { type ConfigOption, configOption, example, type OutputOptions, outputOptions } from "../options.js";
 import { prepareExport, present } from "../present.js";
 import { terminal } from "../terminal.js";
@@ -48,36 +45,13 @@ export const command = new Command("report")
 for (const option of [...outputOptions(), configOption()]) command.addOption(option);
 
 async function run(paths: string[], options: ReportOptions): Promise<void> {
-  const report = await reportOf(paths, options);
+  const report = await reportOfRecords(paths, () => readConfig(options.config));
   prepareExport(options);
   if (options.out === undefined) return present(report, options);
   const implied = options.json ? "json" : FORMAT_OF_EXTENSION[extname(options.out).toLowerCase()];
   await write(options.out, await render(report, options.format ?? implied ?? "text"));
   if (options.export === undefined) return;
   for (const [name, content] of await renderFiles(report)) await write(join(options.export, name), content);
-}
-
-async function reportOf(paths: string[], { config }: ConfigOption): Promise<Report> {
-  const [first = "", second = ""] = paths;
-  if (paths.length === 1) return singleReport(first);
-  if (paths.length === 2) return (await compareRecords(first, second, readConfig(config))).report;
-  const records: GateRecord[] = [];
-  for (const path of paths) records.push(await readRecord(path, GATE_RECORD));
-  return modelsReport(records);
-}
-
-async function singleReport(path: string): Promise<Report> {
-  const header = await readHeader(path);
-  // The views bring every job with them, which a comparison has no use for.
-  const { VIEWS } = await import("../../api/views.js");
-  const view = VIEWS.find(({ kind }) => kind.command === header.command);
-  if (!view) {
-    throw new InputError(
-      `${path} is a record of "${header.command}", which this swapgate cannot show.`,
-      "Upgrade swapgate.",
-    );
-  }
-  return view.report(await readRecord(path, view.kind));
 }
 
 async function write(path: string, content: string): Promise<void> {

@@ -1,15 +1,9 @@
 import { Command, Option } from "commander";
-import { z } from "zod";
+import { rescoreRecord } from "../../api/rescore.js";
 import { readConfig } from "../../config/config.js";
-import { GATE_RECORD } from "../../evals/gate/record.js";
-import { rescore } from "../../evals/gate/rescore.js";
-import { summarizeRun } from "../../evals/gate/summary.js";
+import { clearanceOf } from "../../evals/gate/summary.js";
 import { gateReport } from "../../evals/gate/view.js";
-import { readFinished } from "../../records/read.js";
-import { defaultRecordPath, RecordWriter } from "../../records/writer.js";
-import { InputError } from "../../support/errors.js";
-import { excerpt } from "../../support/text.js";
-import { inheritedFrom, inheritedSchema, refuseDroppedConfig } from "../inherited.js";
+import { CLEARANCE_EXITS } from "../exit.js";
 import {
   addGroup,
   type ConfigOption,
@@ -20,15 +14,13 @@ import {
   suiteOptions,
 } from "../options.js";
 import { prepareExport, present } from "../present.js";
-import { exitCodeOf, loadProject, refuseUnknownJobs, requireOption, type SuiteOptions } from "../suite.js";
+import { requireOption, type SuiteFlags } from "../suite.js";
 import { terminal } from "../terminal.js";
 
-interface RescoreOptions extends ConfigOption, SuiteOptions, OutputOptions {
+interface RescoreFlags extends ConfigOption, SuiteFlags, OutputOptions {
   out?: string;
   require?: string[];
 }
-
-const selectionSchema = z.object({ only: z.array(z.string()) }).partial();
 
 export const command = new Command("rescore")
   .summary("apply edited checks to a record's stored answers, without a model")
@@ -45,42 +37,9 @@ addGroup(command, "Output", [
   ...outputOptions(),
 ]);
 
-async function run(path: string, options: RescoreOptions): Promise<void> {
-  const config = readConfig(options.config);
-  const stored = await readFinished(path, GATE_RECORD);
-  const { invocation, model } = stored.header;
-  const { only } = selectionSchema.parse(invocation?.options ?? {});
-  refuseDroppedConfig(stored, options);
-  const choices = { ...inheritedFrom(stored), ...options };
-  const { suite, checker } = await loadProject(choices, config);
-  const cases = suite.cases.filter(({ id, job }) => !only || only.includes(id) || only.includes(job));
-  const { header, results, drifted, removed, added } = await rescore(stored, cases, checker, config);
-  if (results.length + drifted.length === 0)
-    throw new InputError(`None of these cases is in ${path}.`, "Name its case files with --cases.");
-  refuseUnknownJobs(options.require, header.jobs);
-  prepareExport(options);
-
-  warnOf(drifted, "have another prompt now, so they count as not run");
-  warnOf(removed, "are no longer among the cases, and are left out");
-  warnOf(added, "are not in the record, so they count as not run");
-  const writer = await RecordWriter.open(GATE_RECORD, {
-    path: options.out ?? defaultRecordPath(`${model.name}-rescored`),
-    invocation: invocation && {
-      ...invocation,
-      options: { ...invocation.options, ...inheritedSchema.parse(choices) },
-    },
-  });
-  try {
-    writer.begin(header);
-    for (const result of results) writer.append(result);
-    const record = writer.finish(summarizeRun);
-    await present(gateReport(record), options);
-    process.exitCode = exitCodeOf(record, options.require);
-  } finally {
-    writer.close();
-  }
-}
-
-function warnOf(ids: string[], what: string): void {
-  if (ids.length > 0) terminal.warn(`These cases ${what}: ${excerpt(ids.join(", "), 400)}`);
+async function run(path: string, flags: RescoreFlags): Promise<void> {
+  prepareExport(flags);
+  const record = await rescoreRecord(path, flags, readConfig(flags.config), terminal.control);
+  await present(gateReport(record), flags);
+  process.exitCode = CLEARANCE_EXITS[clearanceOf(record, flags.require)];
 }

@@ -1,24 +1,20 @@
 import { Option } from "commander";
-import { selectCases } from "../../cases/suite.js";
-import { readTuning } from "../../cases/tuning.js";
+import { DEFAULT_MODEL, measureRun, resolveRun } from "../../api/run.js";
 import { readConfig } from "../../config/config.js";
-import { GATE_RECORD } from "../../evals/gate/record.js";
-import { runGate } from "../../evals/gate/run.js";
+import { clearanceOf } from "../../evals/gate/summary.js";
 import { gateReport } from "../../evals/gate/view.js";
 import { SERVER_FAULTS } from "../../runner/runner.js";
-import { type MeasureOptions, measure, measuringCommand } from "../measure.js";
-import { addGroup, example, processOptions, settingOptions, subjectOf, suiteOptions } from "../options.js";
+import { CLEARANCE_EXITS } from "../exit.js";
+import { type MeasureFlags, measuringCommand, showMeasured } from "../measure.js";
+import { addGroup, choicesOf, example, processOptions, settingOptions, suiteOptions } from "../options.js";
 import { names, positiveInteger } from "../parsers.js";
 import { hintAtRetrying } from "../resume.js";
-import { exitCodeOf, loadProject, refuseUnknownJobs, requireOption, type SuiteOptions } from "../suite.js";
+import { requireOption, type SuiteFlags } from "../suite.js";
 import { terminal } from "../terminal.js";
 
-/** Small enough to try at once on any machine, and published by its makers under an open licence. */
-const DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct";
-
-interface RunOptions extends MeasureOptions, SuiteOptions {
+interface RunFlags extends MeasureFlags, SuiteFlags {
   only?: string[];
-  repeat: number;
+  repeat?: number;
   require?: string[];
   tuning?: string;
 }
@@ -37,28 +33,18 @@ export const command = measuringCommand("run")
 addGroup(command, "Cases", [
   ...suiteOptions(),
   new Option("--only <name...>", "run only these case ids or jobs").argParser(names),
-  new Option("--repeat <n>", "passes over the suite; a case gets its worst status")
-    .argParser(positiveInteger)
-    .default(1),
+  new Option("--repeat <n>", "passes over the suite; a case gets its worst status (default: 1)").argParser(
+    positiveInteger,
+  ),
   requireOption(),
   new Option("--tuning <file>", "a second pass with another system prompt, wording or settings"),
 ]);
 addGroup(command, "Generation", settingOptions());
 addGroup(command, "Memory", processOptions());
 
-async function run(options: RunOptions): Promise<void> {
-  const config = readConfig(options.config);
-  const { suite, checker } = await loadProject(options, config);
-  const cases = options.only ? selectCases(suite.cases, options.only) : suite.cases;
-  refuseUnknownJobs(options.require, cases);
-  const tuning = options.tuning === undefined ? undefined : readTuning(options.tuning, suite.cases);
-  const namesNothing = (options.model ?? options.host ?? options.resume ?? config.model) === undefined;
-  const subject = subjectOf(namesNothing ? { ...options, model: DEFAULT_MODEL } : options, config);
-
-  const plan = { ...subject, cases, checker, rules: config, repeat: options.repeat, tuning };
-  const record = await measure(command, subject, { kind: GATE_RECORD, report: gateReport }, (model, writer) =>
-    runGate(model, plan, writer, terminal.control),
-  );
+async function run(flags: RunFlags): Promise<void> {
+  const resolved = await resolveRun(choicesOf(flags), readConfig(flags.config), terminal.control);
+  const record = await showMeasured(flags, gateReport, (control) => measureRun(resolved, flags, control));
   // Other errors need another setting, and with it a new record.
   if (
     record.results.some(({ findings }) =>
@@ -66,5 +52,5 @@ async function run(options: RunOptions): Promise<void> {
     )
   )
     hintAtRetrying(record);
-  process.exitCode = exitCodeOf(record, options.require);
+  process.exitCode = CLEARANCE_EXITS[clearanceOf(record, flags.require)];
 }

@@ -8,10 +8,10 @@ import { groupBy } from "../../support/collections.js";
 import { problemList } from "../../support/schema-problems.js";
 import { countOf } from "../../support/text.js";
 import { addGroup, type ConfigOption, configOption, example, jsonOption, suiteOptions } from "../options.js";
-import type { SuiteOptions } from "../suite.js";
+import type { SuiteFlags } from "../suite.js";
 import { terminal } from "../terminal.js";
 
-interface ValidateOptions extends ConfigOption, SuiteOptions {
+interface ValidateFlags extends ConfigOption, SuiteFlags {
   json?: boolean;
 }
 
@@ -26,7 +26,7 @@ export const command = new Command("validate")
 
 addGroup(command, "Options", [...suiteOptions(), configOption(), jsonOption()]);
 
-async function run(paths: string[], options: ValidateOptions): Promise<void> {
+async function run(paths: string[], options: ValidateFlags): Promise<void> {
   const named = [...paths, ...(options.cases ?? [])];
   const project = await openProject(
     { ...options, cases: named.length > 0 ? named : undefined },

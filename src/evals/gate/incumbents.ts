@@ -62,7 +62,7 @@ export async function readIncumbents(): Promise<Incumbent[]> {
 }
 
 /** Copies the record and makes it the incumbent of these jobs. Earlier copies stay, so that one can go back. */
-export async function promote(
+export async function writeIncumbent(
   { path, header }: GateRecord,
   jobs: readonly JobVerdict[],
 ): Promise<(LockEntry & { replaced: string | null })[]> {

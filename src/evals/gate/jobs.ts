@@ -1,8 +1,10 @@
 import { MEMORY_UNMEASURED } from "../../checks/fit.js";
 import { isPassing } from "../../checks/status.js";
 import type { CaseOutcome } from "../../runner/outcome.js";
+import { InputError } from "../../support/errors.js";
+import { suggest } from "../../support/suggest.js";
 import { countOf } from "../../support/text.js";
-import type { GateHeader } from "./record.js";
+import type { PlannedJob } from "./record.js";
 
 export interface JobVerdict {
   job: string;
@@ -12,13 +14,13 @@ export interface JobVerdict {
   /** Blocked by time alone: the slow answers were seen whole and found right. */
   correct_but_slow: boolean;
   cases: number;
+  /** How many cases the whole job has. Null is a part of unknown size, in an older record. */
+  suite_cases: number | null;
   /** Warnings count as passing here. */
   passing: number;
   failed: number;
   errors: number;
 }
-
-type PlannedJob = GateHeader["jobs"][number];
 
 const NAMES_SHOWN = 3;
 
@@ -39,10 +41,28 @@ export function judgeJob(planned: PlannedJob, outcomes: readonly CaseOutcome[], 
     reasons: blocks.length > 0 ? blocks : doubts,
     correct_but_slow: blocks.length > 0 && doubts.length + blocksTimeAside.length === 0,
     cases: planned.cases,
+    suite_cases: planned.suite_cases ?? planned.cases,
     passing: outcomes.filter(({ status }) => isPassing(status)).length,
     failed: failed.length,
     errors: outcomes.filter(({ status }) => status === "error").length,
   };
+}
+
+/** Says how little of the job was run; undefined if it was all of it. */
+export function partOf({ job, cases, suite_cases }: JobVerdict): string | undefined {
+  if (suite_cases === null) return `only chosen cases of ${job}`;
+  return cases < suite_cases ? `only ${cases} of the ${suite_cases} cases of ${job}` : undefined;
+}
+
+/** A gate on a job that has no cases would always be cleared. */
+export function assertKnownJobs(
+  named: readonly string[] | undefined,
+  cases: readonly { job: string }[],
+): void {
+  const jobs = [...new Set(cases.map(({ job }) => job))];
+  const unknown = named?.find((job) => !jobs.includes(job));
+  if (unknown !== undefined)
+    throw new InputError(`None of these cases has the job "${unknown}".`, suggest(unknown, jobs));
 }
 
 function blockingReasons(

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Case } from "../../cases/case.js";
 import { promptHash } from "../../cases/hashes.js";
-import { type JobRules, minPassRate } from "../../cases/job-rules.js";
+import { type JobRules, passRateOf } from "../../cases/job-rules.js";
 import { tuningSchema } from "../../cases/tuning.js";
 import type { Checker } from "../../checks/checker.js";
 import { settingsSchema } from "../../models/settings.js";
@@ -12,6 +12,16 @@ import { CACHE_CLEARINGS } from "../../runner/runner.js";
 import { groupBy } from "../../support/collections.js";
 import { sha256OfJson } from "../../support/hash.js";
 
+const plannedJobSchema = z.object({
+  job: z.string(),
+  cases: z.int(),
+  /** How many cases the whole job has: more than `cases` if `--only` chose some of them. */
+  suite_cases: z.int().optional(),
+  min_pass_rate: z.number(),
+  /** The user chose that rate. */
+  min_pass_rate_set: z.boolean().optional(),
+});
+
 const gateHeaderSchema = z.object({
   ...headerSchema.shape,
   /** What the user set; `settings` is what was in force. */
@@ -20,7 +30,7 @@ const gateHeaderSchema = z.object({
   tuning: tuningSchema.nullable(),
   repeat: z.int().positive(),
   /** What was planned, so that an unfinished record shows what it lacks. */
-  jobs: z.array(z.object({ job: z.string(), cases: z.int(), min_pass_rate: z.number() })),
+  jobs: z.array(plannedJobSchema),
   /** Of every case's id, prompt and checks. */
   cases_hash: z.string(),
   load_ms: z.number(),
@@ -33,6 +43,7 @@ const gateHeaderSchema = z.object({
   rescored_at: z.string().optional(),
 });
 
+export type PlannedJob = z.infer<typeof plannedJobSchema>;
 export type GateHeader = z.infer<typeof gateHeaderSchema>;
 export type GateRecord = StoredRecord<GateHeader, CaseResult>;
 
@@ -41,23 +52,38 @@ export const GATE_RECORD: RecordKind<GateHeader, CaseResult> = {
   header: gateHeaderSchema,
   result: caseResultSchema,
   plan: (header) => ({
-    cases: [header.cases_hash, header.jobs],
+    cases: [
+      header.cases_hash,
+      header.jobs.map(({ job, cases, min_pass_rate }) => [job, cases, min_pass_rate]).sort(),
+    ],
     "chosen settings": header.chosen_settings,
     tuning: header.tuning,
     "number of passes": header.repeat,
   }),
 };
 
-export function describeCases(
-  cases: readonly Case[],
-  checker: Checker,
-  rules: JobRules,
-): Pick<GateHeader, "jobs" | "cases_hash"> {
+/** The cases to run, and how they are judged. */
+export interface Selection {
+  cases: readonly Case[];
+  /** The cases that they were chosen from. */
+  suite: readonly Case[];
+  checker: Checker;
+  rules: JobRules;
+}
+
+export function describeCases({
+  cases,
+  suite,
+  checker,
+  rules,
+}: Selection): Pick<GateHeader, "jobs" | "cases_hash"> {
+  const whole = groupBy(suite, ({ job }) => job);
   return {
     jobs: [...groupBy(cases, ({ job }) => job)].map(([job, members]) => ({
       job,
       cases: members.length,
-      min_pass_rate: minPassRate(job, rules),
+      suite_cases: whole.get(job)?.length,
+      ...passRateOf(job, rules),
     })),
     cases_hash: sha256OfJson(
       cases.map((each) => `${each.id} ${promptHash(each)} ${checker.hashOf(each)}`).sort(),

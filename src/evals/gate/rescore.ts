@@ -1,9 +1,6 @@
-import type { Case } from "../../cases/case.js";
 import { promptHash } from "../../cases/hashes.js";
-import type { JobRules } from "../../cases/job-rules.js";
-import type { Checker } from "../../checks/checker.js";
 import { type CaseResult, rejudge } from "../../runner/result.js";
-import { describeCases, type GateHeader, type GateRecord } from "./record.js";
+import { describeCases, type GateHeader, type GateRecord, type Selection } from "./record.js";
 
 export interface Rescored {
   header: GateHeader;
@@ -17,12 +14,8 @@ export interface Rescored {
 }
 
 /** Applies today's checks to a record's stored answers. */
-export async function rescore(
-  record: GateRecord,
-  cases: readonly Case[],
-  checker: Checker,
-  rules: JobRules,
-): Promise<Rescored> {
+export async function rescore(record: GateRecord, selection: Selection): Promise<Rescored> {
+  const { cases, checker } = selection;
   const current = new Map(cases.map((testCase) => [testCase.id, testCase]));
   const recorded = new Set(record.results.map(({ id }) => id));
   const results: CaseResult[] = [];
@@ -36,7 +29,7 @@ export async function rescore(
   return {
     header: {
       ...record.header,
-      ...describeCases(cases, checker, rules),
+      ...describeCases(selection),
       rescored_from: record.path,
       rescored_at: new Date().toISOString(),
     },

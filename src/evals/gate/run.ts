@@ -1,7 +1,4 @@
-import type { Case } from "../../cases/case.js";
-import type { JobRules } from "../../cases/job-rules.js";
 import type { Tuning } from "../../cases/tuning.js";
-import type { Checker } from "../../checks/checker.js";
 import type { Subject } from "../../config/subject.js";
 import type { Model } from "../../models/model.js";
 import { headerFor } from "../../records/header.js";
@@ -11,15 +8,14 @@ import { Runner } from "../../runner/runner.js";
 import { settingWarnings } from "../../runner/warm.js";
 import { rounded } from "../../stats/percentile.js";
 import type { Control } from "../../support/progress.js";
-import { describeCases, type GateHeader, type GateRecord } from "./record.js";
+import { describeCases, type GateHeader, type GateRecord, type Selection } from "./record.js";
 import { summarizeRun } from "./summary.js";
 
-export interface GatePlan extends Pick<Subject, "settings" | "process"> {
-  cases: readonly Case[];
-  checker: Checker;
-  rules: JobRules;
+export interface GatePlan extends Pick<Subject, "settings" | "process">, Selection {
   repeat: number;
   tuning?: Tuning;
+  /** Results of the same set-up from earlier runs, with which a new record starts. */
+  reused?: readonly CaseResult[];
 }
 
 /** Puts a model through the cases. On a resumed record, only what is missing or had an error is run. */
@@ -29,7 +25,7 @@ export async function runGate(
   writer: RecordWriter<GateHeader, CaseResult>,
   control: Control,
 ): Promise<GateRecord> {
-  const { cases, checker, repeat, tuning } = plan;
+  const { cases, repeat, tuning } = plan;
   const runner = new Runner(model, { ...plan, ...control });
   const start = await runner.startPass();
   writer.begin({
@@ -37,12 +33,13 @@ export async function runGate(
     chosen_settings: plan.settings,
     tuning: tuning ?? null,
     repeat,
-    ...describeCases(cases, checker, plan.rules),
+    ...describeCases(plan),
     load_ms: rounded(start.loadMs),
     prompt_cache: start.cache,
     gpu_share: start.placement.gpuShare,
     server_reported_mb: rounded(start.placement.reportedMb),
   });
+  for (const result of plan.reused ?? []) writer.append(result);
   for (const text of settingWarnings(model, plan.settings, start))
     control.onProgress?.({ type: "warning", text });
 

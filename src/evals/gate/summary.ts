@@ -2,7 +2,7 @@ import type { Status } from "../../checks/status.js";
 import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
 import { highest, lowest, median, percentile, rounded } from "../../stats/percentile.js";
 import { groupBy } from "../../support/collections.js";
-import { type JobVerdict, judgeJob } from "./jobs.js";
+import { type JobVerdict, judgeJob, partOf } from "./jobs.js";
 import type { GateRecord } from "./record.js";
 
 /** The `--json` object of `run`, and the last line of its record. */
@@ -72,9 +72,25 @@ export function summarizeRun(record: GateRecord): RunSummary {
   };
 }
 
+/** Whether a run clears a gate on the `required` jobs. An error or a gap anywhere leaves it undecided. */
+export function clearanceOf(record: GateRecord, required: readonly string[] = []): JobVerdict["verdict"] {
+  const { jobs } = summarizeRun(record);
+  const gated = jobs.filter(({ job }) => required.includes(job));
+  if (gated.some(({ verdict }) => verdict === "blocked")) return "blocked";
+  const hasError = record.results.some(({ status }) => status === "error");
+  const isOpen = hasError || gated.some(partOf) || jobs.some(({ verdict }) => verdict === "undecided");
+  return isOpen ? "undecided" : "usable";
+}
+
 function judgeJobs({ header }: GateRecord, outcomes: readonly CaseOutcome[]): JobVerdict[] {
   const byJob = groupBy(outcomes, ({ job }) => job);
-  return header.jobs.map((planned) => judgeJob(planned, byJob.get(planned.job) ?? [], header.repeat));
+  const only = header.invocation?.options.only;
+  return header.jobs.map((planned) => {
+    const verdict = judgeJob(planned, byJob.get(planned.job) ?? [], header.repeat);
+    // An older record shows only that cases were chosen by their ids.
+    const mayBePart = planned.suite_cases === undefined && Array.isArray(only) && !only.includes(planned.job);
+    return mayBePart ? { ...verdict, suite_cases: null } : verdict;
+  });
 }
 
 function notesOn(measures: Record<string, number | null>, { results }: GateRecord): Record<string, string> {

@@ -13,7 +13,7 @@ import { duration, memory, percent, speed } from "../../report/units.js";
 import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
 import { groupBy } from "../../support/collections.js";
 import { countOf, excerpt } from "../../support/text.js";
-import type { JobVerdict } from "./jobs.js";
+import { type JobVerdict, partOf } from "./jobs.js";
 import type { GateRecord } from "./record.js";
 import { type RunSummary, summarizeRun } from "./summary.js";
 import { gateCharts } from "./view/charts.js";
@@ -76,6 +76,9 @@ function verdictOf(summary: RunSummary): Block {
     reasons: [
       `${countOf(total, "case")}: ${counts.join(", ")}, ${countOf(summary.errors, "error")}.`,
       ...unfinished,
+      ...summary.jobs
+        .filter(partOf)
+        .map((job) => `This run has ${partOf(job)}, which cannot clear that job.`),
     ],
   };
 }

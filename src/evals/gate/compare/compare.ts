@@ -29,6 +29,8 @@ interface Baseline extends Side {
 /** The `--json` object of `compare`. */
 export interface Comparison {
   verdict: SwapVerdict;
+  /** The verdict is swap and no case had an error. The command exits with 0 just when this is true. */
+  cleared: boolean;
   candidate: Side;
   /** Several only when the jobs have different incumbents. */
   baselines: Baseline[];
@@ -49,8 +51,11 @@ export function compareMatches(matches: readonly Match[], chosen: Partial<Thresh
     throw new InputError("There is no job to compare.", "Run both models on the same cases.");
   const leftOut = jobs.every((job) => job.neither_usable) ? [] : jobs.filter((job) => job.neither_usable);
   const verdicts = jobs.filter((job) => !leftOut.includes(job)).map(({ verdict }) => verdict);
+  const verdict = (["keep", "undecided"] as const).find((worst) => verdicts.includes(worst)) ?? "swap";
+  const hasErrors = jobs.some(({ baseline, candidate }) => baseline.errors + candidate.errors > 0);
   return {
-    verdict: (["keep", "undecided"] as const).find((verdict) => verdicts.includes(verdict)) ?? "swap",
+    verdict,
+    cleared: verdict === "swap" && !hasErrors,
     candidate: sideOf(first.candidate),
     baselines: matches.map(({ baseline, candidate }) => ({
       ...sideOf(baseline),

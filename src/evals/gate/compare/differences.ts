@@ -1,4 +1,5 @@
 import type { Header } from "../../../records/header.js";
+import { type Served, threadsOf } from "../../../records/identity.js";
 import type { GateHeader } from "../record.js";
 
 /** Something in which two runs differ. Null is unknown. */
@@ -8,10 +9,10 @@ export interface Difference {
   candidate: string | null;
 }
 
-type Served = Pick<Header, "model" | "server">;
-
 const LOOPBACK = /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
 const HASH_SHOWN = 12;
+/** Older records and some backends lack these, which is no sign of a difference. */
+const OFTEN_UNKNOWN = ["adapters and parameters", "threads"];
 
 /** Where the model ran: the machine of a server elsewhere is known only by its address. */
 export function machineOf({ server, hardware }: Pick<Header, "server" | "hardware">): string {
@@ -19,9 +20,11 @@ export function machineOf({ server, hardware }: Pick<Header, "server" | "hardwar
   return name === null || LOOPBACK.test(name) ? hardware.id : name;
 }
 
-/** By weights and template where both are known, else by what one server calls them. */
+/** By weights, template and additions where both are known, else by what one server calls them. */
 export function isSameModel(a: Served, b: Served): boolean {
   if (a.model.template_hash !== b.model.template_hash) return false;
+  const additions = [a, b].flatMap(({ model }) => model.additions_hash ?? []);
+  if (new Set(additions).size > 1) return false;
   if (a.model.digest !== null && b.model.digest !== null) return a.model.digest === b.model.digest;
   return a.model.served === b.model.served && a.server.host === b.server.host;
 }
@@ -31,6 +34,7 @@ export function differencesOf(baseline: GateHeader, candidate: GateHeader): Diff
   const sameMachine = machineOf(baseline) === machineOf(candidate);
   return Object.keys(before)
     .filter((what) => (what === "machine" ? !sameMachine : before[what] !== after[what]))
+    .filter((what) => !OFTEN_UNKNOWN.includes(what) || (before[what] !== null && after[what] !== null))
     .map((what) => ({ what, baseline: before[what] ?? null, candidate: after[what] ?? null }));
 }
 
@@ -45,10 +49,12 @@ function traitsOf(header: GateHeader): Record<string, string | null> {
     weights: short(model.digest),
     quantization: model.quantization,
     template: short(model.template_hash),
+    "adapters and parameters": short(model.additions_hash ?? null),
     server: [server.kind, server.version].filter(Boolean).join(" "),
     ...Object.fromEntries(
       Object.entries(settings).map(([name, value]) => [name, value === null ? null : text(value)]),
     ),
+    threads: threadsOf(header) === undefined ? null : String(threadsOf(header) ?? "default"),
     placement: gpu_share === null ? null : `${Math.floor(gpu_share * 100)}% on the GPU`,
     machine: machine === hardware.id ? `${hardware.cpu ?? hardware.arch} (${short(machine)})` : machine,
     "prompt cache": header.prompt_cache === "not_cleared" ? "not cleared" : "cold",

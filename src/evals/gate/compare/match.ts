@@ -48,7 +48,9 @@ export async function matchRuns(
   const outdated = recorded.filter((each) => each.checks_hash !== newestChecks.get(keyOf(each))?.checks_hash);
   const toRejudge = new Set(outdated.map(keyOf));
 
-  const plan = suite ? describeCases(suite.cases, checker, suite.rules).jobs : jointPlan(oldestFirst, latest);
+  const plan = suite
+    ? describeCases({ ...suite, suite: suite.cases, checker }).jobs
+    : jointPlan(oldestFirst, latest);
   const jobs = plan.filter(({ job }) => options.jobs?.includes(job) ?? true);
   const wanted = new Set(jobs.map(({ job }) => job));
   const isWanted = ({ id }: Version): boolean => wanted.has(latest.get(id)?.job ?? "");

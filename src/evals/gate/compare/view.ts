@@ -63,7 +63,7 @@ function wholeCandidate(matches: readonly Match[]): GateRecord[] {
   return matches.slice(0, 1).map(({ candidate }) => ({ ...candidate, results }));
 }
 
-function verdictOf({ verdict, jobs, left_out, baselines }: Comparison, names: Names): Block {
+function verdictOf({ verdict, cleared, jobs, left_out, baselines }: Comparison, names: Names): Block {
   const counted = jobs.filter(({ job }) => !left_out.includes(job));
   const listed = (wanted: SwapVerdict): string =>
     counted.flatMap((each) => (each.verdict === wanted ? [each.job] : [])).join(", ");
@@ -77,14 +77,13 @@ function verdictOf({ verdict, jobs, left_out, baselines }: Comparison, names: Na
     undecided: `Undecided for ${listed("undecided")}.`,
   }[verdict];
   const deciding = counted.filter((job) => job.verdict === verdict && !job.neither_usable);
-  const hasErrors = jobs.some(({ baseline, candidate }) => baseline.errors + candidate.errors > 0);
   const reasons = [
     ...deciding.slice(0, 1).map(({ job, reasons }) => verdict !== "swap" && `${job}: ${reasons[0]}`),
     verdict === "swap" && totalOf(counted),
     verdict === "keep" && listed("undecided") !== "" && `Undecided for ${listed("undecided")}.`,
     verdict !== "swap" && listed("swap") !== "" && `${names.candidate} can take ${listed("swap")}.`,
     left_out.length > 0 && `Left out, since neither model is usable: ${left_out.join(", ")}.`,
-    verdict === "swap" && hasErrors && "Some cases there had errors, so the gate is not cleared.",
+    verdict === "swap" && !cleared && "Some cases there had errors, so the gate is not cleared.",
   ];
   return {
     type: "verdict",

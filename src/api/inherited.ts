@@ -1,11 +1,15 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
 import { CONFIG_FILE } from "../config/config.js";
+import type { SuiteChoices } from "../config/project.js";
 import type { GateRecord } from "../evals/gate/record.js";
 import { defined } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
-import type { ConfigOption } from "./options.js";
-import type { SuiteOptions } from "./suite.js";
+
+export interface InheritingChoices extends SuiteChoices {
+  /** The path of the configuration, if one was named. */
+  config?: string;
+}
 
 /** What a run was given still holds. Its configuration file and allowed folders are not taken on trust. */
 export const inheritedSchema = z
@@ -16,8 +20,8 @@ export function inheritedFrom({ header }: GateRecord): z.infer<typeof inheritedS
   return inheritedSchema.safeParse(header.invocation?.options).data ?? {};
 }
 
-/** A model meets records on the limits that they were given, and on their cases if those files are still there. */
-export function sharedSuiteOf(records: readonly GateRecord[], typed: SuiteOptions): SuiteOptions {
+/** Runs the model with the records' limits, and with their cases if those files are still there. */
+export function sharedSuiteOf(records: readonly GateRecord[], typed: SuiteChoices): SuiteChoices {
   const given = records.map(inheritedFrom);
   function limit(name: "maxMemory" | "flagTables", flag: string): string | undefined {
     const values = [...new Set(given.flatMap((each) => each[name] ?? []))];
@@ -37,11 +41,18 @@ export function sharedSuiteOf(records: readonly GateRecord[], typed: SuiteOption
 }
 
 /** Judged without the file that held its limits, a slow or oversized model would pass. */
-export function refuseDroppedConfig({ path, header }: GateRecord, { config }: ConfigOption): void {
+export function assertKeepsConfig({ path, header }: GateRecord, { config }: InheritingChoices): void {
   const used = header.invocation?.options.config;
   if (typeof used !== "string" || used === CONFIG_FILE || config !== undefined) return;
   throw new InputError(
     `${path} was run with the limits of ${used}.`,
     "Name that file, or another, with --config.",
   );
+}
+
+/** With no case in common, there is nothing to judge, and measuring would be wasted. */
+export function assertSharesCases({ path, results }: GateRecord, cases: readonly { id: string }[]): void {
+  const ids = new Set(results.map(({ id }) => id));
+  if (!cases.some(({ id }) => ids.has(id)))
+    throw new InputError(`None of these cases is in ${path}.`, "Name its case files with --cases.");
 }

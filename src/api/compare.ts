@@ -1,0 +1,95 @@
+import type { Config, Thresholds } from "../config/config.js";
+import { openChecker } from "../config/project.js";
+import { type Comparison, compareMatches } from "../evals/gate/compare/compare.js";
+import { type Match, matchRuns } from "../evals/gate/compare/match.js";
+import { DEFAULT_THRESHOLDS } from "../evals/gate/compare/rules.js";
+import { assertTwoModels } from "../evals/gate/compare/setup.js";
+import type { GateRecord } from "../evals/gate/record.js";
+import { defined } from "../support/collections.js";
+import { InputError } from "../support/errors.js";
+import { assignJobs, type Baseline, readBaselines, readSource, type Source } from "./baselines.js";
+import { assertKeepsConfig, sharedSuiteOf } from "./inherited.js";
+import { loadProject } from "./project.js";
+import type { GateControl, RunChoices } from "./run.js";
+
+export interface CompareChoices extends Omit<RunChoices, "model" | "only" | "require"> {
+  jobs?: string[];
+  fresh?: boolean;
+  thresholds?: Partial<Thresholds>;
+}
+
+export interface CompareRequest {
+  choices: CompareChoices;
+  config: Config;
+  thresholds: Thresholds;
+  control: GateControl;
+}
+
+export interface Matched {
+  matches: Match[];
+  /** What was reused, measured again or not compared. */
+  notes: string[];
+}
+
+/** The one way in which two sides are compared: the command, `report` and the library all come here. */
+export async function compareSources(
+  baseline: Source | "incumbents",
+  candidate: Source,
+  choices: CompareChoices,
+  config: Config,
+  control: GateControl,
+): Promise<{ comparison: Comparison; matches: Match[] }> {
+  const thresholds = { ...DEFAULT_THRESHOLDS, ...config.compare, ...defined(choices.thresholds ?? {}) };
+  const request = { choices: defined(choices), config, thresholds, control };
+  const baselines = await readBaselines(baseline);
+  const run = await readSource(candidate);
+  if (typeof run !== "string") assertNothingToMeasure(run, choices);
+  const { matches, notes } =
+    typeof run !== "string" && baselines.every(isStored)
+      ? await matchStored(baselines, run, request)
+      : await (await import("./compare-models.js")).matchMeasured(baselines, run, request);
+  const comparison = compareMatches(matches, thresholds);
+  return { comparison: { ...comparison, notes: [...notes, ...comparison.notes] }, matches };
+}
+
+async function matchStored(
+  baselines: Baseline<GateRecord>[],
+  candidate: GateRecord,
+  { choices, config, control }: CompareRequest,
+): Promise<Matched> {
+  const { repeat, fresh, settings } = choices;
+  const stray = firstFlagOf({ repeat, fresh: fresh || undefined, ...settings });
+  if (stray) throw new InputError(`${stray} is for measuring, but both sides are records.`, "Leave it out.");
+  const records = [...baselines.map(({ run }) => run), candidate];
+  const usesSuite = (choices.cases ?? choices.maxMemory ?? choices.flagTables) !== undefined;
+  if (usesSuite) for (const record of records) assertKeepsConfig(record, choices);
+  const project = usesSuite
+    ? await loadProject({ ...sharedSuiteOf(records, choices), ...choices }, config, control)
+    : undefined;
+  const suite = project && { cases: project.suite.cases, rules: config };
+  const checker = project?.checker ?? (await openChecker(choices, config));
+  const planned = suite?.cases ?? records.flatMap(({ header }) => header.jobs);
+  const { sides, notes } = assignJobs(baselines, planned, choices.jobs);
+  for (const { run } of sides) assertTwoModels(run.header, candidate.header);
+  const matches = sides.map(({ run, jobs }) => matchRuns(run, candidate, { checker, suite, jobs }));
+  return { matches: await Promise.all(matches), notes };
+}
+
+function isStored(baseline: Baseline): baseline is Baseline<GateRecord> {
+  return typeof baseline.run !== "string";
+}
+
+function assertNothingToMeasure({ path }: GateRecord, { tuning, out, resume }: CompareChoices): void {
+  const stray = firstFlagOf({ tuning, out, resume });
+  if (stray === undefined) return;
+  throw new InputError(
+    `${stray} is for measuring the candidate, but ${path} is a record.`,
+    "Name the candidate's model instead.",
+  );
+}
+
+/** The first option that was given, as its flag. One without effect would leave the user believing that it had one. */
+function firstFlagOf(options: object): string | undefined {
+  const [name] = Object.keys(defined(options));
+  return name && `--${name.replaceAll("_", "-")}`;
+}

@@ -1,0 +1,47 @@
+import type { GateRecord } from "../evals/gate/record.js";
+import { runGate } from "../evals/gate/run.js";
+import type { Header } from "../records/header.js";
+import type { Destination } from "../records/writer.js";
+import type { CaseResult } from "../runner/result.js";
+import { countOf } from "../support/text.js";
+import type { OpenModel, OpenModels } from "./open-models.js";
+import { findReusable } from "./reuse.js";
+
+export interface EnsureOptions {
+  /** Measures every case, whatever is stored. */
+  fresh?: boolean;
+  /** Where the record goes. No stored run can take the place of one that was named. */
+  destination?: Destination;
+  /** Runs that may not stand in, such as the other side of a comparison. */
+  excluded?: readonly Header[];
+  /** Hears what was reused, as a sentence. */
+  onReuse?: (text: string) => void;
+}
+
+/** A finished record of this model on its plan. Only the cases that no stored run answers are measured. */
+export async function ensureRun(
+  models: OpenModels,
+  open: OpenModel,
+  { fresh, destination, excluded = [], onReuse }: EnsureOptions,
+): Promise<GateRecord> {
+  const run = (named?: Destination, reused?: CaseResult[]): Promise<GateRecord> =>
+    models.measureExclusively(open, named, (model, writer) =>
+      runGate(model, { ...open.plan, reused }, writer, models.control),
+    );
+  const tell = (what: string): void =>
+    onReuse?.(`${what} for ${open.model.identity.name}; --fresh measures again.`);
+
+  if (fresh || destination) return run(destination);
+  const stored = await findReusable(open, excluded);
+  if (stored.type === "whole") {
+    tell(`Reusing ${stored.record.path}`);
+    return stored.record;
+  }
+  if (stored.type === "resumable") {
+    tell(`Completing ${stored.record.path}`);
+    return run({ path: stored.record.path, resume: true });
+  }
+  const reused = new Set(stored.results.map(({ id }) => id)).size;
+  if (reused > 0) tell(`Reusing the results of ${reused} of ${countOf(open.plan.cases.length, "case")}`);
+  return run(undefined, stored.results);
+}

@@ -1,0 +1,31 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { INCUMBENTS_FOLDER } from "../evals/gate/incumbents.js";
+import type { Header } from "../records/header.js";
+import { readHeader } from "../records/read.js";
+import { RUNS_FOLDER } from "../records/writer.js";
+import { InputError } from "../support/errors.js";
+
+export interface RunEntry {
+  path: string;
+  header: Header;
+}
+
+/** The records in runs/ and incumbents/, oldest first. Only their first lines are read. */
+export async function listRuns(isWanted: (header: Header) => boolean): Promise<RunEntry[]> {
+  const entries: RunEntry[] = [];
+  for (const folder of [RUNS_FOLDER, INCUMBENTS_FOLDER]) {
+    const names = await readdir(folder).catch(() => []);
+    for (const path of names.filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name))) {
+      const header = await readHeader(path).catch(skipUnreadable);
+      if (header && isWanted(header)) entries.push({ path, header });
+    }
+  }
+  return entries.sort((a, b) => Date.parse(a.header.started_at) - Date.parse(b.header.started_at));
+}
+
+/** A damaged or foreign file among the records is no reason to stop. */
+export function skipUnreadable(error: unknown): null {
+  if (error instanceof InputError) return null;
+  throw error;
+}

@@ -1,0 +1,126 @@
+import type { Thresholds } from "../config/config.js";
+import { type Match, type MatchOptions, matchRuns } from "../evals/gate/compare/match.js";
+import { namesOf } from "../evals/gate/compare/rules.js";
+import {
+  restsOnBaselineTimes,
+  restsOnCandidateTimes,
+  singleTimeouts,
+  timeoutsHidingAKeep,
+} from "../evals/gate/compare/timing.js";
+import { GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
+import { summarizeRun } from "../evals/gate/summary.js";
+import type { Destination } from "../records/writer.js";
+import type { CaseResult } from "../runner/result.js";
+import { Runner } from "../runner/runner.js";
+import { InputError } from "../support/errors.js";
+import { ensureRun } from "./ensure-run.js";
+import { withRecord } from "./measure.js";
+import type { OpenModel, OpenModels } from "./open-models.js";
+import { canResume } from "./reuse.js";
+
+/** A model, a record, or an incumbent's record with a way to open its model, if that is still there. */
+export type OpenSource = { jobs?: readonly string[] } & (
+  | { open: OpenModel }
+  | { record: GateRecord; reopen?: () => Promise<OpenModel | null> }
+);
+
+export interface ComparisonPlan extends Omit<MatchOptions, "jobs"> {
+  models: OpenModels;
+  thresholds: Thresholds;
+  fresh?: boolean;
+  /** Where the candidate's record goes. */
+  destination?: Destination;
+  /** Hears what was reused or measured again, as a sentence. */
+  onNote: (text: string) => void;
+}
+
+interface Side extends Pick<OpenSource, "jobs"> {
+  record: GateRecord;
+  /** Set when its model was named. */
+  open?: OpenModel;
+  /** Set while the record's times are from an earlier sitting and could be measured again. */
+  reopen?: () => Promise<OpenModel | null>;
+}
+
+/** Measures what a comparison lacks, one model at a time, and measures again what a keep should not rest on. */
+export async function measureComparison(
+  baselineSources: readonly OpenSource[],
+  candidateSource: OpenSource,
+  plan: ComparisonPlan,
+): Promise<Match[]> {
+  const { thresholds, destination } = plan;
+  const sources = [...baselineSources, candidateSource];
+  const excluded = sources.flatMap((each) => ("record" in each ? [each.record.header] : []));
+  // Refused now, and not after the baseline has been measured.
+  if (destination && "open" in candidateSource) await assertResumable(destination, candidateSource.open);
+
+  async function sideOf(source: OpenSource, named?: Destination): Promise<Side> {
+    if ("record" in source) return { ...source };
+    const { open, jobs } = source;
+    let reopen: Side["reopen"];
+    const onReuse = (text: string): void => {
+      plan.onNote(text);
+      reopen = async () => open;
+    };
+    const record = await ensureRun(plan.models, open, { ...plan, destination: named, excluded, onReuse });
+    return { jobs, open, record, reopen };
+  }
+
+  const baselines: Side[] = [];
+  for (const source of baselineSources) baselines.push(await sideOf(source));
+  const candidate = await sideOf(candidateSource, destination);
+  const match = ({ record, jobs }: Side): Promise<Match> =>
+    matchRuns(record, candidate.record, { ...plan, jobs });
+  const matchAll = (): Promise<Match[]> => Promise.all(baselines.map(match));
+
+  if (candidate.open) {
+    if ((await matchAll()).some((each) => restsOnCandidateTimes(each, thresholds)))
+      await renew(candidate, plan);
+    const timeouts = (await matchAll()).flatMap((each) => singleTimeouts(each, thresholds));
+    await retry(candidate, timeouts, plan);
+  }
+  for (const baseline of baselines.filter(({ reopen, open }) => reopen ?? open)) {
+    const first = await match(baseline);
+    if (restsOnBaselineTimes(first, thresholds) || timeoutsHidingAKeep(first).length > 0)
+      await renew(baseline, plan);
+    await retry(baseline, timeoutsHidingAKeep(await match(baseline)), plan);
+  }
+  return matchAll();
+}
+
+async function renew(side: Side, { models, onNote }: ComparisonPlan): Promise<void> {
+  if (!side.reopen) return;
+  const { model, started_at } = side.record.header;
+  const open = await side.reopen();
+  const cause = `The verdict would rest on times of ${model.name} from ${started_at.slice(0, 10)}`;
+  onNote(`${cause}, ${open ? "so it is measured again" : "and that set-up cannot be measured again"}.`);
+  if (open) side.record = await ensureRun(models, open, { fresh: true });
+}
+
+/** The new attempts are appended, so the record shows the first ones too. */
+async function retry(side: Side, timeouts: CaseResult[], { models, onNote }: ComparisonPlan): Promise<void> {
+  const { open, record } = side;
+  if (!open || timeouts.length === 0) return;
+  onNote(`The verdict would rest on a single timeout, so this is measured again: ${namesOf(timeouts)}.`);
+  side.record = await models.measureExclusively(
+    open,
+    { path: record.path, resume: true },
+    async (model, writer) => {
+      const runner = new Runner(model, { ...models.control, ...open.plan });
+      await runner.startPass();
+      writer.begin(record.header);
+      for (const { case: testCase, attempt } of timeouts)
+        writer.append(await runner.attempt(testCase, attempt, { tuning: open.plan.tuning }));
+      return writer.finish(summarizeRun);
+    },
+  );
+}
+
+async function assertResumable(destination: Destination, open: OpenModel): Promise<void> {
+  const record = await withRecord(GATE_RECORD, destination, {}, async (writer) => writer.record);
+  if (!record || canResume(record, open)) return;
+  throw new InputError(
+    `${destination.path} was started with another model, or other cases or options.`,
+    "Repeat the command that started it, with --resume in place of --out.",
+  );
+}

@@ -1,0 +1,102 @@
+import { dirname } from "node:path";
+import type { Case } from "../cases/case.js";
+import { promptHash } from "../cases/hashes.js";
+import { machineOf } from "../evals/gate/compare/differences.js";
+import { isSameSetup } from "../evals/gate/compare/setup.js";
+import { describeCases, GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
+import type { GatePlan } from "../evals/gate/run.js";
+import { describeHardware } from "../machine/hardware.js";
+import { capabilitiesOf } from "../models/capabilities.js";
+import { DEFAULT_SETTINGS } from "../models/settings.js";
+import type { Header } from "../records/header.js";
+import { readRecord } from "../records/read.js";
+import { runId } from "../records/votes.js";
+import { RUNS_FOLDER } from "../records/writer.js";
+import { type CaseResult, rejudge } from "../runner/result.js";
+import { groupBy } from "../support/collections.js";
+import { sha256OfJson } from "../support/hash.js";
+import { VERSION } from "../support/version.js";
+import { listRuns, skipUnreadable } from "./list-runs.js";
+import { type OpenModel, setupOf } from "./open-models.js";
+
+export type Reusable =
+  /** One record answers every case. */
+  | { type: "whole"; record: GateRecord }
+  /** It was interrupted or has errors, and resuming it gives the rest. */
+  | { type: "resumable"; record: GateRecord }
+  /** Results for some of the cases, or none, under today's checks. */
+  | { type: "cases"; results: CaseResult[] };
+
+/** What earlier runs of the same set-up have measured, newest first, other than the runs in `excluded`. */
+export async function findReusable(open: OpenModel, excluded: readonly Header[]): Promise<Reusable> {
+  const { plan } = open;
+  const found = new Map<string, CaseResult[]>();
+  for await (const record of runsOfSetup(open, excluded)) {
+    const attempts = groupBy(record.results, ({ id }) => id);
+    const answered = plan.cases.filter((each) => stillAnswers(attempts.get(each.id) ?? [], each, plan));
+    if (record.finished && answered.length === plan.cases.length) return { type: "whole", record };
+    if (dirname(record.path) === RUNS_FOLDER && canResume(record, open)) return { type: "resumable", record };
+    for (const testCase of answered.filter(({ id }) => !found.has(id))) {
+      const results = (attempts.get(testCase.id) ?? []).filter(({ attempt }) => attempt <= plan.repeat);
+      const judged = await Promise.all(results.map((result) => rejudge(result, testCase, plan.checker)));
+      found.set(
+        testCase.id,
+        judged.map((result) => ({ ...result, reused_from: result.reused_from ?? record.path })),
+      );
+    }
+  }
+  return { type: "cases", results: [...found.values()].flat() };
+}
+
+/** Whether the record was started on just what this model would measure. */
+export function canResume({ header }: GateRecord, open: OpenModel): boolean {
+  if (!isSameSetup(header, setupOf(open))) return false;
+  const planned = { ...header, ...describeCases(open.plan), repeat: open.plan.repeat };
+  return sha256OfJson(GATE_RECORD.plan(header)) === sha256OfJson(GATE_RECORD.plan(planned));
+}
+
+async function* runsOfSetup(open: OpenModel, excluded: readonly Header[]): AsyncGenerator<GateRecord> {
+  const { model, plan } = open;
+  // Without these, the weights or the server may have changed unseen.
+  if (model.identity.digest === null || model.server.version === null) return;
+  const machine = machineOf({ server: model.server, hardware: await describeHardware() });
+  // A server that cannot unload has its model loaded already, with a context of its own choosing.
+  const fixed = capabilitiesOf(model).canUnload
+    ? null
+    : await model.load({ ...DEFAULT_SETTINGS, ...plan.settings });
+  const entries = await listRuns(
+    (header) =>
+      header.command === GATE_RECORD.command &&
+      header.swapgate === VERSION &&
+      // A record without a spec does not show its threads, adapters or parameters.
+      header.spec !== undefined &&
+      header.model.name === model.identity.name &&
+      header.model.digest === model.identity.digest &&
+      machineOf(header) === machine &&
+      (fixed === null || header.settings.context === fixed.context) &&
+      !excluded.some((other) => runId(other) === runId(header)),
+  );
+  for (const { path } of entries.reverse()) {
+    const record = await readRecord(path, GATE_RECORD).catch(skipUnreadable);
+    if (!record || record.header.rescored_from || lacksMemory(record, plan)) continue;
+    if (isSameSetup(record.header, setupOf(open))) yield record;
+  }
+}
+
+/** Changed checks can be applied to a stored answer, unless it was cut off under the old ones. */
+function stillAnswers(attempts: CaseResult[], testCase: Case, { checker, repeat }: GatePlan): boolean {
+  return (
+    attempts.length >= repeat &&
+    attempts.every(
+      ({ status, prompt_hash, checks_hash, finish_reason }) =>
+        status !== "error" &&
+        prompt_hash === promptHash(testCase) &&
+        (finish_reason !== "abandoned" || checks_hash === checker.hashOf(testCase)),
+    )
+  );
+}
+
+/** Naming the process is the remedy for unmeasured memory, so it has to bring a new measurement. */
+function lacksMemory({ results }: GateRecord, { process: { pid, container } }: GatePlan): boolean {
+  return (pid ?? container) !== undefined && results.every(({ peak_memory_mb }) => peak_memory_mb === null);
+}

@@ -1,0 +1,113 @@
+import { selectCases } from "../cases/suite.js";
+import { readTuning } from "../cases/tuning.js";
+import type { Config } from "../config/config.js";
+import type { Project, SuiteChoices } from "../config/project.js";
+import type { Choices } from "../config/subject.js";
+import { assertKnownJobs } from "../evals/gate/jobs.js";
+import { GATE_RECORD, type GateHeader, type GateRecord } from "../evals/gate/record.js";
+import { type GatePlan, runGate } from "../evals/gate/run.js";
+import type { Target } from "../models/connect.js";
+import type { Header, Invocation, Origin } from "../records/header.js";
+import { readRecord } from "../records/read.js";
+import type { CaseResult } from "../runner/result.js";
+import { defined } from "../support/collections.js";
+import type { Control } from "../support/progress.js";
+import { type MeasureControl, measure, type RecordChoices } from "./measure.js";
+import { loadProject } from "./project.js";
+import { headerToResume, resolveModel, specOf } from "./resolve.js";
+
+/** Small enough to try at once on any machine, and published by its makers under an open licence. */
+export const DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct";
+
+export interface RunChoices extends Choices, SuiteChoices, RecordChoices {
+  /** The path of the configuration, if one was named. */
+  config?: string;
+  only?: string[];
+  repeat?: number;
+  /** The path of a tuning. */
+  tuning?: string;
+  /** Jobs that the caller will ask about. */
+  require?: string[];
+}
+
+/** A run of cases with nothing left to look up. */
+export interface GateRun {
+  target: Target;
+  plan: GatePlan;
+  origin: Origin;
+}
+
+export type GateControl = MeasureControl<GateHeader, CaseResult>;
+
+export async function resolveRun(given: RunChoices, config: Config, control: Control): Promise<GateRun> {
+  const resumed = await headerToResume(given.resume, GATE_RECORD.command);
+  const { cases, only, repeat, max_memory: maxMemory, flag_tables: flagTables } = resumed?.spec ?? {};
+  const choices = { cases, only, repeat, maxMemory, flagTables, ...defined(given) };
+  const namesNothing = (given.model ?? given.host ?? given.resume ?? config.model) === undefined;
+  const project = await loadProject(choices, config, control);
+  const run = planRun(
+    namesNothing ? { ...choices, model: DEFAULT_MODEL } : choices,
+    config,
+    project,
+    resumed,
+  );
+  assertKnownJobs(given.require, run.plan.cases);
+  // A comparison can repeat an incumbent's tuning, for which there is no file to name.
+  if (resumed && given.resume !== undefined)
+    run.plan.tuning ??= (await readRecord(given.resume, GATE_RECORD)).header.tuning ?? undefined;
+  return run;
+}
+
+/** Like `resolveRun`, for a project that is open already. */
+export function planRun(choices: RunChoices, config: Config, project: Project, resumed?: Header): GateRun {
+  const { suite, checker } = project;
+  const { only, repeat = 1 } = choices;
+  const cases = only ? selectCases(suite.cases, only) : suite.cases;
+  const tuning = choices.tuning === undefined ? undefined : readTuning(choices.tuning, suite.cases);
+  const subject = resolveModel(choices, config, resumed);
+  const { target, settings, process } = subject;
+  const spec = defined({
+    ...specOf(subject),
+    cases: choices.cases ?? config.cases,
+    only,
+    repeat,
+    max_memory: choices.maxMemory,
+    flag_tables: choices.flagTables ?? config.flag_tables,
+  });
+  return {
+    target,
+    plan: { settings, process, cases, suite: suite.cases, checker, rules: config, repeat, tuning },
+    origin: { spec, invocation: invocationOf(choices, spec.host) },
+  };
+}
+
+export function measureRun(
+  { target, plan, origin }: GateRun,
+  { out, resume }: RecordChoices,
+  control: GateControl,
+): Promise<GateRecord> {
+  return measure(
+    {
+      kind: GATE_RECORD,
+      target,
+      origin,
+      out,
+      resume,
+      work: (model, writer) => runGate(model, plan, writer, control),
+    },
+    control,
+  );
+}
+
+/** The options with which `swapgate run` makes the same record. `rescore` and `compare` inherit from them. */
+function invocationOf(choices: RunChoices, host: string | undefined): Invocation {
+  const { model, backend, apiKeyEnv, threads, container, stallSeconds: stallTimeout, config } = choices;
+  const { cases, only, repeat, maxMemory, flagTables, tuning, require } = choices;
+  const settings = Object.entries(choices.settings ?? {}).map(([name, value]) => [
+    name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
+    value,
+  ]);
+  const where = { model, host, backend, apiKeyEnv, threads, container, stallTimeout, config };
+  const what = { cases, only, repeat, maxMemory, flagTables, tuning, require };
+  return { operands: [], options: defined({ ...where, ...Object.fromEntries(settings), ...what }) };
+}
