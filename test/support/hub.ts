@@ -30,6 +30,7 @@ export async function standInHub(repos, intercept = () => false) {
     if (route === "tree") {
       return response.end(JSON.stringify(Object.entries(files).map((entry) => entryOf(...entry))));
     }
+    if (!(file in files)) return response.writeHead(404).end();
     const bytes = Buffer.from(files[file]);
     if (intercept(request, response, bytes)) return;
     const from = Number(/bytes=(\d+)-/.exec(request.headers.range ?? "")?.[1] ?? 0);

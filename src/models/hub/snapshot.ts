@@ -67,10 +67,27 @@ async function resolveCommit(repo: Repo, folder: string, { signal }: Control): P
   const ref = join(folder, "refs", revision);
   const known = commitSchema.safeParse(existsSync(ref) ? readFileSync(ref, "utf8").trim() : revision);
   if (known.success) return known.data;
+  const commit =
+    (await commitOfFiles(repo, revision, signal)) ?? (await describedCommit(repo, revision, signal));
+  await save(ref, commit);
+  return commit;
+}
+
+/** The hub's own clients go by this header. A mirror's description of a branch can lag behind its files. */
+async function commitOfFiles(
+  repo: Repo,
+  revision: string,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const url = urlOf(repo, encodeURIComponent(revision), "README.md");
+  // A repository need not have this file, and any other failure is reported by the next request.
+  const response = await askHub(repo, url, { method: "HEAD", signal }).catch(() => undefined);
+  return commitSchema.safeParse(response?.headers.get("x-repo-commit")).data;
+}
+
+async function describedCommit(repo: Repo, revision: string, signal?: AbortSignal): Promise<string> {
   const url = `${hubUrl()}/api/${repo.type}s/${repo.name}/revision/${encodeURIComponent(revision)}`;
-  const { sha } = z.object({ sha: commitSchema }).parse(await (await askHub(repo, url, { signal })).json());
-  await save(ref, sha);
-  return sha;
+  return z.object({ sha: commitSchema }).parse(await (await askHub(repo, url, { signal })).json()).sha;
 }
 
 async function listing(repo: Repo, commit: string, { signal }: Control): Promise<unknown> {

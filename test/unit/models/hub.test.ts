@@ -25,6 +25,14 @@ describe("downloads", () => {
     await expect(hubWeights("org/two", {})).rejects.toThrow("Cannot reach 127.0.0.1");
   });
 
+  it("take the commit from a mirror's files when its description of the branch lags", async () => {
+    const newer = "f".repeat(40);
+    await useHub({ "org/one": { "README.md": "A model" } }, (_, response) =>
+      response.writeHead(200, { "x-repo-commit": newer }).end(),
+    );
+    expect((await openSnapshot({ type: "model", name: "org/one" })).commit).toBe(newer);
+  });
+
   it.each(["big.parquet", "small.json"])("discard %s when its checksum is wrong", async (file) => {
     const hub = await useHub({ "datasets/org/set": { [file]: "right" } }, (_, response) =>
       response.end("wrong"),
