@@ -24,3 +24,6 @@ export type Observation = z.infer<typeof observationSchema>;
 
 /** `answer` is the trimmed output. A check whose field the case does not set finds nothing. */
 export type Check = (testCase: Case, answer: string, observation: Observation) => Finding[];
+
+/** Checks by their name, each with the codes that it gives besides that name. */
+export type CheckTable = Record<string, [check: Check, codes: string[]]>;

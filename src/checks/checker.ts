@@ -4,12 +4,13 @@ import { checksHash } from "../cases/hashes.js";
 import { groupBy } from "../support/collections.js";
 import { PatternTimeout } from "../support/time-limit.js";
 import { mustAbstain } from "./abstention.js";
-import type { Check, Observation } from "./check.js";
+import type { CheckTable, Observation } from "./check.js";
 import { citesDocuments, citesNothingElse } from "./citations.js";
-import { emptyAnswer, repetition, truncated } from "./completion.js";
+import { emptyAnswer } from "./completion.js";
 import { type CustomChecks, runCustomCheck } from "./custom.js";
+import { DELIVERY_CHECKS } from "./delivery.js";
 import { type Finding, fault, findingSchema } from "./finding.js";
-import { MEMORY_UNMEASURED, memoryLimit, spill, timeLimit } from "./fit.js";
+import { MEMORY_UNMEASURED } from "./fit.js";
 import { grounded } from "./grounding/grounded.js";
 import { jsonEquals, jsonSchema } from "./json.js";
 import { maxLines, maxSentences, maxWords } from "./length.js";
@@ -19,17 +20,6 @@ import { type FlagTables, tableUseSchema } from "./shell/table.js";
 import { STATUSES, worstStatus } from "./status.js";
 import { toolCalls } from "./tool-calls.js";
 import { covers, equals, mustInclude, mustMatch, mustNotInclude, mustNotMatch } from "./wording.js";
-
-type CheckTable = Record<string, [check: Check, codes: string[]]>;
-
-/** These apply even to an answer that never finished. */
-const DELIVERY_CHECKS: CheckTable = {
-  limit_ms: [timeLimit, ["timeout"]],
-  max_memory: [memoryLimit, ["memory"]],
-  spill: [spill, []],
-  repetition: [repetition, []],
-  truncated: [truncated, []],
-};
 
 const CONTENT_CHECKS: CheckTable = {
   empty_answer: [emptyAnswer, []],

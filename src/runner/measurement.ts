@@ -1,11 +1,23 @@
+import { z } from "zod";
+import type { Observation } from "../checks/check.js";
 import { type Finding, fault } from "../checks/finding.js";
 import type { MemoryReading } from "../machine/memory/meter.js";
 import type { Generation } from "../models/generate.js";
 import type { Backend, ModelError, Placement } from "../models/model.js";
 import { rounded } from "../stats/percentile.js";
-import type { CaseResult } from "./result.js";
 
-export const UNMEASURED = {
+/** What is measured of a request, and read by no check. */
+export const timingSchema = z.object({
+  ttft_ms: z.number().nullable(),
+  first_answer_ms: z.number().nullable(),
+  tokens_per_second: z.number().nullable(),
+});
+
+/** What one request showed, before any check. */
+export type Measurement = Omit<Observation, "max_tokens" | "max_tokens_chosen"> &
+  z.infer<typeof timingSchema>;
+
+export const UNMEASURED: Measurement = {
   output: "",
   reasoning: "",
   tool_calls: [],
@@ -22,10 +34,7 @@ export const UNMEASURED = {
   gpu_memory_mb: null,
   paging: null,
   gpu_share: null,
-} satisfies Partial<CaseResult>;
-
-/** What one request showed, before any check. */
-export type Measurement = Pick<CaseResult, keyof typeof UNMEASURED>;
+};
 
 const HOW_TO_RAISE_CONTEXT: Record<Backend, string> = {
   ollama: "Raise it with --context.",

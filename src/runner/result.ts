@@ -3,6 +3,7 @@ import { type Case, caseSchema } from "../cases/case.js";
 import { observationSchema } from "../checks/check.js";
 import { type Checker, judgementSchema } from "../checks/checker.js";
 import { resultSchema } from "../records/record.js";
+import { timingSchema } from "./measurement.js";
 
 /** One attempt at one case. When the request itself failed, `finish_reason` and every measure are null. */
 export const caseResultSchema = z.object({
@@ -10,9 +11,7 @@ export const caseResultSchema = z.object({
   job: z.string(),
   ...judgementSchema.shape,
   ...observationSchema.shape,
-  ttft_ms: z.number().nullable(),
-  first_answer_ms: z.number().nullable(),
-  tokens_per_second: z.number().nullable(),
+  ...timingSchema.shape,
   /** Whether the request was sent a second time after a fault. */
   retried: z.boolean(),
   /** The record in which it was measured, if that is another one. */

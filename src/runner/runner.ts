@@ -1,15 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Case } from "../cases/case.js";
-import { promptHash } from "../cases/hashes.js";
-import { requestOf } from "../cases/request.js";
-import { applyTuning, type Tuning } from "../cases/tuning.js";
-import { type Checker, judgementOf } from "../checks/checker.js";
+import type { Tuning } from "../cases/tuning.js";
+import type { Checker } from "../checks/checker.js";
 import type { ProcessChoice } from "../machine/memory/locate.js";
 import { generate } from "../models/generate.js";
-import { type Fault, type Model, ModelError } from "../models/model.js";
+import { type Fault, type Model, ModelError, type Request } from "../models/model.js";
 import { assertSameWeights } from "../models/replaced-weights.js";
 import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
 import type { Control } from "../support/progress.js";
+import { attemptCase, type Exchange } from "./attempt.js";
 import { faultFinding, type Measurement, measurementOf, UNMEASURED } from "./measurement.js";
 import type { CaseResult } from "./result.js";
 import { loadAndWarm, type WarmModel } from "./warm.js";
@@ -74,57 +73,41 @@ export class Runner {
   }
 
   /** A fault becomes an `error` result. Only a server that is gone, or that fails again and again, throws. */
-  async attempt(testCase: Case, attempt: number, options: AttemptOptions = {}): Promise<CaseResult> {
-    const sent = options.tuning ? applyTuning(testCase, options.tuning) : testCase;
-    const chosenLimit = sent.settings?.max_tokens ?? this.#options.settings.max_tokens;
-    const { outcome, retried } = await this.#measureWithRetry(sent, options);
-    await this.#checkWeights();
-    const failed = outcome instanceof ModelError;
-    const observation = {
-      ...(failed ? UNMEASURED : outcome),
-      max_tokens: chosenLimit ?? DEFAULT_SETTINGS.max_tokens,
-      max_tokens_chosen: chosenLimit !== undefined,
-    };
-    const { checker } = this.#options;
-    const judgement = failed
-      ? judgementOf([faultFinding(outcome, this.#model.server.kind, this.#warm?.loaded.context ?? null)])
-      : await checker.judge(testCase, observation);
-    return {
-      type: "result",
-      id: testCase.id,
-      job: testCase.job,
-      attempt,
-      ...judgement,
-      ...observation,
-      retried,
-      case: testCase,
-      prompt_hash: promptHash(testCase),
-      checks_hash: checker.hashOf(testCase),
-    };
+  attempt(
+    testCase: Case,
+    attempt: number,
+    { tuning, warm = false }: AttemptOptions = {},
+  ): Promise<CaseResult> {
+    const { settings, checker, signal } = this.#options;
+    return attemptCase(testCase, attempt, {
+      settings,
+      checker,
+      tuning,
+      send: (request, limitMs) => this.#send(testCase.id, { ...request, cold: !warm, signal }, limitMs),
+    });
   }
 
-  async #measureWithRetry(
-    testCase: Case,
-    options: AttemptOptions,
-  ): Promise<{ outcome: Outcome; retried: boolean }> {
+  async #send(id: string, request: Request, limitMs: number | undefined): Promise<Exchange> {
     const { onProgress, signal } = this.#options;
-    const first = await this.#measure(testCase, options);
+    const first = await this.#measure(request, limitMs);
     const retried = isFault(first, WORTH_A_RETRY);
     if (retried) {
-      onProgress?.({ type: "warning", text: `${testCase.id}: ${first.message} Retrying once.` });
+      onProgress?.({ type: "warning", text: `${id}: ${first.message} Retrying once.` });
       await sleep(RETRY_AFTER_MS, undefined, { signal });
     }
-    const outcome = retried ? await this.#measure(testCase, options) : first;
+    const outcome = retried ? await this.#measure(request, limitMs) : first;
     this.#faultsInARow = isFault(outcome, SERVER_FAULTS) ? this.#faultsInARow + 1 : 0;
     if (isFault(outcome, ["unreachable"]) || this.#faultsInARow > FAULTS_IN_A_ROW) throw outcome;
-    return { outcome, retried };
+    await this.#checkWeights();
+    if (!(outcome instanceof ModelError)) return { measurement: outcome, retried };
+    const finding = faultFinding(outcome, this.#model.server.kind, this.#warm?.loaded.context ?? null);
+    return { measurement: UNMEASURED, finding, retried };
   }
 
-  async #measure(testCase: Case, { warm = false }: AttemptOptions): Promise<Outcome> {
-    const request = { ...requestOf(testCase, this.#settings), cold: !warm, signal: this.#options.signal };
+  async #measure(request: Request, limitMs: number | undefined): Promise<Outcome> {
     try {
       const { meter, placement, idleLoadMs } = await this.#ready();
-      const abandonAfterMs = testCase.limit_ms && 2 * testCase.limit_ms;
+      const abandonAfterMs = limitMs && 2 * limitMs;
       const { value, memory } = await meter.during(() => generate(this.#model, request, abandonAfterMs));
       const processEnded = meter.unmeasurable === null && memory.peak_memory_mb === null;
       if (processEnded || value.loadMs > 3 * idleLoadMs + RELOAD_MS) {

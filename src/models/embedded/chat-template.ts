@@ -2,6 +2,7 @@ import { Template } from "@huggingface/jinja";
 import { messageOf } from "../../support/errors.js";
 import type { Message } from "../message.js";
 import { ModelError, type Request } from "../model.js";
+import { templateMessages } from "./messages.js";
 import { pinnedDate } from "./pinned-date.js";
 import type { Dialect } from "./protocol.js";
 import type { WeightsFacts } from "./weights-file.js";
@@ -48,7 +49,7 @@ export class ChatTemplate {
       this.#compiled ??= new Template(this.#source.replaceAll(/\bstrftime_now\b/g, "pinned_date"));
       const { bos: bos_token, eos: eos_token } = this.#facts;
       return this.#compiled.render({
-        messages,
+        messages: templateMessages(messages),
         bos_token,
         eos_token,
         add_generation_prompt: true,

@@ -11,6 +11,7 @@ import {
 import { type Model, ModelError } from "../model.js";
 import { logprobSchema } from "../openai/completion.js";
 import { topListSource } from "../openai/likelihood.js";
+import { openAiMessages } from "../openai/messages.js";
 import { templateOptions } from "../openai/stream.js";
 
 const FORCING_BIAS = 1000;
@@ -42,8 +43,8 @@ export function llamaServerScoring(
       { ...forcedTokenSource(new ForcedTokens(client)), build },
       { ...topListSource(client, model), build },
     ],
-    renderChat: async ({ input: messages, settings, signal }) => {
-      const body = { messages, chat_template_kwargs: templateOptions(settings) };
+    renderChat: async ({ input, settings, signal }) => {
+      const body = { messages: openAiMessages(input), chat_template_kwargs: templateOptions(settings) };
       return (await client.json("/apply-template", z.object({ prompt: z.string() }), { body, signal }))
         .prompt;
     },

@@ -7,6 +7,7 @@ import { MEBIBYTE } from "../../support/limits.js";
 import type { Control } from "../../support/progress.js";
 import type { HttpClient } from "../http/client.js";
 import type { LikelihoodSource } from "../likelihood/source.js";
+import type { Message } from "../message.js";
 import {
   type Chunk,
   type Loaded,
@@ -30,6 +31,7 @@ import {
 } from "./api.js";
 import { identifyOllama } from "./identity.js";
 import { ollamaLikelihoods } from "./likelihood.js";
+import { ollamaMessages } from "./messages.js";
 import { streamOllama } from "./stream.js";
 
 const UNLOAD_WAIT_MS = 15_000;
@@ -80,7 +82,7 @@ export class OllamaModel implements Model {
     const isRaw = typeof input === "string";
     const body = {
       ...this.#body(settings),
-      ...(isRaw ? { prompt: input, raw: true } : { messages: input }),
+      ...(isRaw ? { prompt: input, raw: true } : { messages: ollamaMessages(input) }),
       stream: true,
       think: this.#think(settings),
       tools: tools?.map((tool) => ({ type: "function", function: tool })),
@@ -100,10 +102,10 @@ export class OllamaModel implements Model {
     }
   }
 
-  async renderChat({ input: messages, settings, signal }: Request): Promise<string> {
+  async renderChat({ input, settings, signal }: Request & { input: readonly Message[] }): Promise<string> {
     const body = {
       ...this.#body(settings),
-      messages,
+      messages: ollamaMessages(input),
       think: this.#think(settings),
       stream: false,
       _debug_render_only: true,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { JsonObject } from "../../support/json.js";
 import type { HttpClient } from "../http/client.js";
 import { overTopList } from "../likelihood/over-top-list.js";
 import {
@@ -8,7 +9,6 @@ import {
   TOP_LIST_SIZE,
   type TopList,
 } from "../likelihood/source.js";
-import type { Message } from "../message.js";
 import { ModelError } from "../model.js";
 import { completeOne, isRefusal } from "./completion.js";
 import { echoOverText, echoOverTokens } from "./echo.js";
@@ -55,7 +55,7 @@ export function topListSource(client: HttpClient, model: string): LikelihoodSour
 /** The OpenAI routes never show the prompt. vLLM does, through its tokenizer. */
 export async function renderOpenAiChat(
   client: HttpClient,
-  body: { model: string; messages: readonly Message[]; chat_template_kwargs: unknown },
+  body: { model: string; messages: JsonObject[]; chat_template_kwargs: unknown },
   signal: AbortSignal | undefined,
 ): Promise<string> {
   try {

@@ -7,6 +7,7 @@ import { type Chunk, type Finish, type Model, ModelError, type Request } from ".
 import { IDENTITY_CALL } from "../replaced-weights.js";
 import { UnknownModel } from "../unknown-model.js";
 import { openAiLikelihoods, renderOpenAiChat } from "./likelihood.js";
+import { openAiMessages } from "./messages.js";
 import { streamOpenAi, templateOptions } from "./stream.js";
 
 const listSchema = z.object({
@@ -77,8 +78,12 @@ export async function openOpenAi(
       hasChatTemplate: null,
     }),
     stream,
-    renderChat: ({ input: messages, settings, signal }) =>
-      renderOpenAiChat(client, { model, messages, chat_template_kwargs: templateOptions(settings) }, signal),
+    renderChat: ({ input, settings, signal }) =>
+      renderOpenAiChat(
+        client,
+        { model, messages: openAiMessages(input), chat_template_kwargs: templateOptions(settings) },
+        signal,
+      ),
     likelihoods: () => openAiLikelihoods(client, model, isVllm),
     placement: async () => ({ gpuShare: null, reportedMb: null, pid: null }),
     unload: async () => false,

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { type JsonObject, parseJson } from "../../support/json.js";
 import type { HttpClient } from "../http/client.js";
 import { type Chunk, type Finish, ModelError, type Request } from "../model.js";
+import { openAiMessages } from "./messages.js";
 
 const text = z.string().nullish();
 
@@ -80,7 +81,7 @@ export function templateOptions({ think }: Request["settings"]): JsonObject | un
 
 function bodyOf({ input, settings, tools, format }: Request): JsonObject {
   return {
-    ...(typeof input === "string" ? { prompt: input } : { messages: input }),
+    ...(typeof input === "string" ? { prompt: input } : { messages: openAiMessages(input) }),
     stream: true,
     stream_options: { include_usage: true },
     temperature: settings.temperature,
