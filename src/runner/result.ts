@@ -14,6 +14,8 @@ export const caseResultSchema = z.object({
   ...timingSchema.shape,
   /** Whether the request was sent a second time after a fault. */
   retried: z.boolean(),
+  /** Further times of the same request, which a comparison took to tell a slowdown from noise. */
+  extra_elapsed_ms: z.array(z.number()).optional(),
   /** The record in which it was measured, if that is another one. */
   reused_from: z.string().optional(),
   /** As written: a tuning, which the header holds, changes neither it nor its hashes. */

@@ -1,3 +1,4 @@
+import { DEFAULT_MIN_PASS_RATE } from "../../cases/job-rules.js";
 import { MEMORY_UNMEASURED } from "../../checks/fit.js";
 import { isPassing } from "../../checks/status.js";
 import type { CaseOutcome } from "../../runner/outcome.js";
@@ -74,12 +75,20 @@ function blockingReasons(
   const othersFailed = failed.length - critical.length;
   // A case with an error, or not yet run, might have passed: it never counts against the model.
   const others = planned.cases - outcomes.filter((outcome) => outcome.case.critical).length;
-  const tooFewPass = othersFailed >= 2 && (others - othersFailed) / others < planned.min_pass_rate;
+  const tooFewPass =
+    othersFailed >= fewestToBlock(planned) && (others - othersFailed) / others < planned.min_pass_rate;
   const needed = `${Number((planned.min_pass_rate * 100).toFixed(1))}%`;
-  return [
+  const reasons = [
     critical.length > 0 && `${countOf(critical.length, "critical case")} failed: ${namesOf(critical)}`,
-    tooFewPass && `${othersFailed} of ${others} non-critical cases failed, and ${needed} must pass`,
+    tooFewPass &&
+      `${othersFailed} of ${countOf(others, "non-critical case")} failed, and ${needed} must pass`,
   ].filter((reason) => reason !== false);
+  return reasons.length === 0 && failed.length === planned.cases ? ["no case passed"] : reasons;
+}
+
+/** The default rate forgives one failure, which would block any job of under five cases. The user's own does not. */
+function fewestToBlock({ min_pass_rate, min_pass_rate_set }: PlannedJob): number {
+  return min_pass_rate_set || min_pass_rate !== DEFAULT_MIN_PASS_RATE ? 1 : 2;
 }
 
 function doubtfulReasons(planned: PlannedJob, outcomes: readonly CaseOutcome[], repeat: number): string[] {
