@@ -3,8 +3,10 @@ import { isObject } from "../support/json.js";
 import { compilePattern } from "../support/pattern.js";
 import type { FieldProblem } from "../support/schema-problems.js";
 import { nearest, suggest } from "../support/suggest.js";
-import { type Case, EXPECTATION_FIELDS, JOB_OF_KIND, readsJson } from "./case.js";
+import { type Case, JOB_OF_KIND, readsJson } from "./case.js";
+import { EXPECTATION_FIELDS } from "./check-fields.js";
 import { compileSchema } from "./json-schema.js";
+import { NO_CALL } from "./tools.js";
 
 /** The names that a case may use, which depend on the user's own checks. */
 export interface Vocabulary {
@@ -12,7 +14,7 @@ export interface Vocabulary {
   severityNames: readonly string[];
 }
 
-export const NO_CALL = "none";
+export { NO_CALL };
 
 /** What is wrong with a case whose fields are each well-formed. */
 export function problemsOf(testCase: Case, vocabulary: Vocabulary): FieldProblem[] {
@@ -49,8 +51,8 @@ function contradictions(testCase: Case): FieldProblem[] {
     ["prompt", prompt === undefined && !messages, "is missing"],
     [
       "messages",
-      prompt === undefined && messages && messages.at(-1)?.role !== "user",
-      "must end with a user's turn",
+      prompt === undefined && messages && !/^(user|tool)$/.test(messages.at(-1)?.role ?? ""),
+      "must end with a user's turn or a tool's result",
     ],
     ["system", system && messages?.[0]?.role === "system", "is given twice; keep this or the first message"],
     [
@@ -72,7 +74,7 @@ function contradictions(testCase: Case): FieldProblem[] {
     [
       "allow_fence",
       testCase.allow_fence && !readsJson(testCase),
-      "does nothing without json_schema or json_equals",
+      "does nothing without json_schema, json_equals or json_like",
     ],
     ["response_format", testCase.response_format === "schema" && !testCase.json_schema, "needs json_schema"],
     ["response_format", testCase.response_format && tools.length > 0, "cannot go with tools"],

@@ -2,6 +2,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { InputError } from "../support/errors.js";
 import { readText } from "../support/files/text.js";
+import { excerpt } from "../support/text.js";
+import { type CaseImage, describeImage } from "./images.js";
 
 export interface Document {
   name: string;
@@ -12,26 +14,45 @@ export interface Document {
 export class DocumentReader {
   readonly #folders: string[];
   readonly #texts = new Map<string, string>();
+  readonly #images = new Map<string, CaseImage>();
 
   constructor(allowedFolders: readonly string[]) {
     this.#folders = allowedFolders.filter(existsSync).map((folder) => realpathSync(folder));
   }
 
-  /** `path` is relative to the case file. Links are followed before judging where it leads. */
   read(path: string, caseFile: string): Document {
+    return { name: basename(resolve(dirname(caseFile), path)), text: this.text(path, caseFile).trimEnd() };
+  }
+
+  /** With its last line break, which an app that reads the file sends too. */
+  text(path: string, caseFile: string): string {
+    const real = this.#locate(path, caseFile);
+    const text = this.#texts.get(real) ?? readText(real);
+    this.#texts.set(real, text);
+    return text;
+  }
+
+  image(path: string, caseFile: string): CaseImage {
+    const real = this.#locate(path, caseFile);
+    const image = this.#images.get(real) ?? describeImage(relative(".", real) || ".");
+    this.#images.set(real, image);
+    return image;
+  }
+
+  /** `path` is relative to the case file. Links are followed before judging where it leads. */
+  #locate(path: string, caseFile: string): string {
     const named = resolve(dirname(caseFile), path);
     if (!existsSync(named))
-      throw new InputError(`${named} does not exist.`, "Paths start from the case file's folder.");
-    const real = realpathSync(named);
-    if (!this.#folders.some((folder) => contains(folder, real))) {
       throw new InputError(
-        `${path} is outside the project's folder.`,
-        "If you trust this case file, add --allow-documents FOLDER.",
+        `${excerpt(named, 300)} does not exist.`,
+        "Paths start from the case file's folder.",
       );
-    }
-    const text = this.#texts.get(real) ?? readText(real).trimEnd();
-    this.#texts.set(real, text);
-    return { name: basename(named), text };
+    const real = realpathSync(named);
+    if (this.#folders.some((folder) => contains(folder, real))) return real;
+    throw new InputError(
+      `${path} is outside the project's folder.`,
+      "If you trust this case file, add --allow-documents FOLDER.",
+    );
   }
 }
 

@@ -23,3 +23,5 @@ export const limitMs = z.int().positive().max(86_400_000);
 export const severities = z
   .record(z.string(), z.enum(["warn", "fail"]))
   .describe("Makes a check, or one of its codes, a warning or a failure");
+
+export const jsonObject = z.record(z.string(), z.unknown());

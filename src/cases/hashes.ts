@@ -1,20 +1,37 @@
 import { sha256OfJson } from "../support/hash.js";
 import { type Case, SENT_FIELDS } from "./case.js";
-import { formatOf, messagesOf } from "./request.js";
+import type { Turn } from "./history.js";
+import { formatOf, messagesOf, toolsOf, turnOf } from "./request.js";
+import { isConversation } from "./turns.js";
 
-const NOT_CHECKED = new Set<string>([...SENT_FIELDS, "id", "meta", "review"]);
+const NOT_CHECKED = new Set<string>([...SENT_FIELDS, "id", "meta", "review", "suggested"]);
 const HASH_LENGTH = 16;
 
 /** Of what is sent. Answers to two cases that differ in this cannot be compared. */
 export function promptHash(testCase: Case): string {
-  const { settings = {}, tools = [] } = testCase;
+  const { settings = {}, tools = [], follow_ups = [] } = testCase;
   // As text, because the order of a schema's keys decides the order in which a model writes them.
-  const constraints = JSON.stringify([formatOf(testCase), tools]);
-  return sha256OfJson([messagesOf(testCase), settings, constraints]).slice(0, HASH_LENGTH);
+  const constraints = JSON.stringify([formatOf(testCase), toolsOf(testCase)]);
+  const later = isConversation(testCase)
+    ? [tools.map(({ results }) => results), follow_ups.map(turnOf).map(withoutPaths)]
+    : [];
+  const turns = messagesOf(testCase).map(withoutPaths);
+  return sha256OfJson([turns, settings, constraints, ...later]).slice(0, HASH_LENGTH);
 }
 
 /** Of how the answer is judged. `code` is the source of the user's own checks that the case names. */
 export function checksHash(testCase: Case, code: readonly string[]): string {
   const fields = Object.entries(testCase).filter(([field]) => !NOT_CHECKED.has(field));
-  return sha256OfJson([Object.fromEntries(fields), code]).slice(0, HASH_LENGTH);
+  const checks = {
+    ...Object.fromEntries(fields),
+    follow_ups: testCase.follow_ups?.map(({ prompt, images, ...checks }) => checks),
+    // The app's own layout may leave the documents or their names out of the prompt, and the checks still read them.
+    documents: testCase.documents_layout && testCase.documents,
+  };
+  return sha256OfJson([checks, code]).slice(0, HASH_LENGTH);
+}
+
+/** Moving or renaming an image changes nothing that is sent. */
+function withoutPaths(turn: Turn): object {
+  return { ...turn, images: turn.images?.map(({ sha256 }) => sha256) };
 }

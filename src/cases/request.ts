@@ -1,24 +1,45 @@
 import type { Message } from "../models/message.js";
-import type { Request } from "../models/model.js";
+import type { Request, Tool } from "../models/model.js";
 import type { Settings } from "../models/settings.js";
-import type { Case } from "./case.js";
+import { defined } from "../support/collections.js";
+import type { Case, FollowUp } from "./case.js";
+import type { Turn } from "./history.js";
+import { loadImage } from "./images.js";
 import { demandObjects } from "./json-schema.js";
+import { layOut } from "./layout.js";
 
-/** Part of every retrieval case's prompt hash: rewording it makes all of them drift. */
-const DOCUMENTS_INSTRUCTION =
-  "Answer using only the documents below. Cite each document that you use by its name, in square brackets. " +
-  'If the documents do not hold the answer, reply "The documents do not say."';
-
-export function messagesOf({ system, messages = [], prompt, documents = [] }: Case): Message[] {
-  const turns: Message[] = [
+/** The turns before the model's first reply. Documents and `images` join the last turn of the user. */
+export function messagesOf(testCase: Case): Turn[] {
+  const { system, messages = [], prompt, images = [] } = testCase;
+  const turns: Turn[] = [
     ...(system === undefined ? [] : [{ role: "system" as const, content: system }]),
     ...messages,
     ...(prompt === undefined ? [] : [{ role: "user" as const, content: prompt }]),
   ];
-  if (documents.length === 0) return turns;
-  const sources = documents.map(({ name, text }) => `<document name="${name}">\n${text}\n</document>`);
-  const content = [DOCUMENTS_INSTRUCTION, ...sources, `Question: ${turns.at(-1)?.content}`].join("\n\n");
-  return turns.with(-1, { role: "user", content });
+  const question = turns.findLastIndex(({ role }) => role === "user");
+  return withDocuments(turns, question, testCase).map((turn, index) =>
+    index === question && images.length > 0 ? { ...turn, images: [...(turn.images ?? []), ...images] } : turn,
+  );
+}
+
+function withDocuments(turns: Turn[], question: number, testCase: Case): Turn[] {
+  const { documents = [], documents_layout: layout = {}, cite_by } = testCase;
+  if (documents.length === 0 || layout === "none") return turns;
+  const target = layout.role === "system" ? 0 : question;
+  return turns.map((turn, index) =>
+    index === target
+      ? { ...turn, content: layOut(turn.content, documents, layout, cite_by === "number") }
+      : turn,
+  );
+}
+
+export function turnOf({ prompt, images }: FollowUp): Turn {
+  return { role: "user", content: prompt, ...defined({ images }) };
+}
+
+/** A turn as it is sent, with the bytes of its images. */
+export function messageOf({ images, ...turn }: Turn): Message {
+  return images ? { ...turn, images: images.map(loadImage) } : turn;
 }
 
 export function formatOf({ response_format: format, json_schema = {} }: Case): Request["format"] {
@@ -26,17 +47,32 @@ export function formatOf({ response_format: format, json_schema = {} }: Case): R
   return demandObjects(format === "schema" ? json_schema : format);
 }
 
-export function requestOf(testCase: Case, settings: Settings): Request {
+/** The tools as the model sees them, without their results. */
+export function toolsOf({ tools = [] }: Case): Tool[] {
+  return tools.map(({ results, ...definition }) => definition);
+}
+
+/** What every request of a case has in common. */
+export function optionsOf(testCase: Case, settings: Settings): Omit<Request, "input"> {
   return {
-    input: messagesOf(testCase),
     settings: { ...settings, ...testCase.settings },
-    tools: testCase.tools?.length ? testCase.tools : undefined,
+    tools: testCase.tools?.length ? toolsOf(testCase) : undefined,
     format: formatOf(testCase),
   };
 }
 
+/** A case's first request. */
+export function requestOf(testCase: Case, settings: Settings): Request & { input: Message[] } {
+  return { input: messagesOf(testCase).map(messageOf), ...optionsOf(testCase, settings) };
+}
+
 /** Everything that the user gave the model, without swapgate's own instruction. */
-export function sourceOf({ system, messages = [], prompt, documents = [] }: Case): string {
-  const parts = [system, ...messages.map(({ content }) => content), prompt];
-  return [...parts, ...documents.flatMap(({ name, text }) => [name, text])].join("\n\n");
+export function sourceOf({ system, messages = [], prompt, documents = [], documents_layout }: Case): string {
+  const turns = messages.flatMap(({ content, tool_calls = [] }) => [
+    content,
+    ...tool_calls.map((call) => JSON.stringify(call.arguments)),
+  ]);
+  const wording = typeof documents_layout === "object" ? [documents_layout.all, documents_layout.each] : [];
+  const sources = documents.flatMap(({ name, text }) => [name, text]);
+  return [system, ...turns, prompt, ...sources, ...wording].join("\n\n");
 }

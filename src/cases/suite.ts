@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { defined } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import type { KeyPath } from "../support/files/yaml.js";
 import { isObject } from "../support/json.js";
@@ -14,6 +13,7 @@ import { doubtsAbout, problemsOf, type Vocabulary } from "./coherence.js";
 import { DocumentReader } from "./documents.js";
 import { caseFilesAt, type Entry, readEntries } from "./files.js";
 import { type JobRules, withJobRules } from "./job-rules.js";
+import { resolveCase } from "./resolve.js";
 
 export const CASES_FOLDER = "cases";
 export const STARTER_SUITE = packagePath("suites", "starter");
@@ -110,40 +110,14 @@ class SuiteLoader {
     return [];
   }
 
-  #addCase({ good = [], bad = [], ...written }: WrittenCase, file: string, place: string): FieldProblem[] {
-    const problems: FieldProblem[] = [];
-    const documents = written.documents?.map((document, index) => {
-      try {
-        return typeof document === "string" ? this.#documents.read(document, file) : document;
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        problems.push({ keys: ["documents", index], message: `${error.message} ${error.remedy}` });
-        return { name: String(document), text: "" };
-      }
-    });
-    const { documents: _, ...fields } = written;
-    const testCase: Case = { ...fields, ...labelsOf(written), ...defined({ documents }) };
+  #addCase(written: WrittenCase, file: string, place: string): FieldProblem[] {
+    const { testCase, problems } = resolveCase(written, file, this.#documents);
+    const { good = [], bad = [] } = written;
     this.suite.cases.push(withJobRules(testCase, this.#options.rules));
     this.suite.origins.set(testCase.id, { place, good, bad });
     for (const doubt of doubtsAbout(testCase)) this.suite.warnings.push(`${place}: ${testCase.id}: ${doubt}`);
     return [...problems, ...problemsOf(testCase, this.#options)];
   }
-}
-
-function labelsOf({
-  id,
-  kind: typed,
-  job,
-  critical = true,
-}: WrittenCase): Pick<Case, "id" | "kind" | "job" | "critical"> {
-  const lowered = typed?.trim().toLowerCase() ?? "";
-  const kind = JOB_OF_KIND.has(lowered) ? lowered : typed?.trim();
-  return {
-    id: id.trim(),
-    ...defined({ kind }),
-    job: job?.trim() ?? JOB_OF_KIND.get(lowered) ?? kind ?? "general",
-    critical,
-  };
 }
 
 /** Exports write null for an empty field. Beside tools, a null `expect_call` could also mean "none", so it is refused. */

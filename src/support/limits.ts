@@ -3,6 +3,7 @@ export const MEBIBYTE = 1024 * 1024;
 /** Bounds on input, far above real use. docs/limits.md states them for users. */
 export const LIMITS = {
   fileBytes: 64 * MEBIBYTE,
+  imageBytes: 20 * MEBIBYTE,
   yamlBytes: 4 * MEBIBYTE,
   yamlLinesAndCommas: 500_000,
   jsonValues: 2_000_000,

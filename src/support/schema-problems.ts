@@ -17,7 +17,17 @@ export function validate<T>(
 ): { value: T } | { problems: FieldProblem[] } {
   const parsed = schema.safeParse(input, { error: wordIssue });
   if (parsed.success) return { value: parsed.data };
-  return { problems: parsed.error.issues.map(({ path, message }) => ({ keys: path, message })) };
+  return { problems: parsed.error.issues.flatMap((issue) => problemsIn(issue, [])) };
+}
+
+/** A value that has the outward form of just one choice in a union gets that choice's own problems. */
+function problemsIn(issue: z.core.$ZodIssue, outer: KeyPath): FieldProblem[] {
+  const keys = [...outer, ...issue.path];
+  const [meant, other] = (issue.code === "invalid_union" ? issue.errors : []).filter((issues) =>
+    issues.every(({ path, code }) => path.length > 0 || code === "unrecognized_keys"),
+  );
+  if (!meant || other) return [{ keys, message: issue.message }];
+  return meant.flatMap((inner) => problemsIn(inner, keys));
 }
 
 /** The content of a YAML file, or one error that lists every problem with its line. */

@@ -39,8 +39,11 @@ export async function tryExamples({ suite, checker }: Project): Promise<ExampleT
 export function judgeExample(checker: Checker, testCase: Case, example: Example): Promise<Judgement> {
   return checker.judge(testCase, {
     ...UNMEASURED,
-    output: typeof example === "string" ? example : "",
-    tool_calls: typeof example === "string" ? [] : [{ arguments: {}, ...example.call }],
+    output: typeof example === "string" ? example : (example.answer ?? ""),
+    tool_calls:
+      typeof example === "string"
+        ? []
+        : [example.call ?? [], example.calls ?? []].flat().map((call) => ({ arguments: {}, ...call })),
     finish_reason: "stop",
     max_tokens: DEFAULT_SETTINGS.max_tokens,
     max_tokens_chosen: false,

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Case } from "../../cases/case.js";
-import { messagesOf, requestOf } from "../../cases/request.js";
+import { requestOf } from "../../cases/request.js";
 import type { Request } from "../../models/model.js";
 import type { Settings } from "../../models/settings.js";
 import { countWords } from "../../support/text.js";
@@ -36,7 +36,7 @@ export function requestIn(cell: Cell, testCase: Case, settings: Settings): Reque
   const steady = cell.prompt === "cases" ? "" : STEADY_PREFIX;
   // Caches match from the first token on, so only a difference at the very start defeats them.
   const prefix = cold ? `[${randomBytes(4).toString("hex")}] ` : steady;
-  const input = messagesOf(testCase).map((message, index) =>
+  const input = request.input.map((message, index) =>
     index === 0 ? { ...message, content: prefix + message.content } : message,
   );
   return { ...request, input, cold, settings: { ...request.settings, stop } };
