@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { describe } from "vitest";
+import { CONVERTED } from "../../scripts/converted-models.mjs";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 /** The folder of public data sets that some tests read. */
@@ -28,6 +29,8 @@ export function testModelFolder(name = TEST_MODEL_REPO) {
 const PROBES = {
   model: () => testModelFolder() && existsSync(join(ROOT, "node_modules/node-llama-cpp")),
   "default model": () => testModelFolder("HuggingFaceTB/SmolLM2-360M-Instruct"),
+  "tool model": () => existsSync(CONVERTED.tools.path),
+  "vision model": () => existsSync(CONVERTED.vision.path) && existsSync(CONVERTED.projector.path),
   shared: () => existsSync(SHARED_DATA),
   registry: () =>
     spawnSync("npm", ["view", "zod@4.6.7", "version", "--fetch-retries=0"], { timeout: 60_000 }).status === 0,

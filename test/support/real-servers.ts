@@ -6,9 +6,51 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { TOOL_MODEL, VISION_MODEL, VISION_PROJECTOR } from "./test-model.js";
 
 const CHATML =
   "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n";
+
+/** Granite's own format. Ollama offers tools only where the template names `.Tools` and `.ToolCalls`. */
+const GRANITE = `<|start_of_role|>system<|end_of_role|>
+{{- if .System }}{{ .System }}{{ if .Tools }}
+
+{{ end }}{{ else if not .Tools }}You are a helpful assistant. Please ensure responses are professional, accurate, and safe.{{ end }}
+{{- if .Tools }}You are a helpful assistant with access to the following tools. You may call one or more tools to assist with the user query.
+
+You are provided with function signatures within <tools></tools> XML tags:
+<tools>
+{{- range .Tools }}
+{{ json . }}
+{{- end }}
+</tools>
+
+For each tool call, return a json object with function name and arguments within <tool_call></tool_call> XML tags:
+<tool_call>
+{"name": <function-name>, "arguments": <args-json-object>}
+</tool_call>. If a tool does not exist in the provided list of tools, notify the user that you do not have the ability to fulfill the request.
+{{- end }}<|end_of_text|>
+{{ range .Messages }}
+{{- if eq .Role "user" }}<|start_of_role|>user<|end_of_role|>{{ .Content }}<|end_of_text|>
+{{ else if eq .Role "assistant" }}<|start_of_role|>assistant<|end_of_role|>{{ .Content }}
+{{- if .ToolCalls }}{{ range .ToolCalls }}<tool_call>
+{"name": "{{ .Function.Name }}", "arguments": {{ json .Function.Arguments }}}
+</tool_call>{{ end }}{{ end }}<|end_of_text|>
+{{ else if eq .Role "tool" }}<|start_of_role|>user<|end_of_role|>
+<tool_response>
+{{ .Content }}
+</tool_response><|end_of_text|>
+{{ end }}
+{{- end }}<|start_of_role|>assistant<|end_of_role|>`;
+
+const SMOLVLM = `<|im_start|>{{ range .Messages }}
+{{- if eq .Role "user" }}User: {{ else if eq .Role "assistant" }}Assistant: {{ else }}System: {{ end }}
+{{- .Content }}<end_of_utterance>
+{{ end }}Assistant:`;
+
+/** Models for `startOllama`. */
+export const OLLAMA_TOOL_MODEL = { files: [TOOL_MODEL], template: GRANITE };
+export const OLLAMA_VISION_MODEL = { files: [VISION_MODEL, VISION_PROJECTOR], template: SMOLVLM };
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -34,15 +76,20 @@ async function serve(program, args, env, healthUrl) {
   return { pid: child.pid, stop: (signal = "SIGTERM") => child.kill(signal) && exited };
 }
 
-/** Real Ollama with its own store. `models` maps names to GGUF files of SmolLM2, each set to one thread. */
+/**
+ * Real Ollama with its own store, and each model set to one thread.
+ * `models` maps a name to a GGUF file of SmolLM2, or to `{ files, template }`.
+ */
 export async function startOllama(models, extraEnv = {}) {
   const store = mkdtempSync(join(tmpdir(), "swapgate-ollama-"));
   const url = `http://127.0.0.1:${await freePort()}`;
   const env = { OLLAMA_HOST: url, OLLAMA_MODELS: store, OLLAMA_NO_CLOUD: "1", ...extraEnv };
   const server = await serve("ollama", ["serve"], env, `${url}/api/version`);
-  for (const [name, gguf] of Object.entries(models)) {
+  for (const [name, model] of Object.entries(models)) {
+    const { files, template } = typeof model === "string" ? { files: [model], template: CHATML } : model;
+    const from = files.map((file) => `FROM ${file}\n`).join("");
     const modelfile = join(store, "Modelfile");
-    writeFileSync(modelfile, `FROM ${gguf}\nTEMPLATE """${CHATML}"""\nPARAMETER num_thread 1\n`);
+    writeFileSync(modelfile, `${from}TEMPLATE """${template}"""\nPARAMETER num_thread 1\n`);
     await promisify(execFile)("ollama", ["create", name, "-f", modelfile], {
       env: { ...process.env, ...env },
     });
@@ -54,22 +101,24 @@ export async function startOllama(models, extraEnv = {}) {
   return { url, store, pid: server.pid, stop };
 }
 
-export async function startLlamaServer(gguf, extraArgs = []) {
+export function startLlamaServer(gguf, extraArgs = []) {
+  return serveLlama(["-m", gguf, ...extraArgs]);
+}
+
+export function startVisionServer(extraArgs = []) {
+  return startLlamaServer(VISION_MODEL, ["--mmproj", VISION_PROJECTOR, ...extraArgs]);
+}
+
+/** llama-server's router over the GGUF files in `folder`. It names each model after its file. */
+export function startRouter(folder, extraArgs = []) {
+  // It would also list the models in the user's own caches.
+  const empty = join(folder, "no-cache");
+  return serveLlama(["--models-dir", folder, ...extraArgs], { LLAMA_CACHE: empty, HF_HUB_CACHE: empty });
+}
+
+async function serveLlama(args, env = {}) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  const args = [
-    "-m",
-    gguf,
-    "--host",
-    "127.0.0.1",
-    "--port",
-    String(port),
-    "-t",
-    "1",
-    "-c",
-    "4096",
-    "-np",
-    "1",
-  ];
-  return { url, port, ...(await serve("llama-server", [...args, ...extraArgs], {}, `${url}/health`)) };
+  const fixed = `--host 127.0.0.1 --port ${port} -t 1 -c 4096 -np 1`.split(" ");
+  return { url, port, ...(await serve("llama-server", [...fixed, ...args], env, `${url}/health`)) };
 }
