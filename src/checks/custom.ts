@@ -2,6 +2,7 @@ import { pathToFileURL } from "node:url";
 import type { Case } from "../cases/case.js";
 import type { ToolCall } from "../models/message.js";
 import { InputError, messageOf } from "../support/errors.js";
+import { withRoundedNumbers } from "../support/json.js";
 import { type Finding, failure, fault } from "./finding.js";
 
 export interface CheckInput {
@@ -46,7 +47,7 @@ export async function runCustomCheck(
   ];
   if (!check) return broken("is not named in swapgate.yaml");
   try {
-    const outcome: unknown = await check(structuredClone(input));
+    const outcome: unknown = await check(structuredClone(withRoundedNumbers(input)));
     if (outcome === true) return [];
     if (outcome === false) return [failure(name, `The check "${name}" did not accept the answer.`)];
     if (typeof outcome === "string" && outcome !== "") return [failure(name, outcome)];

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Terminal as TextOptions } from "../report/formats/text.js";
 import { codeOf, messageOf } from "../support/errors.js";
+import { stringifyJson } from "../support/json.js";
 import { printable } from "../support/printable.js";
 import type { Control, Progress } from "../support/progress.js";
 import { EXIT } from "./exit.js";
@@ -59,7 +60,7 @@ class Terminal {
     // JSON leaves these controls bare, and some terminals act on them.
     const escaped = (character: string): string =>
       `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    this.print(`${JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, escaped)}\n`);
+    this.print(`${stringifyJson(value, 2).replace(/[\u007f-\u009f]/g, escaped)}\n`);
   }
 
   note(text: string): void {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { InputError } from "../support/errors.js";
 import { refuseNewerFormat } from "../support/files/stored.js";
 import { unreadable } from "../support/files/text.js";
-import { isObject, type JsonObject, parseJson } from "../support/json.js";
+import { isObject, type JsonObject, parseExactJson } from "../support/json.js";
 import { splitLines } from "../support/lines.js";
 import { type Header, headerSchema, RECORD_FORMAT } from "./header.js";
 import { type RecordKind, type Result, resultKey, resumeCommand, type StoredRecord } from "./record.js";
@@ -69,7 +69,7 @@ async function* linesOf(path: string): AsyncGenerator<Line> {
       if (text.trim() === "") continue;
       if (broken !== undefined)
         throw broken === 1 ? notARecord(path) : damaged(path, broken, "not a JSON object");
-      const value = parseJson(text.trim());
+      const value = parseExactJson(text.trim());
       if (isObject(value)) yield { number, value };
       else broken = number;
     }

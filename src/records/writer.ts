@@ -9,7 +9,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError, messageOf, SetupError } from "../support/errors.js";
-import { isObject, type JsonObject, parseJson } from "../support/json.js";
+import { isObject, type JsonObject, parseJson, stringifyJson } from "../support/json.js";
 import { shellWord } from "../support/text.js";
 import type { Header, Origin } from "./header.js";
 import { changedParts, identityOf } from "./identity.js";
@@ -141,7 +141,7 @@ export class RecordWriter<H extends Header, R extends Result> {
   #write(line: object): void {
     const file = this.#file;
     if (file === undefined) throw new Error("append() before begin()");
-    this.#guarded(() => appendFileSync(file, `${JSON.stringify(line)}\n`));
+    this.#guarded(() => appendFileSync(file, `${stringifyJson(line)}\n`));
   }
 
   #guarded<T>(work: () => T): T {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { isObject } from "./json.js";
+import { canonicalJson } from "./json.js";
 
 export function sha256(text: string): string {
   return createHash("sha256").update(text).digest("hex");
@@ -15,9 +15,5 @@ export async function sha256OfFile(path: string, signal?: AbortSignal): Promise<
 
 /** A hash that ignores the order of keys, so that rearranging a file changes nothing. */
 export function sha256OfJson(value: unknown): string {
-  return sha256(JSON.stringify(value, (_key, item: unknown) => (isObject(item) ? sortKeys(item) : item)));
-}
-
-function sortKeys(object: Record<string, unknown>): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(object).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return sha256(canonicalJson(value));
 }

@@ -12,14 +12,18 @@ import {
   visit,
 } from "yaml";
 import { InputError, messageOf } from "../errors.js";
+import { ExactNumber, type Numbers } from "../exact-number.js";
 import { nestsDeeperThan } from "../json.js";
 import { LIMITS, MEBIBYTE } from "../limits.js";
 import { countOf } from "../text.js";
 import { overLimit, readText, tooDeep } from "./text.js";
+import { FinishedItem, type KeyPath, parseInParts } from "./yaml-parse.js";
 
 const BYTES_PER_VALUE = 32;
 
-export type KeyPath = readonly PropertyKey[];
+export type { KeyPath };
+
+type HoldsText = (keys: KeyPath) => boolean;
 
 export interface YamlFile {
   value: unknown;
@@ -28,46 +32,62 @@ export interface YamlFile {
 }
 
 /** `holdsText` names the places where an unquoted `007` or `true` means those very characters. */
-export function readYaml(path: string, holdsText?: (keys: KeyPath) => boolean): YamlFile {
+export function readYaml(path: string, holdsText?: HoldsText, numbers: Numbers = "rounded"): YamlFile {
+  return parseYaml(path, readBounded(path), holdsText, numbers);
+}
+
+/** `text` has `\n` line ends. `path` is only named in messages. */
+export function parseYaml(
+  path: string,
+  text: string,
+  holdsText: HoldsText | undefined,
+  numbers: Numbers,
+): YamlFile {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readBounded(path), {
-    lineCounter,
-    merge: true,
-    prettyErrors: false,
-    // The library compares every key with every other.
-    uniqueKeys: false,
-  });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const finish = (document: Document, holdsText: HoldsText | undefined): unknown => {
+    const placeOf = (node: Scalar): string => `${path}:${lineAt(node.range?.[0] ?? 0)}`;
+    refuseRepeatedKeys(document, placeOf);
+    if (holdsText) keepTextAsTyped(document, holdsText, placeOf);
+    return toValue(path, document);
+  };
+  const document = parseInParts(text, {
+    numbers,
+    lineCounter,
+    finish: (part, keys, first) =>
+      finish(
+        part,
+        holdsText && (([index, ...inner]) => holdsText([...keys, first + Number(index), ...inner])),
+      ) as unknown[],
+  });
+  if (document === "too deep") throw tooDeep(path);
   const [error] = [
     ...document.errors,
     ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED"),
   ];
-  if (document.errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) throw tooDeep(path);
   if (error) {
     throw new InputError(
       `${path}:${lineAt(error.pos[0])}: ${error.message}.`,
-      'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.',
+      error.code === "MULTIPLE_DOCS"
+        ? 'Remove the "---" line, and write one list.'
+        : 'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.',
     );
   }
   refuseOversize(path, document);
-  const repeated = repeatedKey(document);
-  if (repeated) {
-    throw new InputError(
-      `${path}:${lineAt(repeated.range?.[0] ?? 0)}: "${repeated.source}" is given twice.`,
-      "Remove one, or put its values in one list.",
-    );
-  }
-  for (const [keys, scalar] of holdsText ? scalarsIn(document.contents, []) : []) {
-    if (!holdsText?.(keys) || scalar.type !== "PLAIN") continue;
+  return { value: finish(document, holdsText), lineOf: (keys) => lineAt(offsetOf(document, keys, text)) };
+}
+
+function keepTextAsTyped(document: Document, holdsText: HoldsText, placeOf: (node: Scalar) => string): void {
+  for (const [keys, scalar] of scalarsIn(document.contents, [])) {
+    if (scalar.type !== "PLAIN" || !holdsText(keys)) continue;
     if (/^\S/.test(scalar.comment ?? "")) {
       throw new InputError(
-        `${path}:${lineAt(scalar.range?.[0] ?? 0)}: YAML drops "#${scalar.comment}" as a comment.`,
+        `${placeOf(scalar)}: YAML drops "#${scalar.comment}" as a comment.`,
         'Put quotes around the text, or a space after the "#".',
       );
     }
     if (scalar.value !== null) scalar.value = scalar.source;
   }
-  return { value: toValue(path, document), lineOf: (keys) => lineAt(offsetOf(document, keys)) };
 }
 
 /** Each value takes about a kilobyte while it is parsed. */
@@ -77,19 +97,24 @@ function readBounded(path: string): string {
   throw overLimit(path, `${countOf(LIMITS.yamlLinesAndCommas, "line")} and commas`);
 }
 
-function repeatedKey(document: Document): Scalar | undefined {
-  let repeated: Scalar | undefined;
+function refuseRepeatedKeys(document: Document, placeOf: (node: Scalar) => string): void {
   visit(document, {
     Map(_, { items }) {
       const seen = new Set<unknown>();
-      const keys = items.map(({ key }) => key).filter((key) => isScalar(key));
-      repeated ??= keys.find(({ value }) => seen.size === seen.add(value).size);
+      for (const key of items.map(({ key }) => key).filter((key) => isScalar(key))) {
+        if (key.value instanceof ExactNumber) key.value = key.value.digits;
+        if (seen.size < seen.add(key.value).size) continue;
+        throw new InputError(
+          `${placeOf(key)}: "${key.source}" is given twice.`,
+          "Remove one, or put its values in one list.",
+        );
+      }
     },
   });
-  return repeated;
 }
 
 function* scalarsIn(node: unknown, keys: KeyPath): Generator<[KeyPath, Scalar]> {
+  if (node instanceof FinishedItem) return;
   if (isScalar(node)) yield [keys, node];
   else if (isSeq(node))
     for (const [index, item] of node.items.entries()) yield* scalarsIn(item, [...keys, index]);
@@ -115,6 +140,7 @@ function refuseOversize(path: string, document: Document): void {
     if (depth > LIMITS.nesting) throw tooDeep(path);
     if (isPair(node)) return sizeOf(node.key, depth) + sizeOf(node.value, depth);
     if (!isNode(node)) return 0;
+    if (node instanceof FinishedItem) return (node.range?.[2] ?? 0) - (node.range?.[0] ?? 0);
     if (isAlias(node)) {
       aliases += 1;
       return anchors.get(node.source) ?? 0;
@@ -134,8 +160,15 @@ function refuseOversize(path: string, document: Document): void {
   );
 }
 
-function offsetOf(document: Document, keys: KeyPath): number {
-  const node = document.getIn(keys, true);
-  if (isNode(node) && node.range) return node.range[0];
-  return keys.length > 0 ? offsetOf(document, keys.slice(0, -1)) : 0;
+function offsetOf(document: Document, keys: KeyPath, text: string): number {
+  for (let known = keys.length; known >= 0; known -= 1) {
+    const node = document.getIn(keys.slice(0, known), true);
+    if (!isNode(node) || !node.range) continue;
+    const [start, end] = node.range;
+    if (!(node instanceof FinishedItem) || known === keys.length) return start;
+    const column = start - text.lastIndexOf("\n", start) - 1;
+    const item = " ".repeat(column) + text.slice(start, end);
+    return start - column + offsetOf(parseDocument(item, { uniqueKeys: false }), keys.slice(known), item);
+  }
+  return 0;
 }
