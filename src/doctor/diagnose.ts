@@ -1,5 +1,5 @@
 import { isPassing } from "../checks/status.js";
-import type { Backend } from "../models/model.js";
+import { capabilitiesOf } from "../models/capabilities.js";
 import type { Header } from "../records/header.js";
 import { divergence, wholeText } from "../runner/divergence.js";
 import type { CaseResult } from "../runner/result.js";
@@ -13,13 +13,6 @@ const SLOW_FIRST_TOKEN_MS = 10_000;
 const LITTLE_FREE_MB = 1024;
 
 const SMALLER = "Use a smaller model or quantization, or a smaller --context.";
-
-const HOW_TO_ADD_TEMPLATE: Record<Backend, string> = {
-  ollama: "Create the model again with a TEMPLATE in its Modelfile, or use its instruct variant.",
-  "llama-server": "Start llama-server with --chat-template-file, or use the model's instruct variant.",
-  "openai-compatible": "Give the server a chat template (vLLM: --chat-template).",
-  embedded: "Use the model's instruct variant.",
-};
 
 interface Problem {
   /** An `error` stands in the way of measuring. A `warn` colours the results. */
@@ -117,7 +110,7 @@ function answerProblems(
     facts.has_chat_template === false &&
       warn(
         "The model has no chat template, so it may continue prompts instead of answering them.",
-        HOW_TO_ADD_TEMPLATE[facts.server.kind],
+        capabilitiesOf(facts).howTo.addTemplate,
       ),
     facts.repeatable === false &&
       warn(

@@ -1,4 +1,4 @@
-import type { Backend } from "../../models/model.js";
+import { type Capabilities, capabilitiesOf } from "../../models/capabilities.js";
 import { highest, median, rounded } from "../../stats/percentile.js";
 import { groupBy } from "../../support/collections.js";
 import { type CellSummary, summarizeCell } from "./cell-summary.js";
@@ -24,15 +24,6 @@ export interface LoadSummary {
   advice: string | null;
 }
 
-const SLOT_SETTINGS: Record<Backend, (slots: number) => string> = {
-  ollama: (slots) =>
-    `set OLLAMA_NUM_PARALLEL=${slots} and restart Ollama (some architectures always get one slot)`,
-  "llama-server": (slots) => `start llama-server with -np ${slots}, and a -c that is ${slots} contexts large`,
-  "openai-compatible": (slots) =>
-    `allow ${slots} sequences on the server (vLLM: --max-num-seqs), or add servers to the pool`,
-  embedded: () => "serve the model with Ollama or llama-server, since the embedded engine has one slot",
-};
-
 export function summarizeLoad(record: LoadRecord): LoadSummary {
   const cells = finishedCells(record).map(summarizeCell);
   const findings = {
@@ -43,7 +34,7 @@ export function summarizeLoad(record: LoadRecord): LoadSummary {
     throughput_gain: throughputGain(cells),
     highest_within_limits: highestWithinLimits(cells, record),
   };
-  const advice = adviceFor({ ...findings, cells }, record.header.server.kind);
+  const advice = adviceFor({ ...findings, cells }, capabilitiesOf(record.header));
   return { model: record.header.model.name, finished: record.finished, ...findings, advice, cells };
 }
 
@@ -95,7 +86,7 @@ function slotsWanted(cell: CellSummary, streaming: number): number {
 
 function adviceFor(
   summary: Omit<LoadSummary, "model" | "finished" | "advice">,
-  backend: Backend,
+  { howTo }: Capabilities,
 ): string | null {
   const { cells, behaviour, most_streaming, highest_within_limits: best } = summary;
   const slow = cells.filter(
@@ -106,7 +97,7 @@ function adviceFor(
   const lacksSlots = behaviour !== "unknown" && most_streaming < slots;
   const advice = [
     lacksSlots &&
-      `To serve ${slots} at once, ${SLOT_SETTINGS[backend](slots)}. Each slot takes memory for its own context.`,
+      `To serve ${slots} at once, ${howTo.addSlots(slots)}. Each slot takes memory for its own context.`,
     alone &&
       `One request alone misses the limits (${scenarioOf(alone)}), which takes a smaller model, a shorter prompt or a faster machine to mend.`,
     !lacksSlots &&

@@ -12,6 +12,10 @@ export interface ProcessChoice {
 export interface Whereabouts extends ProcessChoice {
   host: string | null;
   weightsPath: string | null;
+  /** The server's name for the model, which is all that Ollama's MLX engine shows of it. */
+  served?: string;
+  /** What the server says of the model, for a GPU whose own counters cannot be read. */
+  placement?: { gpuShare: number | null; reportedMb: number | null };
 }
 
 export type Located = { pids: number[] } | { reason: string };

@@ -20,6 +20,13 @@ export const memoryReadingSchema = z.object({
 
 export type MemoryReading = z.infer<typeof memoryReadingSchema>;
 
+const LOWER_BOUND = "A lower bound";
+
+/** Whether the model may hold more than was seen. The note says so, in records of every version. */
+export function isLowerBound({ memory_note }: Pick<MemoryReading, "memory_note">): boolean {
+  return memory_note?.startsWith(LOWER_BOUND) ?? false;
+}
+
 interface Sample extends Pressure {
   usage: Usage | null;
 }
