@@ -30,7 +30,7 @@ export interface CallOptions extends Pick<Request, "tools" | "format" | "signal"
   settings?: Partial<Settings>;
 }
 
-export type Reply = Omit<Generation, "arrivalsMs" | "loadMs">;
+export type Reply = Omit<Generation, "arrivalsMs" | "loadMs" | "ranPastStop">;
 
 export interface LocalModel extends Pick<Scorer, "loglikelihood" | "loglikelihoodRolling" | "generateUntil"> {
   readonly identity: ModelIdentity;
@@ -65,7 +65,12 @@ export async function openModel(options: ModelOptions): Promise<LocalModel> {
     };
     // Loading comes first, so that the reply's times never include it.
     await model.load(request.settings, request);
-    const { arrivalsMs: _arrivals, loadMs: _load, ...reply } = await generate(model, request);
+    const {
+      arrivalsMs: _arrivals,
+      loadMs: _load,
+      ranPastStop: _ranPast,
+      ...reply
+    } = await generate(model, request);
     return reply;
   }
 

@@ -19,7 +19,11 @@ import { headerToResume, resolveModel, specOf } from "./resolve.js";
 /** Small enough to try at once on any machine, and published by its makers under an open licence. */
 export const DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct";
 
-export interface RunChoices extends Choices, SuiteChoices, RecordChoices {
+export interface RunChoices
+  extends Choices,
+    SuiteChoices,
+    RecordChoices,
+    Pick<GatePlan, "promptCache" | "concurrency"> {
   /** The path of the configuration, if one was named. */
   config?: string;
   only?: string[];
@@ -42,7 +46,8 @@ export type GateControl = MeasureControl<GateHeader, CaseResult>;
 export async function resolveRun(given: RunChoices, config: Config, control: Control): Promise<GateRun> {
   const resumed = await headerToResume(given.resume, GATE_RECORD.command);
   const { cases, only, repeat, max_memory: maxMemory, flag_tables: flagTables } = resumed?.spec ?? {};
-  const choices = { cases, only, repeat, maxMemory, flagTables, ...defined(given) };
+  const { prompt_cache: promptCache, concurrency } = resumed?.spec ?? {};
+  const choices = { cases, only, repeat, promptCache, concurrency, maxMemory, flagTables, ...defined(given) };
   const namesNothing = (given.model ?? given.host ?? given.resume ?? config.model) === undefined;
   const project = await loadProject(choices, config, control);
   const run = planRun(
@@ -61,7 +66,7 @@ export async function resolveRun(given: RunChoices, config: Config, control: Con
 /** Like `resolveRun`, for a project that is open already. */
 export function planRun(choices: RunChoices, config: Config, project: Project, resumed?: Header): GateRun {
   const { suite, checker } = project;
-  const { only, repeat = 1 } = choices;
+  const { only, repeat = 1, promptCache, concurrency } = choices;
   const cases = only ? selectCases(suite.cases, only) : suite.cases;
   const tuning = choices.tuning === undefined ? undefined : readTuning(choices.tuning, suite.cases);
   const subject = resolveModel(choices, config, resumed);
@@ -71,12 +76,25 @@ export function planRun(choices: RunChoices, config: Config, project: Project, r
     cases: choices.cases ?? config.cases,
     only,
     repeat,
+    prompt_cache: promptCache,
+    concurrency,
     max_memory: choices.maxMemory,
     flag_tables: choices.flagTables ?? config.flag_tables,
   });
   return {
     target,
-    plan: { settings, process, cases, suite: suite.cases, checker, rules: config, repeat, tuning },
+    plan: {
+      settings,
+      process,
+      cases,
+      suite: suite.cases,
+      checker,
+      rules: config,
+      repeat,
+      tuning,
+      promptCache,
+      concurrency,
+    },
     origin: { spec, invocation: invocationOf(choices, spec.host) },
   };
 }
@@ -102,12 +120,12 @@ export function measureRun(
 /** The options with which `swapgate run` makes the same record. `rescore` and `compare` inherit from them. */
 function invocationOf(choices: RunChoices, host: string | undefined): Invocation {
   const { model, backend, apiKeyEnv, threads, container, stallSeconds: stallTimeout, config } = choices;
-  const { cases, only, repeat, maxMemory, flagTables, tuning, require } = choices;
+  const { cases, only, repeat, maxMemory, flagTables, tuning, require, promptCache, concurrency } = choices;
   const settings = Object.entries(choices.settings ?? {}).map(([name, value]) => [
     name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
     value,
   ]);
   const where = { model, host, backend, apiKeyEnv, threads, container, stallTimeout, config };
-  const what = { cases, only, repeat, maxMemory, flagTables, tuning, require };
+  const what = { cases, only, repeat, maxMemory, flagTables, tuning, require, promptCache, concurrency };
   return { operands: [], options: defined({ ...where, ...Object.fromEntries(settings), ...what }) };
 }

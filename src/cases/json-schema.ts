@@ -1,8 +1,10 @@
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
 import type { FormatsPlugin } from "ajv-formats";
-import { isObject, type JsonObject } from "../support/json.js";
+import { validateExactly, withExactKeywords, withStandIns } from "../support/exact-keywords.js";
+import { holdsExactNumber, isObject, type JsonObject, stringifyJson } from "../support/json.js";
 import { compilePattern } from "../support/pattern.js";
+import { ANNOTATIONS, fromOpenApi, NOTED_FORMATS } from "../support/schema-dialects.js";
 import { withinPatternTime } from "../support/time-limit.js";
 
 /** Ajv is slow to load, so it waits until a case has a schema. */
@@ -20,6 +22,8 @@ const OPTIONS: Options = {
   multipleOfPrecision: 9,
   strict: false,
   strictSchema: "log",
+  keywords: ANNOTATIONS,
+  formats: Object.fromEntries(NOTED_FORMATS.map((name) => [name, true])),
   code: { regExp: Object.assign((pattern: string) => compilePattern(pattern), { code: "compilePattern" }) },
   logger: {
     log(): void {},
@@ -34,18 +38,19 @@ const OPTIONS: Options = {
 
 /** Ajv keeps everything that it compiles, so a large suite starts afresh now and then. */
 const SCHEMAS_KEPT = 200;
-const compilers = new Map<(typeof DRAFTS)[number], Ajv>();
+const compilers = new Map<string, Ajv>();
 const compiled = new Map<string, ValidateFunction>();
 
-/** Throws if the schema is broken. */
-export function compileSchema(schema: JsonObject): ValidateFunction {
-  const key = JSON.stringify(schema);
+/** Throws if the schema is broken. An `exact` validator is for `validateExactly`. */
+export function compileSchema(schema: JsonObject, exact = holdsExactNumber(schema)): ValidateFunction {
+  const key = `${exact} ${stringifyJson(schema)}`;
   const known = compiled.get(key);
   if (known) return known;
   if (compiled.size >= SCHEMAS_KEPT) for (const cache of [compilers, compiled]) cache.clear();
 
-  const { $schema = "", $async: _, ...rest } = demandObjects(schema);
-  const compiler = compilerFor(String($schema));
+  const { $schema = "", $async: _, ...written } = demandObjects(schema);
+  const rest = withStandIns(fromOpenApi(written));
+  const compiler = compilerFor(String($schema), exact);
   try {
     const validate = compiler.compile(rest);
     compiled.set(key, validate);
@@ -57,8 +62,9 @@ export function compileSchema(schema: JsonObject): ValidateFunction {
 }
 
 export function schemaErrors(schema: JsonObject, value: unknown): ErrorObject[] {
-  const validate = compileSchema(schema);
-  if (withinPatternTime(() => validate(value))) return [];
+  const exact = holdsExactNumber([schema, value]);
+  const validate = compileSchema(schema, exact);
+  if (withinPatternTime(() => (exact ? validateExactly(validate, value) : validate(value)))) return [];
   // What one branch of an anyOf lacks is not what the answer lacks.
   const errors = validate.errors ?? [];
   const outer = errors.filter(({ schemaPath }) => !/\/(anyOf|oneOf)\/\d+\//.test(schemaPath));
@@ -85,16 +91,18 @@ export function demandObjects(schema: JsonObject): JsonObject {
   };
 }
 
-function compilerFor(declared: string): Ajv {
+function compilerFor(declared: string, exact: boolean): Ajv {
   const draft = DRAFTS.find(({ name }) => name.test(declared));
   if (!draft) throw new Error(`$schema "${declared}" is not supported; use draft-07, 2019-09 or 2020-12`);
-  const compiler = compilers.get(draft) ?? loadCompiler(draft.module);
-  compilers.set(draft, compiler);
+  const key = `${exact} ${draft.module}`;
+  const compiler = compilers.get(key) ?? loadCompiler(draft.module, exact);
+  compilers.set(key, compiler);
   return compiler;
 }
 
-function loadCompiler(module: string): Ajv {
+function loadCompiler(module: string, exact: boolean): Ajv {
   const Validator: typeof Ajv = require(module);
   const addFormats: FormatsPlugin = require("ajv-formats");
-  return addFormats(new Validator(OPTIONS));
+  const compiler = new Validator(OPTIONS);
+  return addFormats(exact ? withExactKeywords(compiler) : compiler);
 }

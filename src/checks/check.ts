@@ -8,7 +8,7 @@ export const observationSchema = z.object({
   /** The answer, without reasoning. */
   output: z.string(),
   reasoning: z.string(),
-  tool_calls: z.array(z.object({ name: z.string(), arguments: z.unknown() })),
+  tool_calls: z.array(z.object({ id: z.string().optional(), name: z.string(), arguments: z.unknown() })),
   finish_reason: z.enum(["stop", "length", "tool_calls", "repetition", "abandoned"]).nullable(),
   prompt_tokens: z.number().nullable(),
   output_tokens: z.number().nullable(),
@@ -18,6 +18,10 @@ export const observationSchema = z.object({
   elapsed_ms: z.number().nullable(),
   ...memoryReadingSchema.shape,
   gpu_share: z.number().nullable(),
+  /** The model ran on this machine, which has a graphics card, and none of it was on the card. */
+  gpu_unused: z.boolean().optional(),
+  /** How many cases were run at once, if more than one. Its times then include waiting for the others. */
+  concurrency: z.int().optional(),
 });
 
 export type Observation = z.infer<typeof observationSchema>;

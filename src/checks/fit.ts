@@ -1,13 +1,24 @@
 import { parseSize } from "../support/size.js";
 import type { Check } from "./check.js";
-import { failure, fault, warning } from "./finding.js";
+import { type Finding, failure, fault, warning } from "./finding.js";
 
 /** A limit that the user set but that could not be measured leaves the job undecided. */
 export const MEMORY_UNMEASURED = "memory_unmeasured";
 
+const TIME_UNMEASURED = "time_unmeasured";
+
+export function isUnmeasured({ code }: Finding): boolean {
+  return code === MEMORY_UNMEASURED || code === TIME_UNMEASURED;
+}
+
 const milliseconds = (amount: number): string => `${Math.ceil(amount).toLocaleString("en-US")} ms`;
 
-export const timeLimit: Check = ({ limit_ms }, _answer, { elapsed_ms, finish_reason, output, reasoning }) => {
+export const timeLimit: Check = ({ limit_ms }, _answer, observation) => {
+  const { elapsed_ms, finish_reason, output, reasoning, concurrency } = observation;
+  if (limit_ms !== undefined && concurrency !== undefined) {
+    const cause = `The limit of ${milliseconds(limit_ms)} was not checked, since ${concurrency} cases ran at once.`;
+    return [warning(TIME_UNMEASURED, `${cause} Run without --concurrency to check it.`)];
+  }
   const abandoned = finish_reason === "abandoned";
   if (limit_ms !== undefined && elapsed_ms !== null && elapsed_ms > limit_ms) {
     const outcome = abandoned
@@ -37,10 +48,11 @@ export const memoryLimit: Check = ({ max_memory = "" }, _answer, { peak_memory_m
   ];
 };
 
-export const spill: Check = (_testCase, _answer, { gpu_share, paging }) => {
+export const spill: Check = (_testCase, _answer, { gpu_share, gpu_unused, paging }) => {
   const isSplit = gpu_share !== null && gpu_share > 0 && gpu_share < 1;
   const signs = [
     isSplit && `Only ${Math.floor(gpu_share * 100)}% of the model fits on the GPU.`,
+    gpu_unused && "The model runs on the CPU alone, although this machine has a GPU.",
     paging,
   ].filter(Boolean);
   return signs.length > 0 ? [warning("spill", signs.join(" "))] : [];

@@ -1,4 +1,4 @@
-import { NO_CALL } from "../cases/coherence.js";
+import { NO_CALL } from "../cases/tools.js";
 import type { ToolCall } from "../models/message.js";
 import type { Tool } from "../models/model.js";
 import { isObject, nestsDeeperThan } from "../support/json.js";
@@ -6,8 +6,13 @@ import { LIMITS } from "../support/limits.js";
 import type { Check } from "./check.js";
 import { type Finding, failure } from "./finding.js";
 import { differences, schemaFindings } from "./json.js";
+import { CAME_AS_TEXT, callsAsText } from "./text-calls.js";
 
-export const toolCalls: Check = ({ tools = [], expect_call }, _answer, { tool_calls: calls }) => {
+export const toolCalls: Check = (
+  { tools = [], expect_call, expect_calls },
+  answer,
+  { tool_calls: calls },
+) => {
   const expected = typeof expect_call === "string" ? { name: expect_call } : expect_call;
   const findings = calls.flatMap((call, index) => {
     const tool = tools.find(({ name }) => name === call.name);
@@ -22,9 +27,19 @@ export const toolCalls: Check = ({ tools = [], expect_call }, _answer, { tool_ca
     }
     return argumentFindings(call, tool, expected?.arguments);
   });
+  const asText = callsAsText(answer, tools);
+  for (const name of asText.filter((name) => name !== expected?.name)) {
+    findings.push(
+      failure(
+        `${expected || expect_calls?.length === 0 ? "unexpected_call" : "call_as_text"}:${name}`,
+        CAME_AS_TEXT,
+      ),
+    );
+  }
   if (!expected || expected.name === NO_CALL || calls.some(({ name }) => name === expected.name))
     return findings;
-  return [failure(`missing_call:${expected.name}`, "The model did not call this tool."), ...findings];
+  const cause = asText.includes(expected.name) ? CAME_AS_TEXT : "The model did not call this tool.";
+  return [failure(`missing_call:${expected.name}`, cause), ...findings];
 };
 
 function argumentFindings(call: ToolCall, { parameters = {} }: Tool, expected: unknown = {}): Finding[] {

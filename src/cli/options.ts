@@ -1,10 +1,11 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
 import { serverBackendSchema } from "../config/config.js";
 import { API_KEY_VARIABLE, type Choices } from "../config/subject.js";
 import { DEFAULT_STALL_SECONDS } from "../models/http/client.js";
-import { DEFAULT_SETTINGS, type Settings, settingsSchema } from "../models/settings.js";
-import { numberIn, positiveInteger, size } from "./parsers.js";
+import { DEFAULT_SETTINGS, OMITTABLE, type Settings, settingsSchema } from "../models/settings.js";
+import { CACHE_MODES } from "../runner/prompt-cache.js";
+import { names, numberIn, positiveInteger, size } from "./parsers.js";
 
 export interface ConfigOption {
   config?: string;
@@ -16,7 +17,7 @@ export interface ServerOptions extends ConfigOption, Omit<Choices, "settings" | 
 }
 
 export interface SettingOptions
-  extends Partial<Pick<Settings, "temperature" | "seed" | "context" | "stop" | "think">> {
+  extends Partial<Pick<Settings, "temperature" | "seed" | "context" | "stop" | "think" | "omit">> {
   topP?: number;
   topK?: number;
   repeatPenalty?: number;
@@ -75,21 +76,49 @@ export function processOptions(): Option[] {
 }
 
 export function settingOptions(): Option[] {
-  const setting = (flags: string, key: Exclude<keyof Settings, "stop" | "think">, text: string): Option =>
+  const setting = (
+    flags: string,
+    key: Exclude<keyof Settings, "stop" | "think" | "omit">,
+    text: string,
+  ): Option =>
     new Option(flags, `${text} (default: ${DEFAULT_SETTINGS[key]})`).argParser(
       numberIn(settingsSchema.shape[key]),
     );
   return [
     setting("--context <tokens>", "context", "context size"),
     setting("--max-tokens <n>", "max_tokens", "most output tokens, reasoning included"),
-    new Option("--think <mode>", "reasoning (default: the model's own)").choices(["on", "off"]),
+    new Option("--think <mode>", "reasoning (default: the model's own)").choices([
+      "on",
+      "off",
+      "low",
+      "medium",
+      "high",
+    ]),
     setting("--temperature <t>", "temperature", "sampling temperature"),
     setting("--seed <n>", "seed", "sampling seed"),
     setting("--top-p <p>", "top_p", "nucleus sampling"),
     setting("--top-k <k>", "top_k", "top-k sampling; 0 is off"),
     setting("--repeat-penalty <x>", "repeat_penalty", "1 is off"),
     new Option("--stop <text...>", "stop strings"),
+    new Option(
+      "--omit <field...>",
+      "leave out fields that the server refuses, such as top_k,min_p",
+    ).argParser(omittedFields),
   ];
+}
+
+function omittedFields(typed: string, earlier: Settings["omit"] = []): Settings["omit"] {
+  const given = names(typed, earlier);
+  const unknown = given.find((name) => !OMITTABLE.some((field) => field === name));
+  if (unknown !== undefined) throw new InvalidArgumentError(`Choose from ${OMITTABLE.join(", ")}.`);
+  return OMITTABLE.filter((field) => given.includes(field));
+}
+
+export function promptCacheOption(): Option {
+  return new Option(
+    "--prompt-cache <mode>",
+    "time each case with nothing cached, or with its system prompt, tools and earlier turns cached (default: cold)",
+  ).choices(CACHE_MODES);
 }
 
 /** Which cases, and how they are judged. They give a `SuiteChoices`. */
@@ -132,12 +161,13 @@ export function example(...lines: string[]): string {
 
 /** What the flags say of the model, in the terms of the application layer. */
 export function choicesOf<Flags extends ServerOptions & SettingOptions>(options: Flags): Flags & Choices {
-  const { temperature, seed, context, think } = options;
+  const { temperature, seed, context, think, omit } = options;
   const settings = {
     temperature,
     seed,
     context,
     think,
+    omit,
     stop: options.stop?.filter(Boolean),
     top_p: options.topP,
     top_k: options.topK,

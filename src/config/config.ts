@@ -21,7 +21,7 @@ const writtenSettings = z
     stop: textList,
     think: z.union(
       [settingsSchema.shape.think, z.boolean().transform((on) => (on ? "on" : "off"))],
-      'should be "on" or "off"',
+      'should be "on", "off", "low", "medium" or "high"',
     ),
   })
   .partial();

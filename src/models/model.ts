@@ -3,6 +3,7 @@ import type { JsonObject } from "../support/json.js";
 import type { Control } from "../support/progress.js";
 import type { LikelihoodSource } from "./likelihood/source.js";
 import type { Message, ToolCall } from "./message.js";
+import type { JsonCall } from "./reply/families.js";
 import type { Settings } from "./settings.js";
 
 export const BACKENDS = ["ollama", "llama-server", "openai-compatible", "embedded"] as const;
@@ -16,8 +17,13 @@ export interface Model {
   readonly weightsPath: string | null;
   /** The CPU threads that swapgate asks for, where the backend takes them and the user chose. */
   readonly threads?: number;
-  /** How to get a cold prompt cache: with `Request.cold`, by unloading and loading again, or not at all. */
-  readonly coldCache: "switch" | "reload" | "none";
+  /**
+   * How to get a cold prompt cache: with `Request.cold`; by loading the model again; by that or by sending another
+   * prompt, where only the latest is kept; or not at all.
+   */
+  readonly coldCache: "switch" | "reload" | "displace" | "none";
+  /** It applies stop strings to the answer alone, where a server applies them to reasoning too. */
+  readonly stopsAnswerOnly?: boolean;
 
   /** Brings the model into memory for these settings; does nothing if it is there already. */
   load(settings: Settings, control?: Control): Promise<Loaded>;
@@ -65,6 +71,8 @@ export interface Loaded {
   context: number | null;
   canThink: boolean | null;
   hasChatTemplate: boolean | null;
+  /** It takes `Request.format` without a word, but may not constrain the output. */
+  mayIgnoreFormat?: boolean;
 }
 
 export interface Placement {
@@ -91,7 +99,18 @@ export interface Request {
   format?: "json" | JsonObject;
   /** Reuse nothing of earlier prompts. Honoured where `coldCache` is "switch". */
   cold?: boolean;
+  /** The same for every request of one conversation that began cold. They may reuse each other's prompts. */
+  conversation?: string;
   signal?: AbortSignal;
+}
+
+/** All the text that the model is given, apart from its tools. */
+export function promptOf({ input }: Pick<Request, "input">): string {
+  return typeof input === "string" ? input : input.map(({ content }) => content).join("\n");
+}
+
+export function hasImages({ input }: Pick<Request, "input">): boolean {
+  return typeof input !== "string" && input.some(({ images }) => images?.length);
 }
 
 export type Chunk =
@@ -111,6 +130,10 @@ export interface Finish {
   outputTokens: number | null;
   /** Time that the server says it spent loading the model for this request. */
   loadMs?: number;
+  /** Time that the server says it spent on the output tokens after the first. */
+  generatingMs?: number;
+  /** The text is just as the model wrote it: it ends with the stop string, and holds any calls, in this syntax. */
+  unparsed?: { calls?: JsonCall };
 }
 
 /**
@@ -119,14 +142,32 @@ export interface Finish {
  * - `broken_stream`: the reply ended early, carried an error or was malformed.
  * - `context_overflow`: the prompt does not fit.
  * - `rejected`: it refused this request, and would again.
+ *
+ * The rest count against the model, as it is served.
+ * - `unsupported:tools`, `unsupported:images`: it cannot take what the request holds.
+ * - `malformed_call`: it wrote a tool call that the server could not parse.
  */
-export type Fault = "unreachable" | "busy" | "broken_stream" | "context_overflow" | "rejected";
+export type Fault =
+  | "unreachable"
+  | "busy"
+  | "broken_stream"
+  | "context_overflow"
+  | "rejected"
+  | (typeof MODEL_FAILURES)[number];
+
+export const MODEL_FAILURES = ["unsupported:tools", "unsupported:images", "malformed_call"] as const;
 
 export class ModelError extends SetupError {
   readonly fault: Fault;
+  /** How long a busy server has asked to be left alone. */
+  retryAfterMs: number | undefined;
 
   constructor(fault: Fault, message: string, remedy?: string) {
     super(message, remedy);
     this.fault = fault;
   }
+}
+
+export function unsupported(what: "tools" | "images", cause: string, remedy: string): ModelError {
+  return new ModelError(`unsupported:${what}`, cause, remedy);
 }

@@ -1,4 +1,20 @@
 import { z } from "zod";
+import type { JsonObject } from "../support/json.js";
+
+/** The fields of a request that a strict server may refuse. */
+export const OMITTABLE = [
+  "top_k",
+  "min_p",
+  "repeat_penalty",
+  "repetition_penalty",
+  "presence_penalty",
+  "frequency_penalty",
+  "dry_multiplier",
+  "seed",
+  "chat_template_kwargs",
+  "reasoning_effort",
+  "stream_options",
+] as const;
 
 export const settingsSchema = z.strictObject({
   temperature: z.number().min(0),
@@ -9,7 +25,11 @@ export const settingsSchema = z.strictObject({
   context: z.int().positive().describe("Context size in tokens"),
   max_tokens: z.int().positive().describe("Most output tokens, reasoning included"),
   stop: z.array(z.string().min(1)),
-  think: z.enum(["on", "off", "default"]),
+  think: z.enum(["on", "off", "low", "medium", "high", "default"]),
+  omit: z
+    .array(z.enum(OMITTABLE))
+    .optional()
+    .describe("Fields to leave out of requests, so that the server's own values hold"),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
@@ -26,3 +46,18 @@ export const DEFAULT_SETTINGS: Settings = {
   stop: [],
   think: "default",
 };
+
+export function isThinkingLevel(think: string | null | undefined): think is "low" | "medium" | "high" {
+  return think === "low" || think === "medium" || think === "high";
+}
+
+/** The variables through which chat templates take the thinking mode. */
+export function templateOptions({ think }: Settings): JsonObject | undefined {
+  if (think === "default") return undefined;
+  return { enable_thinking: think !== "off", ...(isThinkingLevel(think) && { reasoning_effort: think }) };
+}
+
+export function withoutOmitted({ omit = [] }: Settings, fields: JsonObject): JsonObject {
+  if (omit.length === 0) return fields;
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => !omit.some((left) => left === name)));
+}

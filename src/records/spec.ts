@@ -18,6 +18,8 @@ export const runSpecSchema = z
     cases: z.array(z.string()),
     only: z.array(z.string()),
     repeat: z.int().positive(),
+    prompt_cache: z.enum(["cold", "warm"]),
+    concurrency: z.int().positive(),
     max_memory: z.string(),
     flag_tables: z.string(),
   })

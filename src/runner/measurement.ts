@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Observation } from "../checks/check.js";
-import { type Finding, fault } from "../checks/finding.js";
+import { type Finding, failure, fault } from "../checks/finding.js";
 import type { MemoryReading } from "../machine/memory/meter.js";
 import type { Generation } from "../models/generate.js";
-import type { Backend, ModelError, Placement } from "../models/model.js";
+import { type Backend, MODEL_FAILURES, type ModelError } from "../models/model.js";
 import { rounded } from "../stats/percentile.js";
+import type { WarmModel } from "./warm.js";
 
 /** What is measured of a request, and read by no check. */
 export const timingSchema = z.object({
@@ -46,7 +47,7 @@ const HOW_TO_RAISE_CONTEXT: Record<Backend, string> = {
 export function measurementOf(
   generation: Generation,
   memory: MemoryReading,
-  placement: Placement,
+  { placement, isGpuUnused }: WarmModel,
 ): Measurement {
   return {
     output: generation.answer.trim(),
@@ -61,12 +62,14 @@ export function measurementOf(
     tokens_per_second: rounded(generation.tokensPerSecond, 2),
     ...memory,
     gpu_share: placement.gpuShare,
+    gpu_unused: isGpuUnused || undefined,
   };
 }
 
 export function faultFinding(error: ModelError, backend: Backend, context: number | null): Finding {
-  if (error.fault !== "context_overflow")
-    return fault(error.fault, `${error.message} ${error.remedy ?? ""}`.trim());
+  const explanation = `${error.message} ${error.remedy ?? ""}`.trim();
+  if (MODEL_FAILURES.some((code) => code === error.fault)) return failure(error.fault, explanation);
+  if (error.fault !== "context_overflow") return fault(error.fault, explanation);
   const cause =
     context === null
       ? `The prompt does not fit the server's context. ${error.message}`

@@ -1,22 +1,21 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Case } from "../cases/case.js";
 import type { Tuning } from "../cases/tuning.js";
 import type { Checker } from "../checks/checker.js";
-import type { ProcessChoice } from "../machine/memory/locate.js";
-import { generate } from "../models/generate.js";
+import { waitingAsTold } from "../models/http/retry-after.js";
 import { type Fault, type Model, ModelError, type Request } from "../models/model.js";
 import { assertSameWeights } from "../models/replaced-weights.js";
 import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
-import type { Control } from "../support/progress.js";
 import { attemptCase, type Exchange } from "./attempt.js";
-import { faultFinding, type Measurement, measurementOf, UNMEASURED } from "./measurement.js";
+import { faultFinding, UNMEASURED } from "./measurement.js";
+import type { CacheClearing } from "./prompt-cache.js";
 import type { CaseResult } from "./result.js";
-import { loadAndWarm, type WarmModel } from "./warm.js";
+import { RequestTimer, type Timed, type TimerOptions, type Timing } from "./timer.js";
+import type { WarmModel } from "./warm.js";
 
 const RETRY_AFTER_MS = 1000;
 const FAULTS_IN_A_ROW = 5;
-/** A server that reports this much more than usual for loading had dropped the model, for another client's perhaps. */
-const RELOAD_MS = 750;
 
 /** Cases that are quicker than this share one check that the weights are still the same. */
 const WEIGHTS_CHECK_MS = 100;
@@ -25,51 +24,45 @@ const WORTH_A_RETRY: Fault[] = ["unreachable", "busy"];
 /** These say something about the server, not about one request. */
 export const SERVER_FAULTS: Fault[] = [...WORTH_A_RETRY, "broken_stream"];
 
-/** How the prompt cache was emptied, or that it could not be. */
-export const CACHE_CLEARINGS = ["reloaded", "switched_off", "not_cleared"] as const;
-export type CacheClearing = (typeof CACHE_CLEARINGS)[number];
-
-export interface RunnerOptions extends Control {
+export interface RunnerOptions extends TimerOptions {
   /** Only what the user set. */
   settings: Partial<Settings>;
-  process: ProcessChoice;
   checker: Checker;
 }
 
 export interface AttemptOptions {
   tuning?: Tuning;
-  /** Lets a server with a cache switch reuse earlier prompts. */
+  /** Leaves the prompt cache as the request before left it. */
   warm?: boolean;
 }
 
-type Outcome = Measurement | ModelError;
+type Outcome = Timed | ModelError;
 
-/** Turns cases into results, one request at a time. */
+/** Turns cases into results, and decides which faults are worth another try. */
 export class Runner {
   readonly #model: Model;
   readonly #options: RunnerOptions;
-  readonly #settings: Settings;
-  /** Dropped after a fault, when the server may have restarted. */
-  #warm: WarmModel | undefined;
+  readonly #timer: RequestTimer;
+  #context: number | null = null;
   #faultsInARow = 0;
+  /** The server has left even a greeting unanswered, so no further case waits for it. */
+  #silence: ModelError | undefined;
   #weightsCheckedAt = 0;
 
   constructor(model: Model, options: RunnerOptions) {
     this.#model = model;
     this.#options = options;
-    this.#settings = { ...DEFAULT_SETTINGS, ...options.settings };
+    this.#timer = new RequestTimer(model, { ...DEFAULT_SETTINGS, ...options.settings }, options);
   }
 
   /** Gets the model loaded and warm, with nothing of earlier prompts in its cache. Call it before each pass. */
   async startPass(): Promise<WarmModel & { cache: CacheClearing }> {
-    const { coldCache, identity } = this.#model;
-    let cache: CacheClearing = coldCache === "switch" ? "switched_off" : "not_cleared";
-    if (coldCache === "reload") {
-      this.#warm = undefined;
-      if (await this.#model.unload()) cache = "reloaded";
-    }
-    if (!this.#warm) this.#options.onProgress?.({ type: "status", text: `Loading ${identity.name}` });
-    return { ...(await this.#ready()), cache };
+    const cache = await this.#timer.startPass();
+    if (!this.#timer.isWarm)
+      this.#options.onProgress?.({ type: "status", text: `Loading ${this.#model.identity.name}` });
+    const warm = await waitingAsTold(() => this.#timer.ready(), this.#options);
+    this.#context = warm.loaded.context;
+    return { ...warm, cache };
   }
 
   /** A fault becomes an `error` result. Only a server that is gone, or that fails again and again, throws. */
@@ -78,53 +71,59 @@ export class Runner {
     attempt: number,
     { tuning, warm = false }: AttemptOptions = {},
   ): Promise<CaseResult> {
-    const { settings, checker, signal } = this.#options;
-    return attemptCase(testCase, attempt, {
-      settings,
-      checker,
-      tuning,
-      send: (request, limitMs) => this.#send(testCase.id, { ...request, cold: !warm, signal }, limitMs),
-    });
+    const { settings, checker, signal, promptCache, testsServer } = this.#options;
+    const conversation = warm || promptCache === "warm" ? undefined : randomUUID();
+    let sent = 0;
+    const send = (request: Request, limitMs: number | undefined): Promise<Exchange> => {
+      const isFirst = sent++ === 0 && !warm;
+      const cache = { cold: isFirst && conversation !== undefined, conversation };
+      const settings = testsServer ? request.settings : seededFor(attempt, request.settings);
+      return this.#send(testCase.id, { ...request, ...cache, settings, signal }, { limitMs, isFirst });
+    };
+    return attemptCase(testCase, attempt, { settings, checker, tuning, send });
   }
 
-  async #send(id: string, request: Request, limitMs: number | undefined): Promise<Exchange> {
+  async #send(id: string, request: Request, timing: Timing): Promise<Exchange> {
+    if (this.#silence) throw this.#silence;
     const { onProgress, signal } = this.#options;
-    const first = await this.#measure(request, limitMs);
-    const retried = isFault(first, WORTH_A_RETRY);
-    if (retried) {
-      onProgress?.({ type: "warning", text: `${id}: ${first.message} Retrying once.` });
+    let tries = 0;
+    const measure = (): Promise<Timed> => {
+      tries += 1;
+      return this.#timer.measure(request, timing).catch((error: unknown) => {
+        if (isFault(error, SERVER_FAULTS)) this.#timer.forgetWarmth();
+        throw error;
+      });
+    };
+    let outcome = await orFault(waitingAsTold(measure, this.#options));
+    if (isFault(outcome, WORTH_A_RETRY) && outcome.retryAfterMs === undefined) {
+      onProgress?.({ type: "warning", text: `${id}: ${outcome.message} Retrying once.` });
       await sleep(RETRY_AFTER_MS, undefined, { signal });
+      outcome = await orFault(waitingAsTold(measure, this.#options));
     }
-    const outcome = retried ? await this.#measure(request, limitMs) : first;
+    if (isFault(outcome, ["unreachable"])) throw outcome;
+    if (broughtNothing(outcome)) outcome = (await this.#silenceOfServer()) ?? outcome;
     this.#faultsInARow = isFault(outcome, SERVER_FAULTS) ? this.#faultsInARow + 1 : 0;
-    if (isFault(outcome, ["unreachable"]) || this.#faultsInARow > FAULTS_IN_A_ROW) throw outcome;
+    if (this.#faultsInARow > FAULTS_IN_A_ROW) throw outcome;
     await this.#checkWeights();
-    if (!(outcome instanceof ModelError)) return { measurement: outcome, retried };
-    const finding = faultFinding(outcome, this.#model.server.kind, this.#warm?.loaded.context ?? null);
-    return { measurement: UNMEASURED, finding, retried };
+    const retried = tries > 1;
+    if (!(outcome instanceof ModelError)) return { ...outcome, retried };
+    return {
+      measurement: UNMEASURED,
+      finding: faultFinding(outcome, this.#model.server.kind, this.#context),
+      retried,
+    };
   }
 
-  async #measure(request: Request, limitMs: number | undefined): Promise<Outcome> {
-    try {
-      const { meter, placement, idleLoadMs } = await this.#ready();
-      const abandonAfterMs = limitMs && 2 * limitMs;
-      const { value, memory } = await meter.during(() => generate(this.#model, request, abandonAfterMs));
-      const processEnded = meter.unmeasurable === null && memory.peak_memory_mb === null;
-      if (processEnded || value.loadMs > 3 * idleLoadMs + RELOAD_MS) {
-        throw new ModelError(
-          "busy",
-          "The server had to load the model again.",
-          "Keep other clients off it during a run.",
-        );
-      }
-      // Some backends cannot stop at once. Warming again keeps the next case out of their queue.
-      if (value.finish === "abandoned") this.#warm = undefined;
-      return measurementOf(value, memory, placement);
-    } catch (error) {
-      if (!(error instanceof ModelError)) throw error;
-      if (SERVER_FAULTS.includes(error.fault)) this.#warm = undefined;
-      return error;
-    }
+  /** A timeout without one token is the model's only if the server still answers a tiny prompt. */
+  async #silenceOfServer(): Promise<ModelError | undefined> {
+    const warm = await orFault(waitingAsTold(() => this.#timer.ready(), this.#options));
+    if (!(warm instanceof ModelError) && warm.reasons !== null) return undefined;
+    const cause = "Nothing came within the time limit, and a tiny prompt then went unanswered too.";
+    if (!(warm instanceof ModelError))
+      return new ModelError("broken_stream", cause, "Look at the server's log.");
+    const error = new ModelError(warm.fault, `${cause} ${warm.message}`, warm.remedy);
+    if (warm.fault === "unreachable") this.#silence = error;
+    return error;
   }
 
   async #checkWeights(): Promise<void> {
@@ -132,15 +131,27 @@ export class Runner {
     await assertSameWeights(this.#model);
     this.#weightsCheckedAt = performance.now();
   }
+}
 
-  async #ready(): Promise<WarmModel> {
-    this.#warm ??= await loadAndWarm(this.#model, this.#settings, this.#options.process, this.#options);
-    return this.#warm;
-  }
+/** With one seed, every attempt would draw the same sample, and no case could show itself flaky. */
+function seededFor(attempt: number, settings: Settings): Settings {
+  return settings.temperature > 0 ? { ...settings, seed: settings.seed + attempt - 1 } : settings;
+}
+
+function broughtNothing(outcome: Outcome): boolean {
+  if (outcome instanceof ModelError) return false;
+  return outcome.measurement.finish_reason === "abandoned" && outcome.measurement.ttft_ms === null;
+}
+
+function orFault<T>(work: Promise<T>): Promise<T | ModelError> {
+  return work.catch((error: unknown) => {
+    if (error instanceof ModelError) return error;
+    throw error;
+  });
 }
 
 function isFault<F extends Fault>(
-  outcome: Outcome,
+  outcome: unknown,
   faults: readonly F[],
 ): outcome is ModelError & { fault: F } {
   return outcome instanceof ModelError && faults.some((fault) => fault === outcome.fault);

@@ -1,14 +1,19 @@
+import { listGpus } from "../machine/gpu.js";
+import { localSocket } from "../machine/local-host.js";
 import type { ProcessChoice } from "../machine/memory/locate.js";
 import { MemoryMeter } from "../machine/memory/meter.js";
 import { capabilitiesOf } from "../models/capabilities.js";
 import { type Generation, generate } from "../models/generate.js";
-import { type Loaded, type Model, ModelError, type Placement } from "../models/model.js";
-import type { Settings } from "../models/settings.js";
+import type { Message } from "../models/message.js";
+import { type Loaded, type Model, ModelError, type Placement, type Request } from "../models/model.js";
+import { isThinkingLevel, type Settings } from "../models/settings.js";
 import type { RecordedSettings } from "../records/header.js";
 import type { Control } from "../support/progress.js";
 
-const WARM_UP = [{ role: "user", content: "Hello." }] as const;
+const GREETING: Message = { role: "user", content: "Hello." };
 const WARM_UP_TOKENS = 8;
+/** Enough for a model to finish thinking about a greeting. */
+const WHOLE_GREETING_TOKENS = 512;
 
 /** A model that is in memory and has answered once. */
 export interface WarmModel {
@@ -16,6 +21,10 @@ export interface WarmModel {
   settings: RecordedSettings;
   loaded: Loaded;
   placement: Placement;
+  /** It runs on this machine, which has a graphics card, and none of it is on the card. */
+  isGpuUnused: boolean;
+  /** Whether it reasoned in the warm-up; null if the warm-up brought nothing. */
+  reasons: boolean | null;
   meter: MemoryMeter;
   /** Loading and the first answer together, since some servers load only when asked something. */
   loadMs: number;
@@ -31,7 +40,11 @@ export async function loadAndWarm(
 ): Promise<WarmModel> {
   const start = performance.now();
   const loaded = await model.load(settings, control);
-  const reply = await warmUp(model, settings, control.signal);
+  const reply = await greet(model, {
+    settings: { ...settings, max_tokens: WARM_UP_TOKENS },
+    cold: true,
+    signal: control.signal,
+  });
   const loadMs = performance.now() - start;
   const placement = await model.placement();
   const meter = await MemoryMeter.open({
@@ -39,11 +52,14 @@ export async function loadAndWarm(
     weightsPath: model.weightsPath,
     ...(placement.pid === null ? process : { pid: placement.pid }),
   });
-  const think = thinkingMode(settings, loaded, reply && reply.reasoning !== "");
+  const reasons = reply && reply.reasoning !== "";
+  const think = thinkingMode(settings, loaded, reasons);
   return {
     settings: { ...settings, context: loaded.context, think },
     loaded,
     placement,
+    isGpuUnused: placement.gpuShare === 0 && (await hasGpuAtHand(model)),
+    reasons,
     meter,
     loadMs,
     idleLoadMs: reply?.loadMs ?? 0,
@@ -67,31 +83,45 @@ export function settingWarnings(
     loaded.hasChatTemplate === false &&
       `${name} has no chat template, so it may continue prompts instead of answering them.`,
     thinksOtherwise && `Thinking was set ${chosen.think}, but with this model it is ${settings.think}.`,
+    loaded.mayIgnoreFormat === true &&
+      "This server may ignore response_format. An answer that shows it did is an error, not the model's failure.",
     hasOtherContext &&
       `The context was set to ${chosen.context} tokens, but the server or the model fixes it at ${settings.context ?? "a size of its own"}.`,
   ].filter((text) => text !== false);
 }
 
-/** Null if the warm-up brought nothing. A fault that leaves the server up is for the cases to show. */
-async function warmUp(
+/** Sends a greeting, after any `turns`. Null if it brought nothing. A fault that leaves the server up is for the cases to show. */
+export async function greet(
+  model: Model,
+  { turns = [], settings, ...request }: Omit<Request, "input"> & { turns?: readonly Message[] },
+): Promise<Generation | null> {
+  try {
+    const reply = await generate(model, {
+      ...request,
+      input: [...turns, GREETING],
+      settings: { ...settings, stop: [] },
+    });
+    return reply.ttftMs === null ? null : reply;
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    const refusesAll = error.fault === "rejected" && turns.length === 0 && !request.tools;
+    if (error.fault === "unreachable" || refusesAll || error.retryAfterMs !== undefined) throw error;
+    return null;
+  }
+}
+
+/** For a model that showed no reasoning in the warm-up: whether those first tokens were a thought after all. */
+export async function opensThought(
   model: Model,
   settings: Settings,
   signal: AbortSignal | undefined,
-): Promise<Generation | null> {
-  const request = {
-    input: WARM_UP,
-    settings: { ...settings, max_tokens: WARM_UP_TOKENS },
-    cold: true,
-    signal,
-  };
-  try {
-    const reply = await generate(model, request);
-    return reply.ttftMs === null ? null : reply;
-  } catch (error) {
-    if (error instanceof ModelError && error.fault !== "unreachable" && error.fault !== "rejected")
-      return null;
-    throw error;
-  }
+): Promise<boolean> {
+  const whole = { ...settings, max_tokens: WHOLE_GREETING_TOKENS };
+  return Boolean((await greet(model, { settings: whole, cold: true, signal }))?.reasoning);
+}
+
+async function hasGpuAtHand({ server: { host } }: Model): Promise<boolean> {
+  return (host === null || (await localSocket(host)) !== null) && (await listGpus()).length > 0;
 }
 
 /** What the model did outranks what it was asked, since some templates ignore the switch. */
@@ -100,6 +130,8 @@ function thinkingMode(
   { canThink }: Loaded,
   reasons: boolean | null,
 ): RecordedSettings["think"] {
+  // A model may well skip reasoning about a greeting at a low level.
+  if (isThinkingLevel(think) && (reasons || canThink !== false)) return think;
   if (reasons || (canThink && think === "on")) return "on";
   return reasons === false || canThink === false ? "off" : null;
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { waitingAsTold } from "../models/http/retry-after.js";
 import { type Fault, ModelError } from "../models/model.js";
 
 /** Long enough for a load balancer to drop a dead server, and short enough to report one promptly. */
@@ -9,9 +10,10 @@ const PASSING: readonly Fault[] = ["unreachable", "busy", "broken_stream"];
 export async function withRetries<T>(attempt: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   for (const pause of PAUSES_MS) {
     try {
-      return await attempt();
+      return await waitingAsTold(attempt, { signal });
     } catch (error) {
       if (!(error instanceof ModelError && PASSING.includes(error.fault))) throw error;
+      if (error.retryAfterMs !== undefined) throw error;
     }
     await sleep(pause, undefined, { signal }).catch(() => signal?.throwIfAborted());
   }

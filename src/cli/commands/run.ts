@@ -3,10 +3,19 @@ import { DEFAULT_MODEL, measureRun, resolveRun } from "../../api/run.js";
 import { readConfig } from "../../config/config.js";
 import { clearanceOf } from "../../evals/gate/summary.js";
 import { gateReport } from "../../evals/gate/view.js";
+import type { CacheMode } from "../../runner/prompt-cache.js";
 import { SERVER_FAULTS } from "../../runner/runner.js";
 import { CLEARANCE_EXITS } from "../exit.js";
 import { type MeasureFlags, measuringCommand, showMeasured } from "../measure.js";
-import { addGroup, choicesOf, example, processOptions, settingOptions, suiteOptions } from "../options.js";
+import {
+  addGroup,
+  choicesOf,
+  example,
+  processOptions,
+  promptCacheOption,
+  settingOptions,
+  suiteOptions,
+} from "../options.js";
 import { names, positiveInteger } from "../parsers.js";
 import { hintAtRetrying } from "../resume.js";
 import { requireOption, type SuiteFlags } from "../suite.js";
@@ -15,6 +24,8 @@ import { terminal } from "../terminal.js";
 interface RunFlags extends MeasureFlags, SuiteFlags {
   only?: string[];
   repeat?: number;
+  promptCache?: CacheMode;
+  concurrency?: number;
   require?: string[];
   tuning?: string;
 }
@@ -40,6 +51,13 @@ addGroup(command, "Cases", [
   new Option("--tuning <file>", "a second pass with another system prompt, wording or settings"),
 ]);
 addGroup(command, "Generation", settingOptions());
+addGroup(command, "Timing", [
+  promptCacheOption(),
+  new Option(
+    "--concurrency <n>",
+    "cases at once, for a batching server; times then decide nothing (default: 1)",
+  ).argParser(positiveInteger),
+]);
 addGroup(command, "Memory", processOptions());
 
 async function run(flags: RunFlags): Promise<void> {

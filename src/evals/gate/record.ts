@@ -2,13 +2,14 @@ import { z } from "zod";
 import type { Case } from "../../cases/case.js";
 import { promptHash } from "../../cases/hashes.js";
 import { type JobRules, passRateOf } from "../../cases/job-rules.js";
-import { tuningSchema } from "../../cases/tuning.js";
+import { applyTuning, tuningSchema } from "../../cases/tuning.js";
 import type { Checker } from "../../checks/checker.js";
-import { settingsSchema } from "../../models/settings.js";
-import { headerSchema } from "../../records/header.js";
+import { isThinkingLevel, settingsSchema } from "../../models/settings.js";
+import { headerSchema, type RecordedSettings } from "../../records/header.js";
 import type { RecordKind, StoredRecord } from "../../records/record.js";
+import { CACHE_CLEARINGS, CACHE_MODES } from "../../runner/prompt-cache.js";
 import { type CaseResult, caseResultSchema } from "../../runner/result.js";
-import { CACHE_CLEARINGS } from "../../runner/runner.js";
+import type { RunnerOptions } from "../../runner/runner.js";
 import { groupBy } from "../../support/collections.js";
 import { sha256OfJson } from "../../support/hash.js";
 
@@ -35,6 +36,10 @@ const gateHeaderSchema = z.object({
   cases_hash: z.string(),
   load_ms: z.number(),
   prompt_cache: z.enum(CACHE_CLEARINGS),
+  /** How times were to be taken. Older records lack it; `timingOf` reads both. */
+  timing: z.enum([...CACHE_MODES, "concurrent"]).optional(),
+  /** How many cases ran at once, if more than one. */
+  concurrency: z.int().optional(),
   gpu_share: z.number().nullable(),
   /** The server's own figure for the model, which is not resident memory. */
   server_reported_mb: z.number().nullable(),
@@ -59,8 +64,41 @@ export const GATE_RECORD: RecordKind<GateHeader, CaseResult> = {
     "chosen settings": header.chosen_settings,
     tuning: header.tuning,
     "number of passes": header.repeat,
+    "way of timing": [header.timing ?? "cold", header.prompt_cache === "warm", header.concurrency ?? 1],
   }),
 };
+
+type PlannedTiming = NonNullable<GateHeader["timing"]>;
+
+export function plannedTiming({
+  promptCache = "cold",
+  concurrency = 1,
+}: Pick<RunnerOptions, "promptCache" | "concurrency">): PlannedTiming {
+  return concurrency > 1 ? "concurrent" : promptCache;
+}
+
+/** How a record's times were really taken. In a `cold_per_pass` run, a case could reuse the opening of the one before. */
+export function timingOf({
+  timing,
+  prompt_cache,
+}: GateHeader): PlannedTiming | "cold_per_pass" | "uncleared" {
+  if (timing === "warm" || timing === "concurrent") return timing;
+  if (prompt_cache === "not_cleared") return "uncleared";
+  return timing === undefined && prompt_cache === "reloaded" ? "cold_per_pass" : "cold";
+}
+
+/** The header has the thinking mode that the warm-up showed, but many models reason only about harder prompts. */
+export function settingsInForce({ header, results }: GateRecord): RecordedSettings {
+  const { settings, tuning } = header;
+  const telling = results.filter(
+    (result) =>
+      result.finish_reason !== null &&
+      (tuning ? applyTuning(result.case, tuning) : result.case).settings?.think === undefined,
+  );
+  if (telling.some(({ reasoning }) => reasoning.trim() !== ""))
+    return { ...settings, think: isThinkingLevel(settings.think) ? settings.think : "on" };
+  return settings;
+}
 
 /** The cases to run, and how they are judged. */
 export interface Selection {

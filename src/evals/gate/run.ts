@@ -1,17 +1,29 @@
 import type { Tuning } from "../../cases/tuning.js";
 import type { Subject } from "../../config/subject.js";
 import type { Model } from "../../models/model.js";
-import { headerFor } from "../../records/header.js";
+import { isThinkingLevel } from "../../models/settings.js";
+import { headerFor, type RecordedSettings } from "../../records/header.js";
 import type { RecordWriter } from "../../records/writer.js";
 import type { CaseResult } from "../../runner/result.js";
-import { Runner } from "../../runner/runner.js";
+import { Runner, type RunnerOptions } from "../../runner/runner.js";
 import { settingWarnings } from "../../runner/warm.js";
 import { rounded } from "../../stats/percentile.js";
+import { inPool } from "../../support/pool.js";
 import type { Control } from "../../support/progress.js";
-import { describeCases, type GateHeader, type GateRecord, type Selection } from "./record.js";
+import {
+  describeCases,
+  type GateHeader,
+  type GateRecord,
+  plannedTiming,
+  type Selection,
+  settingsInForce,
+} from "./record.js";
 import { summarizeRun } from "./summary.js";
 
-export interface GatePlan extends Pick<Subject, "settings" | "process">, Selection {
+export interface GatePlan
+  extends Pick<Subject, "settings" | "process">,
+    Pick<RunnerOptions, "promptCache" | "concurrency">,
+    Selection {
   repeat: number;
   tuning?: Tuning;
   /** Results of the same set-up from earlier runs, with which a new record starts. */
@@ -25,7 +37,7 @@ export async function runGate(
   writer: RecordWriter<GateHeader, CaseResult>,
   control: Control,
 ): Promise<GateRecord> {
-  const { cases, repeat, tuning } = plan;
+  const { cases, repeat, tuning, concurrency = 1 } = plan;
   const runner = new Runner(model, { ...plan, ...control });
   const start = await runner.startPass();
   writer.begin({
@@ -36,12 +48,21 @@ export async function runGate(
     ...describeCases(plan),
     load_ms: rounded(start.loadMs),
     prompt_cache: start.cache,
+    timing: plannedTiming(plan),
+    concurrency: concurrency > 1 ? concurrency : undefined,
     gpu_share: start.placement.gpuShare,
     server_reported_mb: rounded(start.placement.reportedMb),
   });
   for (const result of plan.reused ?? []) writer.append(result);
-  for (const text of settingWarnings(model, plan.settings, start))
-    control.onProgress?.({ type: "warning", text });
+  const warned = new Set<string>();
+  function warnOf(settings: RecordedSettings): void {
+    for (const text of settingWarnings(model, plan.settings, { ...start, settings })) {
+      if (!warned.has(text)) control.onProgress?.({ type: "warning", text });
+      warned.add(text);
+    }
+  }
+  // Whether a model thinks that did not in the warm-up is known only after the cases.
+  warnOf(start.reasons ? start.settings : { ...start.settings, think: null });
 
   const passes = Array.from({ length: repeat }, (_, index) => ({
     attempt: index + 1,
@@ -52,11 +73,23 @@ export async function runGate(
 
   for (const [index, { attempt, pending }] of passes.entries()) {
     if (index > 0) await runner.startPass();
-    for (const testCase of pending) {
+    await inPool(pending, concurrency, async (testCase) => {
       control.onProgress?.({ type: "advance", label: "Cases", done, total });
       writer.append(await runner.attempt(testCase, attempt, { tuning }));
       done += 1;
-    }
+    });
   }
-  return writer.finish(summarizeRun);
+  const record = writer.finish(summarizeRun);
+  const inForce = settingsInForce(record);
+  warnOf(inForce);
+  if (
+    isThinkingLevel(inForce.think) &&
+    !start.reasons &&
+    record.results.every(({ reasoning }) => reasoning === "")
+  )
+    control.onProgress?.({
+      type: "warning",
+      text: `Thinking was set ${inForce.think}, but no reply held any reasoning.`,
+    });
+  return record;
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { headerSchema } from "../../records/header.js";
 import type { RecordKind, StoredRecord } from "../../records/record.js";
+import { CACHE_CLEARINGS } from "../../runner/prompt-cache.js";
 import { caseResultSchema } from "../../runner/result.js";
-import { CACHE_CLEARINGS } from "../../runner/runner.js";
 
 export const GUARDRAILS = [
   "determinism_cold",

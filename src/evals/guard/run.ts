@@ -54,7 +54,7 @@ export async function runGuard(
   control: Control,
 ): Promise<GuardRecord> {
   const { guardrails, prompts, repeat } = plan;
-  const runner = new Runner(model, { ...plan, ...control });
+  const runner = new Runner(model, { ...plan, ...control, testsServer: true });
   const start = await runner.startPass();
   writer.begin({
     ...(await headerFor("guard", model, start.settings)),

@@ -60,10 +60,12 @@ export async function timeRequest(
   { start_ms, sent_ms }: Departure,
 ): Promise<RequestTiming> {
   const sentAt = performance.now();
-  const outcome = await generate(model, request, timeoutMs).catch((error: unknown) => {
-    if (error instanceof ModelError) return error;
-    throw error;
-  });
+  const outcome = await generate(model, request, { abandonAfterMs: timeoutMs, stops: "server" }).catch(
+    (error: unknown) => {
+      if (error instanceof ModelError) return error;
+      throw error;
+    },
+  );
   const reply = outcome instanceof ModelError ? undefined : outcome;
   const sinceDue = (ms: number | undefined): number | null =>
     ms === undefined ? null : rounded(sent_ms + ms);

@@ -1,40 +1,28 @@
 import { Template } from "@huggingface/jinja";
 import { messageOf } from "../../support/errors.js";
+import { withRoundedNumbers } from "../../support/json.js";
 import type { Message } from "../message.js";
-import { ModelError, type Request } from "../model.js";
+import { hasImages, ModelError, promptOf, type Request, unsupported } from "../model.js";
+import { JSON_CALLS, type JsonCall, THOUGHTS, type Thought } from "../reply/families.js";
+import { templateOptions } from "../settings.js";
 import { templateMessages } from "./messages.js";
 import { pinnedDate } from "./pinned-date.js";
-import type { Dialect } from "./protocol.js";
+import type { GenerateTask } from "./protocol.js";
 import type { WeightsFacts } from "./weights-file.js";
 
-/** Each is recognised by a `sign` in the template. Those that think unasked are `always`. */
-const THOUGHTS = [
-  { sign: "<think>", open: "<think>", close: "</think>" },
-  { sign: "<|channel>", open: "<|channel>thought", close: "<channel|>" },
-  {
-    sign: "<|channel|>analysis",
-    open: "<|channel|>analysis<|message|>",
-    close: "<|end|><|start|>assistant<|channel|>final<|message|>",
-    always: true,
-  },
-];
-
-const CALLS = [
-  { sign: /<tool_call>(\\n|\s)*\{\\?"name/, open: "<tool_call>", close: "</tool_call>" },
-  { sign: /"name": function name, "parameters"/, open: '{"name":', restore: '{"name":' },
-];
+type Prepared = Omit<GenerateTask, "settings" | "format" | "cold">;
 
 /** Renders the model's own template as transformers would: no system prompt of ours is added, and its date is pinned. */
 export class ChatTemplate {
   readonly #facts: WeightsFacts;
   readonly #source: string;
-  readonly #thought: (typeof THOUGHTS)[number] | undefined;
+  readonly #thought: Thought | undefined;
   #compiled: Template | undefined;
 
   constructor(facts: WeightsFacts) {
     this.#facts = facts;
     this.#source = facts.template ?? "";
-    this.#thought = THOUGHTS.find(({ sign }) => this.#source.includes(sign));
+    this.#thought = THOUGHTS.find(({ open, sign = open }) => this.#source.includes(sign));
   }
 
   get canThink(): boolean {
@@ -49,12 +37,12 @@ export class ChatTemplate {
       this.#compiled ??= new Template(this.#source.replaceAll(/\bstrftime_now\b/g, "pinned_date"));
       const { bos: bos_token, eos: eos_token } = this.#facts;
       return this.#compiled.render({
-        messages: templateMessages(messages),
+        messages: withRoundedNumbers(templateMessages(messages)),
         bos_token,
         eos_token,
         add_generation_prompt: true,
         pinned_date: pinnedDate,
-        ...variables,
+        ...withRoundedNumbers(variables),
       });
     } catch (error) {
       throw new ModelError(
@@ -65,20 +53,28 @@ export class ChatTemplate {
     }
   }
 
-  prepare({ input, settings, tools, format }: Request): { prompt: string; dialect: Dialect } {
-    if (typeof input === "string") return { prompt: input, dialect: {} };
+  prepare({ input, settings, tools, format }: Request): Prepared {
+    const plain = { asked: promptOf({ input }), openedWith: "", markers: [], calls: undefined };
+    if (typeof input === "string") return { ...plain, prompt: input };
+    if (hasImages({ input })) {
+      throw new ModelError(
+        "rejected",
+        "The embedded engine cannot take images.",
+        "Serve the model with Ollama, or with llama-server and --mmproj.",
+      );
+    }
     // A grammar holds from the first token, which leaves no room to think.
     const think = format ? "off" : settings.think;
-    const call = tools?.length ? this.#callSyntax() : undefined;
+    const calls = tools?.length ? this.#callSyntax() : undefined;
     let prompt = this.render(input, {
-      ...(call && { tools: tools?.map((tool) => ({ type: "function", function: tool })) }),
-      ...(think !== "default" && { enable_thinking: think === "on" }),
+      ...(calls && { tools: tools?.map((tool) => ({ type: "function", function: tool })) }),
+      ...templateOptions({ ...settings, think }),
     });
-    const thought = this.#thought;
-    if (!thought) return { prompt, dialect: { call } };
-    if (think === "off" && thought.always) prompt += thought.open;
-    if (think === "off" && this.#opensThought(prompt)) prompt += thought.close;
-    return { prompt, dialect: { call, thought: { ...thought, openedByPrompt: this.#opensThought(prompt) } } };
+    const { open = "", close = "", always } = this.#thought ?? {};
+    if (think === "off" && always) prompt += open;
+    if (think === "off" && this.#opensThought(prompt)) prompt += close;
+    const markers = [open, close, ...(calls?.markers ?? [])];
+    return { ...plain, prompt, calls, markers, openedWith: this.#opensThought(prompt) ? open : "" };
   }
 
   #opensThought(prompt: string): boolean {
@@ -86,8 +82,8 @@ export class ChatTemplate {
   }
 
   /** A call that went unrecognised would be graded as the model's failure, so it is refused instead. */
-  #callSyntax(): Dialect["call"] {
-    const call = CALLS.find(({ sign }) => sign.test(this.#source));
+  #callSyntax(): JsonCall {
+    const call = JSON_CALLS.find(({ sign }) => sign.test(this.#source));
     if (call) return call;
     throw this.#source.includes("tools")
       ? new ModelError(
@@ -95,8 +91,8 @@ export class ChatTemplate {
           "The embedded engine cannot read this model's tool calls.",
           "Serve the model with llama-server or Ollama.",
         )
-      : new ModelError(
-          "rejected",
+      : unsupported(
+          "tools",
           "The model's chat template does not support tools.",
           "Use a model that was trained to call tools.",
         );

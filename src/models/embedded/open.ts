@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { sha256 } from "../../support/hash.js";
+import { withRoundedNumbers } from "../../support/json.js";
 import type { Control } from "../../support/progress.js";
 import type { Model } from "../model.js";
 import type { Settings } from "../settings.js";
@@ -36,6 +37,7 @@ export async function openEmbedded(name: string, options: { threads?: number } &
     weightsPath: path,
     threads,
     coldCache: "switch",
+    stopsAnswerOnly: true,
 
     load: async (settings, control) => {
       loaded = await engine.ask({ name: "load", setup: setupFor(settings), input: null }, control?.signal);
@@ -47,10 +49,10 @@ export async function openEmbedded(name: string, options: { threads?: number } &
     },
     stream: async function* (request) {
       const { settings, format, cold = false, signal } = request;
-      const input = { ...template.prepare(request), settings, format, cold };
+      const input = { ...template.prepare(request), settings, format: withRoundedNumbers(format), cold };
       yield* engine.stream({ name: "generate", setup: setupFor(settings), input }, signal);
     },
-    renderChat: async ({ input, settings }) => template.prepare({ input, settings }).prompt,
+    renderChat: async (request) => template.prepare(request).prompt,
     likelihoods: () => engineLikelihoods(new EngineScorer(engine, path, threads)),
     placement: async () => {
       const held = engine.pid === null ? undefined : loaded;

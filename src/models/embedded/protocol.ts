@@ -1,6 +1,7 @@
 import type { TokenLimits } from "../likelihood/over-tokens.js";
 import type { TokenScore, TopList } from "../likelihood/source.js";
 import type { Chunk, Fault, Request } from "../model.js";
+import type { JsonCall } from "../reply/families.js";
 import type { Settings } from "../settings.js";
 
 /** What the child must have loaded. It reloads when a task names another setup. */
@@ -12,17 +13,16 @@ export interface Setup {
   purpose: "generate" | "score";
 }
 
-/** How a model marks the parts of its reply that are not the answer. */
-export interface Dialect {
-  thought?: { open: string; close: string; openedByPrompt: boolean };
-  /** `restore` is the part of the opening marker that belongs to the call's JSON. */
-  call?: { open: string; close?: string; restore?: string };
-}
-
 export interface GenerateTask {
   prompt: string;
   settings: Settings;
-  dialect: Dialect;
+  /** The text of the messages, which shows whether the answer may be about a marker. */
+  asked: string;
+  /** The marker with which the prompt has opened a thought. It is put back before the reply. */
+  openedWith: string;
+  /** The special tokens that are part of these are shown; the others are not text. */
+  markers: string[];
+  calls: JsonCall | undefined;
   format: Request["format"];
   cold: boolean;
 }

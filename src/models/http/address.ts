@@ -4,6 +4,9 @@ import { InputError } from "../../support/errors.js";
 const OLLAMA_PORT = 11434;
 export const DEFAULT_HOST = `http://127.0.0.1:${OLLAMA_PORT}`;
 
+/** People paste the address of a route from their app. */
+const ROUTE = /(?:\/chat)?\/completions$|(?<=\/v\d+)\/models$|\/api\/(?:chat|generate|tags)$/;
+
 export interface Address {
   /** Safe to show and store: no credentials, no trailing slash, no `/v1`. */
   base: string;
@@ -27,7 +30,12 @@ export function parseAddress(typed: string): Address {
   if (url.hostname === "0.0.0.0") url.hostname = "127.0.0.1";
   if (url.hostname === "[::]") url.hostname = "[::1]";
   return {
-    base: url.origin + url.pathname.replace(/(\/v1)?\/*$/, ""),
+    base: url.origin + url.pathname.replace(/\/+$/, "").replace(ROUTE, "").replace(/\/v1$/, ""),
     credentials: url.username || url.password ? percentDecode(`${url.username}:${url.password}`) : undefined,
   };
+}
+
+/** An address that ends in a version of its own, such as `/v3` or `/v1beta/openai`, has the OpenAI routes there. */
+export function urlOf(base: string, path: string): string {
+  return base + (/[^/]\/v\d+\w*(?:\/openai)?$/.test(base) ? path.replace(/^\/v1\//, "/") : path);
 }

@@ -1,12 +1,22 @@
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import type { z } from "zod";
-import { codeOf, messageOf } from "../../support/errors.js";
-import { parseJson } from "../../support/json.js";
+import { defined } from "../../support/collections.js";
+import { isObject, parseJson, stringifyJson } from "../../support/json.js";
 import { LIMITS, MEBIBYTE } from "../../support/limits.js";
-import { ModelError } from "../model.js";
-import type { Address } from "./address.js";
-import { CHECK_THE_LOG, describeBody, errorMessageIn, isContextOverflow, statusError } from "./faults.js";
+import { type Finish, ModelError } from "../model.js";
+import { reasonOf } from "../reply/ending.js";
+import { type Address, urlOf } from "./address.js";
+import {
+  CHECK_THE_LOG,
+  connectionError,
+  describeBody,
+  errorMessageIn,
+  HttpError,
+  reportedError,
+} from "./faults.js";
+import { retryAfterMs, waitingAsTold } from "./retry-after.js";
+import { masker } from "./secrets.js";
 
 export const DEFAULT_STALL_SECONDS = 1800;
 
@@ -36,7 +46,7 @@ export class HttpClient {
   readonly #transport: typeof http | typeof https;
   readonly #agent: http.Agent;
   readonly #headers: Record<string, string> = { "content-type": "application/json" };
-  readonly #secrets: string[];
+  readonly #mask: (text: string) => string;
   readonly #stallSeconds: number;
 
   constructor({ base, credentials }: Address, { apiKey, stallSeconds }: ClientOptions = {}) {
@@ -48,13 +58,17 @@ export class HttpClient {
     if (basic || apiKey) this.#headers.authorization = basic ? `Basic ${basic}` : `Bearer ${apiKey}`;
     // A token may stand alone, as the user's name.
     const password = credentials?.replace(/:$/, "").replace(/^[^:]*:/, "");
-    this.#secrets = [apiKey, basic, password].filter((secret): secret is string => Boolean(secret));
+    this.#mask = masker([apiKey, basic, password].filter((secret): secret is string => Boolean(secret)));
   }
 
-  async json<T>(path: string, schema: z.ZodType<T>, call: Call = {}): Promise<T> {
-    let text = "";
-    for await (const piece of this.stream(path, call)) text += piece;
-    return this.parse(text, schema);
+  /** Nothing times these calls, so a busy server is waited for. */
+  json<T>(path: string, schema: z.ZodType<T>, call: Call = {}): Promise<T> {
+    const ask = async (): Promise<T> => {
+      let text = "";
+      for await (const piece of this.stream(path, call)) text += piece;
+      return this.parse(text, schema);
+    };
+    return waitingAsTold(ask, { signal: call.signal }, call.stallSeconds ?? this.#stallSeconds);
   }
 
   /** The reply as it arrives. Leaving the loop early disconnects, which frees the server's slot. */
@@ -64,26 +78,53 @@ export class HttpClient {
     if (status < 300) return yield* this.#read(response, call.signal);
     let body = "";
     for await (const piece of this.#read(response, call.signal)) body += piece;
-    throw statusError(this.host, status, body, this.#describe(body));
+    throw new HttpError({
+      host: this.host,
+      url: urlOf(this.host, path),
+      sent: isObject(call.body) ? Object.keys(defined(call.body)) : [],
+      hasKey: this.#headers.authorization !== undefined,
+      status,
+      retryAfterMs: retryAfterMs(response.headers["retry-after"]),
+      body,
+      detail: this.describe(body),
+    });
   }
 
   /** One JSON message from the server. An error object is thrown, whatever the status was. */
-  parse<T>(text: string, schema: z.ZodType<T>): T {
-    const value = parseJson(text);
-    const error = /"(error|detail)"/.test(text) ? errorMessageIn(value) : undefined;
-    if (error !== undefined) {
-      const fault = isContextOverflow(error) ? "context_overflow" : "broken_stream";
-      throw new ModelError(fault, `${this.host} reported an error: ${this.#describe(error)}`, CHECK_THE_LOG);
-    }
+  parse<T>(text: string, schema: z.ZodType<T>, read = parseJson): T {
+    const value = read(text);
+    if (/"(error|detail)"/.test(text) && errorMessageIn(value) !== undefined) throw this.reported(text);
     const parsed = schema.safeParse(value);
     if (parsed.success) return parsed.data;
     throw this.unexpected(text);
   }
 
+  /** An error that the server sent in place of a message. */
+  reported(text: string): ModelError {
+    return reportedError(this.host, errorMessageIn(parseJson(text)) ?? text, this.describe(text));
+  }
+
+  /** Throws unless the server's word for how a reply ended is one that leaves something to grade. */
+  endingOf(word: string): Finish["reason"] {
+    const reason = reasonOf(word);
+    if (reason) return reason;
+    const how = word === "" ? "without saying why" : `with "${this.describe(word)}"`;
+    throw new ModelError(
+      "broken_stream",
+      `${this.host} ended the reply ${how}, so it may be unfinished.`,
+      CHECK_THE_LOG,
+    );
+  }
+
+  /** What may be shown of a text from the server, some of which quote a rejected key. */
+  describe(text: string): string {
+    return describeBody(text, this.#mask);
+  }
+
   unexpected(text: string): ModelError {
     return new ModelError(
       "broken_stream",
-      `${this.host} sent something that is not a model's reply: ${this.#describe(text)}`,
+      `${this.host} sent something that is not a model's reply: ${this.describe(text)}`,
       "Check the address, and any proxy in between.",
     );
   }
@@ -107,7 +148,7 @@ export class HttpClient {
         signal,
         timeout: stallSeconds * 1000,
       };
-      const request = this.#transport.request(this.host + path, options, (incoming) => {
+      const request = this.#transport.request(urlOf(this.host, path), options, (incoming) => {
         response = incoming;
         // llama-server drops the connection after a stream, unannounced, and the next request would race that.
         if (incoming.headers.server === "llama.cpp") request.shouldKeepAlive = false;
@@ -115,7 +156,7 @@ export class HttpClient {
       });
       request.on("timeout", () => (response ?? request).destroy(this.#stalled(stallSeconds)));
       request.on("error", (error) => reject(signal?.aborted ? signal.reason : this.#unreachable(error)));
-      request.end(body === undefined ? undefined : JSON.stringify(body));
+      request.end(body === undefined ? undefined : stringifyJson(body));
     });
   }
 
@@ -155,17 +196,6 @@ export class HttpClient {
   }
 
   #unreachable(error: Error): ModelError {
-    if (error instanceof ModelError) return error;
-    return new ModelError(
-      "unreachable",
-      `Cannot reach ${this.host} (${codeOf(error) ?? messageOf(error)}).`,
-      "Start the server (for Ollama: ollama serve), or give its address with --host.",
-    );
-  }
-
-  /** Some servers quote a rejected key in their error, in JSON that escapes parts of it. */
-  #describe(text: string): string {
-    const plain = JSON.stringify(parseJson(text)) ?? text;
-    return describeBody(this.#secrets.reduce((safe, secret) => safe.replaceAll(secret, "***"), plain));
+    return error instanceof ModelError ? error : connectionError(this.host, error);
   }
 }

@@ -10,6 +10,7 @@ import type { LikelihoodSource } from "../likelihood/source.js";
 import type { Message } from "../message.js";
 import {
   type Chunk,
+  hasImages,
   type Loaded,
   type Model,
   ModelError,
@@ -17,9 +18,10 @@ import {
   type Placement,
   type Request,
   type ServerIdentity,
+  unsupported,
 } from "../model.js";
 import { IDENTITY_CALL } from "../replaced-weights.js";
-import type { Settings } from "../settings.js";
+import { type Settings, withoutOmitted } from "../settings.js";
 import {
   blobPathOf,
   type InstalledModel,
@@ -51,7 +53,7 @@ export class OllamaModel implements Model {
   readonly server: ServerIdentity;
   readonly weightsPath: string | null;
   readonly threads: number | undefined;
-  readonly coldCache = "reload";
+  readonly coldCache: "reload" | "displace";
   readonly #client: HttpClient;
   readonly #facts: OllamaFacts;
   #manifest: string | undefined;
@@ -64,6 +66,8 @@ export class OllamaModel implements Model {
     this.#canThink = details.capabilities?.includes("thinking") ?? null;
     this.weightsPath = blobPathOf(details);
     this.threads = facts.threads;
+    // From 0.30, and for MLX models, Ollama keeps earlier prompts beside the latest.
+    this.coldCache = /^0\.[12]?\d\./.test(version) && !this.#isMlx() ? "displace" : "reload";
     this.server = { kind: "ollama", version, host: client.host };
     this.identity = identifyOllama(name, installed, details);
     this.#manifest = installed.digest;
@@ -75,10 +79,23 @@ export class OllamaModel implements Model {
       signal,
     });
     const context = (await this.#running())?.context_length ?? null;
-    return { context, canThink: this.#canThink, hasChatTemplate: this.identity.template_hash !== null };
+    return {
+      context,
+      canThink: this.#canThink,
+      hasChatTemplate: this.identity.template_hash !== null,
+      mayIgnoreFormat: this.#isMlx(),
+    };
   }
 
   async *stream({ input, settings, tools, format, signal }: Request): AsyncGenerator<Chunk> {
+    // Ollama refuses tools that a model cannot take, but it would drop the images without a word.
+    if (hasImages({ input }) && this.#facts.details.capabilities?.includes("vision") === false) {
+      throw unsupported(
+        "images",
+        `Ollama shows no vision among the capabilities of ${this.identity.served}.`,
+        "Use a vision model, imported with its projector.",
+      );
+    }
     const isRaw = typeof input === "string";
     const body = {
       ...this.#body(settings),
@@ -102,11 +119,17 @@ export class OllamaModel implements Model {
     }
   }
 
-  async renderChat({ input, settings, signal }: Request & { input: readonly Message[] }): Promise<string> {
+  async renderChat({
+    input,
+    settings,
+    tools,
+    signal,
+  }: Request & { input: readonly Message[] }): Promise<string> {
     const body = {
       ...this.#body(settings),
       messages: ollamaMessages(input),
       think: this.#think(settings),
+      tools: tools?.map((tool) => ({ type: "function", function: tool })),
       stream: false,
       _debug_render_only: true,
     };
@@ -159,8 +182,15 @@ export class OllamaModel implements Model {
   }
 
   /** Asking a model to think that cannot is an error. */
-  #think({ think }: Settings): boolean | undefined {
-    return think === "default" ? undefined : think === "on" && this.#canThink !== false;
+  #think({ think }: Settings): boolean | string | undefined {
+    if (think === "default") return undefined;
+    if (think === "off") return false;
+    return this.#canThink !== false && (think === "on" || think);
+  }
+
+  /** Only GGUF models have a weights file. */
+  #isMlx(): boolean {
+    return this.weightsPath === null;
   }
 
   /** The same for loading and asking, since a difference in these makes Ollama load the model again. */
@@ -171,7 +201,7 @@ export class OllamaModel implements Model {
       shift: false,
       // A server set to unload at once would otherwise charge a load to every request.
       keep_alive: "5m",
-      options: {
+      options: withoutOmitted(settings, {
         temperature: settings.temperature,
         seed: settings.seed,
         top_p: settings.top_p,
@@ -185,7 +215,7 @@ export class OllamaModel implements Model {
         num_thread: this.#facts.threads,
         // A request's list replaces the model's own, which holds its end-of-turn markers.
         stop: settings.stop.length > 0 ? [...ownStops(this.#facts.details), ...settings.stop] : undefined,
-      },
+      }),
     };
   }
 

@@ -3,29 +3,30 @@ import type { JsonObject } from "../../support/json.js";
 import { splitLines } from "../../support/lines.js";
 import type { HttpClient } from "../http/client.js";
 import { type Chunk, type Finish, ModelError } from "../model.js";
+import { parseMessage, wholeCalls } from "../reply/calls.js";
+import { optional } from "../reply/fields.js";
+
+const text = optional(z.string());
+const number = optional(z.number());
 
 const lineSchema = z.object({
-  response: z.string().optional(),
-  thinking: z.string().optional(),
+  response: z.string().nullish(),
+  thinking: text,
   message: z
-    .object({
-      content: z.string().optional(),
-      thinking: z.string().optional(),
-      tool_calls: z
-        .array(z.object({ function: z.object({ name: z.string(), arguments: z.unknown() }) }))
-        .nullish(),
-    })
-    .optional(),
-  done: z.boolean(),
-  done_reason: z.string().optional(),
-  prompt_eval_count: z.number().optional(),
-  eval_count: z.number().optional(),
-  load_duration: z.number().optional(),
+    .object({ content: z.string().nullish(), thinking: text, tool_calls: z.array(z.unknown()).nullish() })
+    .nullish(),
+  done: optional(z.boolean()),
+  done_reason: text,
+  prompt_eval_count: number,
+  eval_count: number,
+  eval_duration: number,
+  load_duration: number,
 });
 
 /** After this many identical chunks Ollama ends the reply, with no error and no final message. */
 const LOOP_CUT_OFF = 30;
 const LOOPED: Finish = { type: "finish", reason: "repetition", promptTokens: null, outputTokens: null };
+const NANOSECONDS_IN_A_MS = 1e6;
 
 export async function* streamOllama(
   client: HttpClient,
@@ -33,22 +34,19 @@ export async function* streamOllama(
   body: JsonObject,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<Chunk> {
-  let calledTool = false;
   let last = { text: "", times: 0 };
 
   try {
-    for await (const text of splitLines(client.stream(path, { body, signal }))) {
+    for await (const text of splitLines(withoutBlankLines(client.stream(path, { body, signal })))) {
       if (text.trim() === "") continue;
-      const line = client.parse(text, lineSchema);
+      const line = client.parse(text, lineSchema, parseMessage);
       const reasoning = line.message?.thinking ?? line.thinking ?? "";
       const answer = line.message?.content ?? line.response ?? "";
       if (reasoning) yield { type: "reasoning", text: reasoning };
       if (answer) yield { type: "answer", text: answer };
-      for (const { function: call } of line.message?.tool_calls ?? []) {
-        calledTool = true;
-        yield { type: "tool_call", call: { name: call.name, arguments: call.arguments ?? {} } };
-      }
-      if (line.done) return yield finishOf(line, calledTool);
+      for (const call of wholeCalls(line.message?.tool_calls ?? [])) yield { type: "tool_call", call };
+      if (line.done) return yield finishOf(client, line);
+      if (reasoning + answer === "") continue;
       const token = (reasoning + answer).trim();
       last = { text: token, times: token === last.text ? last.times + 1 : 1 };
     }
@@ -61,13 +59,20 @@ export async function* streamOllama(
   yield LOOPED;
 }
 
-function finishOf(line: z.infer<typeof lineSchema>, calledTool: boolean): Finish {
-  const stopped = calledTool ? "tool_calls" : "stop";
+/** No limit counts blank lines, so a flood of them must cost no more than its bytes. */
+async function* withoutBlankLines(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+  for await (const piece of pieces) yield piece.replace(/\n\s+/g, "\n");
+}
+
+function finishOf(client: HttpClient, line: z.infer<typeof lineSchema>): Finish {
+  // Early versions give no reason, but they count the tokens of a reply that came to its end.
+  const ending = line.done_reason ?? (line.eval_count ? "stop" : "");
   return {
     type: "finish",
-    reason: line.done_reason === "length" ? "length" : stopped,
+    reason: client.endingOf(ending),
     promptTokens: line.prompt_eval_count ?? null,
     outputTokens: line.eval_count ?? null,
-    loadMs: (line.load_duration ?? 0) / 1e6,
+    loadMs: (line.load_duration ?? 0) / NANOSECONDS_IN_A_MS,
+    generatingMs: line.eval_duration && line.eval_duration / NANOSECONDS_IN_A_MS,
   };
 }

@@ -1,38 +1,41 @@
-import { createParser } from "eventsource-parser";
 import { z } from "zod";
-import { type JsonObject, parseJson } from "../../support/json.js";
+import { isObject, type JsonObject } from "../../support/json.js";
 import type { HttpClient } from "../http/client.js";
-import { type Chunk, type Finish, ModelError, type Request } from "../model.js";
-import { openAiMessages } from "./messages.js";
+import { HttpError } from "../http/faults.js";
+import type { Chunk, Request } from "../model.js";
+import { CallJoiner, parseMessage } from "../reply/calls.js";
+import { optional } from "../reply/fields.js";
+import { assertAnsweredBy } from "./answering-model.js";
+import { messagesIn } from "./events.js";
+import { bodyOf } from "./request.js";
 
-const text = z.string().nullish();
+export { templateOptions } from "../settings.js";
+
+const text = optional(z.string());
+const number = optional(z.number());
+
+const deltaSchema = z.object({
+  content: z.union([z.string(), z.array(z.unknown())]).nullish(),
+  reasoning: text,
+  reasoning_content: text,
+  tool_calls: z.array(z.unknown()).nullish(),
+});
 
 const eventSchema = z.object({
-  choices: z.array(
-    z.object({
-      text,
-      finish_reason: text,
-      delta: z
-        .object({
-          content: text,
-          reasoning: text,
-          reasoning_content: text,
-          tool_calls: z
-            .array(
-              z.object({
-                index: z.int().optional(),
-                function: z.object({ name: text, arguments: text }).nullish(),
-              }),
-            )
-            .nullish(),
-        })
-        .nullish(),
-    }),
-  ),
-  usage: z.object({ prompt_tokens: z.number().nullish(), completion_tokens: z.number().nullish() }).nullish(),
+  model: text,
+  choices: z
+    .array(
+      z.object({ text, finish_reason: text, delta: deltaSchema.nullish(), message: deltaSchema.nullish() }),
+    )
+    .nullish(),
+  usage: optional(z.object({ prompt_tokens: number, completion_tokens: number })),
+  timings: optional(z.object({ predicted_ms: number })),
 });
 
 type StreamEvent = z.infer<typeof eventSchema>;
+
+/** Servers that have refused the `reasoning_effort` that stands for on or off. The template's switch remains. */
+const refusesEffort = new WeakSet<HttpClient>();
 
 /** Streams from the OpenAI routes. `extra` holds what only one kind of server understands. */
 export async function* streamOpenAi(
@@ -40,94 +43,66 @@ export async function* streamOpenAi(
   request: Request,
   extra: JsonObject,
 ): AsyncGenerator<Chunk> {
-  const path = typeof request.input === "string" ? "/v1/completions" : "/v1/chat/completions";
-  const calls = new Map<number, { name: string; json: string }>();
-  let reason: string | undefined;
-  let usage: StreamEvent["usage"];
+  const isSwitch = request.settings.think === "on" || request.settings.think === "off";
+  if (!isSwitch || !refusesEffort.has(client)) {
+    try {
+      return yield* chunksOf(client, request, bodyOf(request, extra));
+    } catch (error) {
+      if (!(isSwitch && error instanceof HttpError && error.refusedFields.includes("reasoning_effort")))
+        throw error;
+      refusesEffort.add(client);
+    }
+  }
+  yield* chunksOf(client, request, bodyOf(request, { ...extra, reasoning_effort: undefined }));
+}
 
-  for await (const event of events(client, path, { ...bodyOf(request), ...extra }, request.signal)) {
-    const [choice] = event.choices;
-    const reasoning = choice?.delta?.reasoning_content || choice?.delta?.reasoning;
-    const answer = choice?.delta?.content || choice?.text;
+async function* chunksOf(
+  client: HttpClient,
+  { input, signal }: Request,
+  body: JsonObject,
+): AsyncGenerator<Chunk> {
+  const path = typeof input === "string" ? "/v1/completions" : "/v1/chat/completions";
+  const calls = new CallJoiner();
+  let ending: string | undefined;
+  let { model, usage, timings }: StreamEvent = {};
+
+  for await (const message of messagesIn(client, client.stream(path, { body, signal }))) {
+    const event = client.parse(message, eventSchema, parseMessage);
+    if (event.model && event.model !== model && typeof body.model === "string")
+      await assertAnsweredBy(client, body.model, event.model);
+    const choice = event.choices?.[0];
+    const delta = choice?.delta ?? choice?.message;
+    const reasoning = delta?.reasoning_content || delta?.reasoning;
     if (reasoning) yield { type: "reasoning", text: reasoning };
-    if (answer) yield { type: "answer", text: answer };
-    for (const { index = calls.size, function: part } of choice?.delta?.tool_calls ?? []) {
-      const call = calls.get(index);
-      calls.set(index, {
-        name: call?.name || (part?.name ?? ""),
-        json: (call?.json ?? "") + (part?.arguments ?? ""),
-      });
+    yield* partsOf(delta?.content || choice?.text, "answer");
+    if (delta?.tool_calls?.length) {
+      calls.add(delta.tool_calls);
       yield { type: "activity" };
     }
-    reason = choice?.finish_reason || reason;
+    ending = choice?.finish_reason || ending;
+    model = event.model ?? model;
     usage = event.usage ?? usage;
+    timings = event.timings ?? timings;
   }
 
-  if (!reason) throw client.endedEarly();
-  for (const { name, json } of calls.values()) {
-    yield { type: "tool_call", call: { name, arguments: parseJson(json || "{}") ?? json } };
-  }
+  if (!ending) throw client.endedEarly();
+  const reason = client.endingOf(ending);
+  for (const call of calls.calls()) yield { type: "tool_call", call };
   yield {
     type: "finish",
-    reason: finishReason(reason, client.host),
+    reason,
     promptTokens: usage?.prompt_tokens ?? null,
     outputTokens: usage?.completion_tokens ?? null,
+    generatingMs: timings?.predicted_ms,
   };
 }
 
-export function templateOptions({ think }: Request["settings"]): JsonObject | undefined {
-  return think === "default" ? undefined : { enable_thinking: think === "on" };
-}
-
-function bodyOf({ input, settings, tools, format }: Request): JsonObject {
-  return {
-    ...(typeof input === "string" ? { prompt: input } : { messages: openAiMessages(input) }),
-    stream: true,
-    stream_options: { include_usage: true },
-    temperature: settings.temperature,
-    seed: settings.seed,
-    top_p: settings.top_p,
-    top_k: settings.top_k,
-    min_p: 0,
-    repeat_penalty: settings.repeat_penalty,
-    max_tokens: settings.max_tokens,
-    stop: settings.stop.length > 0 ? settings.stop : undefined,
-    chat_template_kwargs: templateOptions(settings),
-    tools: tools?.map((tool) => ({ type: "function", function: tool })),
-    // llama-server ignores `json_object`, and LM Studio refuses it; both honour a schema.
-    response_format: format && {
-      type: "json_schema",
-      json_schema: { name: "answer", schema: format === "json" ? { type: "object" } : format },
-    },
-  };
-}
-
-async function* events(
-  client: HttpClient,
-  path: string,
-  body: JsonObject,
-  signal: AbortSignal | undefined,
-): AsyncGenerator<StreamEvent> {
-  const messages: string[] = [];
-  const parser = createParser({ onEvent: ({ data }) => messages.push(data) });
-  let beforeAnyEvent: string | null = "";
-  for await (const piece of client.stream(path, { body, signal })) {
-    parser.feed(piece);
-    beforeAnyEvent = messages.length > 0 || beforeAnyEvent === null ? null : beforeAnyEvent + piece;
-    for (const data of messages.splice(0)) {
-      if (data === "[DONE]") return;
-      yield client.parse(data, eventSchema);
-    }
-  }
-  if (beforeAnyEvent) throw client.unexpected(beforeAnyEvent);
-}
-
-function finishReason(reason: string, host: string): Finish["reason"] {
-  if (reason === "length" || reason === "tool_calls" || reason === "repetition") return reason;
-  if (!["abort", "error", "content_filter"].includes(reason)) return "stop";
-  throw new ModelError(
-    "broken_stream",
-    `${host} ended the reply with "${reason}".`,
-    "Look at the server's log.",
-  );
+/** Content is text or a list of parts. A part of type `thinking` holds either again. */
+function partsOf(content: unknown, type: "answer" | "reasoning"): Chunk[] {
+  if (typeof content === "string") return content === "" ? [] : [{ type, text: content }];
+  return (Array.isArray(content) ? content.filter(isObject) : []).flatMap((part) => {
+    const isThought = /^(thinking|reasoning)/.test(String(part.type));
+    if (isThought && type === "answer") return partsOf(part.thinking ?? part.text, "reasoning");
+    return typeof part.text === "string" ? partsOf(part.text, type) : [];
+  });
 }

@@ -1,8 +1,8 @@
 import { LlamaGrammarEvaluationState, type SequenceEvaluateOptions, type Token } from "node-llama-cpp";
 import type { Chunk, Finish } from "../../model.js";
+import { completesStop, hasReachedStop } from "../../reply/stops.js";
 import type { GenerateTask } from "../protocol.js";
 import { grammarFor } from "./grammar.js";
-import { ReplyReader } from "./reply.js";
 import type { Session } from "./session.js";
 import { tokenBytes } from "./token-bytes.js";
 
@@ -28,7 +28,8 @@ export async function* generate(
   }
   signal.throwIfAborted();
 
-  const reply = new ReplyReader(task.dialect, task.settings.stop);
+  const { stop } = task.settings;
+  let written = "";
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   let reason: Finish["reason"] = "stop";
   for await (const token of sequence.evaluate(last, options)) {
@@ -36,19 +37,23 @@ export async function* generate(
     history.push(token);
     if (model.isEogToken(token)) break;
     const text = decoder.decode(tokenBytes(model, token), { stream: true });
-    const hidden = model.getTokenAttributes(token).control && !reply.isPartOfMarker(text);
-    const chunks = reply.read(hidden ? "" : text);
-    yield* chunks.length > 0 ? chunks : [{ type: "activity" } as const];
-    if (reply.stopped) break;
+    const isShown =
+      !model.getTokenAttributes(token).control || task.markers.some((each) => each.includes(text));
+    // The line break keeps the marker from being read as the subject of a sentence.
+    const opening = written === "" && task.openedWith ? `${task.openedWith}\n` : "";
+    const piece = opening + (isShown ? text : "");
+    written += piece;
+    yield piece === "" ? { type: "activity" } : { type: "answer", text: piece };
+    if (completesStop(written, piece, stop) && hasReachedStop(written, task.asked, stop)) break;
     if (history.length - prompt.length === budget) {
       reason = "length";
       break;
     }
   }
-  yield* reply.end();
   yield {
     type: "finish",
-    reason: reason === "stop" && reply.calledTools ? "tool_calls" : reason,
+    reason,
+    unparsed: { calls: task.calls },
     promptTokens: prompt.length,
     outputTokens: history.length - prompt.length,
   };

@@ -1,0 +1,86 @@
+import { parseJson } from "../../support/json.js";
+import { THOUGHTS, type Thought } from "./families.js";
+import { around, isInSentence, isQuoted, literal, type Span, spansOf } from "./markers.js";
+
+interface Markers extends Thought {
+  opening: RegExp;
+  closing: RegExp;
+}
+
+interface Block {
+  reasoning: string;
+  /** Where the text after it begins. */
+  end: number;
+}
+
+const MARKERS: Markers[] = THOUGHTS.map((thought) => ({
+  ...thought,
+  opening: new RegExp(`^\\s*(?:${thought.forms?.open.source ?? literal(thought.open)})`),
+  closing: new RegExp(thought.forms?.close.source ?? literal(thought.close), "g"),
+}));
+
+/** Most replies hold no marker, and one search shows it. */
+const ANY_MARKER = new RegExp(
+  MARKERS.flatMap(({ opening, closing }) => [opening.source, closing.source]).join("|"),
+);
+
+/**
+ * Finds reasoning that came inside the text, in any family's markers. An answer that only talks about a marker
+ * stays whole, and a `prompt` that names the marker is a sign of that.
+ */
+export function splitReasoning(text: string, prompt = ""): { reasoning: string; answerStart: number } {
+  if (!ANY_MARKER.test(text)) return { reasoning: "", answerStart: 0 };
+  const parts: string[] = [];
+  let answerStart = 0;
+  for (const markers of MARKERS) {
+    const isNamed = prompt.includes(markers.open) || prompt.includes(markers.close);
+    if (isNamed && markers.everyday) continue;
+    const block = thoughtIn(text.slice(answerStart), markers, isNamed);
+    if (!block) continue;
+    parts.push(block.reasoning.trim());
+    answerStart += block.end;
+    while (text[answerStart] === "\n") answerStart += 1;
+  }
+  return { reasoning: parts.filter(Boolean).join("\n"), answerStart };
+}
+
+function thoughtIn(text: string, markers: Markers, isNamed: boolean): Block | undefined {
+  const opening = markers.opening.exec(text)?.[0];
+  const start = opening?.length ?? 0;
+  const closings = [...spansOf(markers.closing, text)];
+  const last = lastClosing(text, closings, markers, { isOpen: opening !== undefined, isNamed });
+  if (last) return { reasoning: text.slice(start, last.start), end: last.end };
+  if (opening === undefined) return undefined;
+
+  if (isNamed && /^(?: \p{Ll}|[,.]|$)/u.test(text.slice(start, start + 2))) return undefined;
+  // A thought that never closes leaves no answer.
+  const [first = { start: text.length, end: text.length }] = closings;
+  return { reasoning: text.slice(start, first.start), end: first.end };
+}
+
+/** Some templates open the thought in the prompt, so a reply may only close it. A model may also close it twice. */
+function lastClosing(
+  text: string,
+  closings: readonly Span[],
+  { open, everyday, forms }: Markers,
+  { isOpen, isNamed }: { isOpen: boolean; isNamed: boolean },
+): Span | undefined {
+  let last: Span | undefined;
+  for (const span of closings) {
+    if (isQuoted(text, span) || isInSentence(text, span)) continue;
+    if (last || !isOpen) {
+      if ((isNamed || everyday) && !endsLine(text, span)) continue;
+      // A whole pair of tags within the answer, or a string in its JSON, is part of it.
+      const rest = text.slice(last?.end).trimStart();
+      const hasPair = !forms && text.slice(last?.end, span.start).trimStart().indexOf(open) > 0;
+      if (hasPair || (/^[{[]/.test(rest) && parseJson(rest) !== undefined)) break;
+    }
+    last = span;
+  }
+  return last;
+}
+
+function endsLine(text: string, span: Span): boolean {
+  const [before, after] = around(text, span, 1);
+  return before !== " " && after === "\n";
+}
