@@ -1,20 +1,22 @@
 import type { Thresholds } from "../config/config.js";
+import { TIMING_ROUNDS } from "../evals/gate/compare/latency.js";
 import { type Match, type MatchOptions, matchRuns } from "../evals/gate/compare/match.js";
 import { namesOf } from "../evals/gate/compare/rules.js";
 import {
+  casesToTimeAgain,
   restsOnBaselineTimes,
   restsOnCandidateTimes,
   singleTimeouts,
   timeoutsHidingAKeep,
 } from "../evals/gate/compare/timing.js";
 import { GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
-import { summarizeRun } from "../evals/gate/summary.js";
 import type { Destination } from "../records/writer.js";
 import type { CaseResult } from "../runner/result.js";
-import { Runner } from "../runner/runner.js";
 import { InputError } from "../support/errors.js";
+import { countOf } from "../support/text.js";
 import { ensureRun } from "./ensure-run.js";
 import { withRecord } from "./measure.js";
+import { attemptAgain, timeAgain } from "./measure-again.js";
 import type { OpenModel, OpenModels } from "./open-models.js";
 import { canResume } from "./reuse.js";
 
@@ -36,7 +38,7 @@ export interface ComparisonPlan extends Omit<MatchOptions, "jobs"> {
 
 interface Side extends Pick<OpenSource, "jobs"> {
   record: GateRecord;
-  /** Set when its model was named. */
+  /** Set when its model can be measured. */
   open?: OpenModel;
   /** Set while the record's times are from an earlier sitting and could be measured again. */
   reopen?: () => Promise<OpenModel | null>;
@@ -73,17 +75,16 @@ export async function measureComparison(
     matchRuns(record, candidate.record, { ...plan, jobs });
   const matchAll = (): Promise<Match[]> => Promise.all(baselines.map(match));
 
-  if (candidate.open) {
-    if ((await matchAll()).some((each) => restsOnCandidateTimes(each, thresholds)))
-      await renew(candidate, plan);
-    const timeouts = (await matchAll()).flatMap((each) => singleTimeouts(each, thresholds));
-    await retry(candidate, timeouts, plan);
-  }
-  for (const baseline of baselines.filter(({ reopen, open }) => reopen ?? open)) {
+  if ((await matchAll()).some((each) => restsOnCandidateTimes(each, thresholds)))
+    await renew(candidate, plan);
+  const timeouts = (await matchAll()).flatMap((each) => singleTimeouts(each, thresholds));
+  await retry(candidate, timeouts, plan);
+  for (const baseline of baselines) {
     const first = await match(baseline);
-    if (restsOnBaselineTimes(first, thresholds) || timeoutsHidingAKeep(first).length > 0)
+    if (restsOnBaselineTimes(first, thresholds) || timeoutsHidingAKeep(first, thresholds).length > 0)
       await renew(baseline, plan);
-    await retry(baseline, timeoutsHidingAKeep(await match(baseline)), plan);
+    await retry(baseline, timeoutsHidingAKeep(await match(baseline), thresholds), plan);
+    await settleLatency(baseline, candidate, () => match(baseline), plan);
   }
   return matchAll();
 }
@@ -92,28 +93,48 @@ async function renew(side: Side, { models, onNote }: ComparisonPlan): Promise<vo
   if (!side.reopen) return;
   const { model, started_at } = side.record.header;
   const open = await side.reopen();
+  side.reopen = undefined;
   const cause = `The verdict would rest on times of ${model.name} from ${started_at.slice(0, 10)}`;
   onNote(`${cause}, ${open ? "so it is measured again" : "and that set-up cannot be measured again"}.`);
-  if (open) side.record = await ensureRun(models, open, { fresh: true });
+  if (!open) return;
+  side.open = open;
+  side.record = await ensureRun(models, open, { fresh: true });
 }
 
-/** The new attempts are appended, so the record shows the first ones too. */
+/** Appends only to a record of this sitting: an earlier one may be an incumbent's, or compared elsewhere. */
 async function retry(side: Side, timeouts: CaseResult[], { models, onNote }: ComparisonPlan): Promise<void> {
-  const { open, record } = side;
-  if (!open || timeouts.length === 0) return;
+  const { open, reopen, record } = side;
+  if (!open || reopen || timeouts.length === 0) return;
   onNote(`The verdict would rest on a single timeout, so this is measured again: ${namesOf(timeouts)}.`);
-  side.record = await models.measureExclusively(
-    open,
-    { path: record.path, resume: true },
-    async (model, writer) => {
-      const runner = new Runner(model, { ...models.control, ...open.plan });
-      await runner.startPass();
-      writer.begin(record.header);
-      for (const { case: testCase, attempt } of timeouts)
-        writer.append(await runner.attempt(testCase, attempt, { tuning: open.plan.tuning }));
-      return writer.finish(summarizeRun);
-    },
-  );
+  side.record = await attemptAgain(models, { open, record }, timeouts);
+}
+
+/** Takes more timings in rounds, while noise could decide a job. */
+async function settleLatency(
+  baseline: Side,
+  candidate: Side,
+  match: () => Promise<Match>,
+  plan: ComparisonPlan,
+): Promise<void> {
+  for (const timings of TIMING_ROUNDS) {
+    const ids = casesToTimeAgain(await match(), plan.thresholds);
+    if (ids.length === 0) return;
+    const before = [baseline.record, candidate.record];
+    for (const side of [baseline, candidate]) {
+      await renew(side, plan);
+      const { open, record } = side;
+      if (open)
+        side.record = await timeAgain(
+          plan.models,
+          { open, record },
+          { ids, timings, judged: side === candidate },
+        );
+    }
+    if (before[0] !== baseline.record || before[1] !== candidate.record)
+      plan.onNote(
+        `Noise could have decided on latency, so ${countOf(ids.length, "case")} got ${timings} timings.`,
+      );
+  }
 }
 
 async function assertResumable(destination: Destination, open: OpenModel): Promise<void> {

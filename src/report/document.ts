@@ -7,6 +7,8 @@ import type { Status } from "../checks/status.js";
  */
 export interface Report {
   title: string;
+  /** The blocks say all that the title does, so a terminal starts with the conclusion. */
+  titleIsRedundant?: boolean;
   /** The `--json` object. */
   json: object;
   /** The conclusion first, then its evidence. */

@@ -17,3 +17,12 @@ export function shuffled<T>(items: readonly T[], seed: number): T[] {
   }
   return result;
 }
+
+const UNIFORM_STEPS = 2 ** 30;
+
+/** A seeded source of standard normal values, by the Box-Muller transform. */
+export function seededNormals(seed: number): () => number {
+  const below = seededIndices(seed);
+  const uniform = (): number => (below(UNIFORM_STEPS) + 1) / UNIFORM_STEPS;
+  return () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
+}

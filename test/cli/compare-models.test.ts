@@ -4,38 +4,9 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
 import { BIN, project } from "../support/cli.js";
+import { FRANCE, SUM, setUp } from "../support/comparing.js";
 import { describeWith, ROOT } from "../support/needs.js";
 import { until } from "../support/real-servers.js";
-import { standInServer } from "../support/server.js";
-
-const FRANCE = { id: "france", job: "capitals", prompt: "France?", must_include: ["Paris"] };
-const SUM = { id: "sum", job: "sums", prompt: "2+2?", must_include: ["4"] };
-/** A busy test machine must not trip the rule on latency. */
-const PATIENT = "compare: {latency_ms: 60000}";
-const EAGER = ["--latency-ms", "100"];
-
-async function setUp({ cases = [FRANCE, SUM], reply = () => "Paris 4", ...options } = {}) {
-  const asked = [];
-  const server = await standInServer({
-    models: ["old", "new", "third"],
-    reply: (request) => {
-      const model = request.model.replace(":latest", "");
-      asked.push({ model, loaded: server.loaded.size });
-      return reply({ ...request, model });
-    },
-    ...options,
-  });
-  const folder = project({ "cases/a.jsonl": cases, "swapgate.yaml": `host: ${server.url}\n${PATIENT}` });
-  return {
-    ...folder,
-    server,
-    asked,
-    compare: (...args) => folder.run(["compare", ...args, "--json"]),
-    record: (model, ...args) => folder.run(["run", "--model", model, "--out", `${model}.jsonl`, ...args]),
-    /** The models that were asked something since the last call, in order. */
-    measured: () => asked.splice(0).map(({ model }) => model),
-  };
-}
 
 describe("two models", () => {
   test("each runs whole and alone, and is loaded once", async () => {
@@ -165,64 +136,6 @@ describe("two models", () => {
   });
 });
 
-describe("measuring again before a keep", () => {
-  test("reused times alone keep nothing", async () => {
-    const reply = ({ count }) => ({ text: "4", delayMs: count === 2 ? 1500 : 0 });
-    const { compare, measured } = await setUp({ cases: [SUM], reply });
-    expect((await compare("old", "new", ...EAGER)).code).toBe(1);
-    expect(measured()).toEqual(["old", "new"]);
-    const again = await compare("old", "new", "--latency-ms", "700");
-    expect([again.code, ...measured()]).toEqual([0, "new"]);
-  });
-
-  test("a wrong answer needs no second measurement", async () => {
-    const reply = ({ model }) => ({ text: model === "new" ? "5" : "4" });
-    const { compare, measured } = await setUp({ cases: [SUM], reply });
-    await compare("old", "new");
-    expect([(await compare("old", "new")).code, ...measured()]).toEqual([1, "old", "new"]);
-  });
-
-  test.for([
-    ["passes", [3], 0],
-    ["times out again", [3, 5], 1],
-  ])("a single timeout is tried once more, and %s", async ([, slow, code]) => {
-    const reply = ({ count }) => ({ text: "Paris 4", delayMs: slow.includes(count) ? 1100 : 0 });
-    const { compare, server } = await setUp({ cases: [{ ...FRANCE, limit_ms: 1000 }, SUM], reply });
-    expect((await compare("old", "new")).code).toBe(code);
-    expect(server.prompts.slice(4)).toEqual(["France?"]);
-  });
-
-  test("one timeout of the baseline does not excuse a candidate that fails the job", async () => {
-    const reply = ({ model, count }) => ({
-      text: model === "old" ? "Paris 4" : "4",
-      delayMs: count === 1 ? 1100 : 0,
-    });
-    const { compare, measured } = await setUp({ cases: [{ ...FRANCE, limit_ms: 1000 }, SUM], reply });
-    expect([(await compare("old", "new")).code, ...measured()]).toEqual([
-      1,
-      "old",
-      "old",
-      "new",
-      "new",
-      "old",
-    ]);
-  });
-
-  test("an incumbent is measured again, but not when it is the candidate itself", async () => {
-    let delayMs = 0;
-    const { compare, record, run, measured } = await setUp({
-      cases: [SUM],
-      reply: () => ({ text: "4", delayMs }),
-    });
-    await record("old");
-    await run(["promote", "old.jsonl"]);
-    measured();
-    delayMs = 1000;
-    expect([(await compare("old", ...EAGER)).code, ...measured()]).toEqual([1, "old"]);
-    expect([(await compare("new", ...EAGER)).code, ...measured()]).toEqual([0, "new", "old"]);
-  });
-});
-
 describe("what a server really serves", () => {
   test.for([
     ["ollama", ["old", "old:latest"], /one served model: old:latest/],
@@ -266,6 +179,21 @@ describe("changed cases", () => {
     expect((await compare("old.jsonl", "new.jsonl", "--cases", "cases")).json()).toMatchObject({
       verdict: "undecided",
       jobs: [{ drifted: ["sum"] }],
+    });
+  });
+
+  test("answers that an earlier version judged are judged again", async () => {
+    const { compare, record, write, lines } = await setUp({ cases: [SUM] });
+    await record("old");
+    await record("new");
+    const [header, result, summary] = lines("old.jsonl");
+    const misjudged = { ...result, status: "fail", failures: ["missing:4"] };
+    write("old.jsonl", [header, misjudged, summary]);
+    expect((await compare("old.jsonl", "new.jsonl")).json().jobs[0].fixed).toEqual(["sum"]);
+    write("old.jsonl", [{ ...header, swapgate: "0.1.0" }, misjudged, summary]);
+    expect((await compare("old.jsonl", "new.jsonl")).json()).toMatchObject({
+      rescored: ["sum"],
+      jobs: [{ fixed: [] }],
     });
   });
 

@@ -1,44 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { project } from "../support/cli.js";
-import { forbidden, hostileRun, storedRun } from "../support/stored-runs.js";
-
-const failing = (code) => ({
-  status: "fail",
-  failures: [code],
-  findings: [{ code, severity: "fail", explanation: "Over the limit." }],
-});
-const unmeasured = { code: "memory_unmeasured", severity: "warn", explanation: "Not found." };
-
-/** A letter for each case: a capital is critical, and `-` was not run. */
-const OUTCOMES = {
-  p: () => ({}),
-  f: () => forbidden("no"),
-  t: () => failing("timeout"),
-  m: () => failing("memory"),
-  e: () => ({ status: "error", error: "The server went away.", finish_reason: null, elapsed_ms: null }),
-  u: () => ({ status: "warn", warnings: [unmeasured.code], findings: [unmeasured] }),
-  // Drifted and passing, drifted and failing, and failing on the second attempt only.
-  d: () => ({ prompt_hash: "reworded" }),
-  x: () => ({ prompt_hash: "reworded", ...forbidden("no") }),
-  k: (attempt) => (attempt === 2 ? forbidden("no") : {}),
-};
-
-/** A word for each job: the first is `job1`. */
-function runOf(name, words, { ms = 500, repeat = 1, ...header } = {}) {
-  const answers = words.split(" ").flatMap((word, index) =>
-    [...word].flatMap((letter, place) =>
-      Array.from({ length: letter === "-" ? 0 : repeat }, (_, pass) => ({
-        id: `${index + 1}.${place + 1}`,
-        job: `job${index + 1}`,
-        attempt: pass + 1,
-        case: { critical: letter < "a" },
-        elapsed_ms: [ms].flat()[place] ?? ms,
-        ...OUTCOMES[letter.toLowerCase()](pass + 1),
-      })),
-    ),
-  );
-  return storedRun(name, answers, { repeat, ...header });
-}
+import { runOf } from "../support/lettered-runs.js";
+import { hostileRun } from "../support/stored-runs.js";
 
 function compare(baseline, candidate, { old, both, args = [], yaml, ...fresh } = {}, output = ["--json"]) {
   const folder = project({
@@ -50,6 +13,13 @@ function compare(baseline, candidate, { old, both, args = [], yaml, ...fresh } =
 }
 
 const p = (count) => "p".repeat(count);
+const f = (count) => "f".repeat(count);
+const jobs = (count, word) => Array(count).fill(word).join(" ");
+const slowOn = (slow, count) => Array.from({ length: count }, (_, place) => (place < slow ? 2500 : 20));
+const rate = (cases, min_pass_rate, min_pass_rate_set) => ({
+  jobs: [{ job: "job1", cases, min_pass_rate, min_pass_rate_set }],
+});
+const partOfAJob = { jobs: [{ job: "job1", cases: 1, suite_cases: 5, min_pass_rate: 0.8 }] };
 const EXIT = { swap: 0, keep: 1, undecided: 3 };
 const twice = { both: { repeat: 2 } };
 const elsewhere = { server: { kind: "ollama", version: "0.24.0", host: "http://gpu-box:11434" } };
@@ -75,16 +45,36 @@ const RULES = [
   ["--loss-cases is raised", p(10), `${p(8)}ff`, { args: ["--loss-cases", "3"] }, "swap", /usable/],
   ["loss_points is raised", p(10), `${p(8)}ff`, { yaml: "compare: {loss_points: 20}" }, "swap", /usable/],
 
-  ["it is over 1.5 times as slow", "PP", "PP", { ms: 751 }, "keep", /1.50 times as long/],
-  ["it is exactly 1.5 times as slow", "PP", "PP", { ms: 750 }, "swap", /usable/],
-  ["it is slower by 249 ms", "PP", "PP", { old: { ms: 100 }, ms: 349 }, "swap", /usable/],
-  ["it is slower by 250 ms", "PP", "PP", { old: { ms: 100 }, ms: 350 }, "keep", /3.50 times/],
-  ["it is slow, but the baseline is blocked", "PF", "PP", { ms: 1900 }, "swap", /usable/],
+  ["500 of 500 fall to 450", p(500), `${p(450)}${f(50)}`, {}, "keep", /loses 50 of 500.*more than chance/],
+  ["500 cases lose five, which chance could", p(500), `${p(495)}${f(5)}`, {}, "swap", /5 regressed/],
+  ["500 cases churn evenly", `${f(40)}${p(460)}`, `${p(460)}${f(40)}`, {}, "swap", /40 fixed and 40 regressed/],
+  ["eight jobs each lose one of two", jobs(8, "pp"), jobs(8, "pf"), {}, "keep", /Over 8 jobs together.*loses 8 of 16/],
+  ["eight jobs churn evenly", `${jobs(4, "pp")} ${jobs(4, "pf")}`, `${jobs(4, "pf")} ${jobs(4, "pp")}`, {}, "swap", /usable/],
+  ["its only case fails, and is not critical", "p", "f", {}, "keep", /no case passed/],
+  ["a chosen pass rate is missed by one case", "pp", "pf", { both: rate(2, 0.8, true) }, "keep", /1 of 2 .*80% must pass/],
+  ["an older record's chosen rate is missed by one case", p(9), `${p(8)}f`, { both: rate(9, 1) }, "keep", /100% must pass/],
+  ["only its own, older run has the stricter rate", p(9), `${p(8)}f`, { ...rate(9, 1), old: { started_at: "2027-01-01T00:00:00Z" } }, "keep", /100% must pass/],
+  ["a chosen pass rate is met", "pp", "pf", { both: rate(2, 0.5, true) }, "swap", /usable/],
+
+  ["it is over 1.5 times as slow", "PPP", "PPP", { ms: 751 }, "keep", /1.50 times as long/],
+  ["it is exactly 1.5 times as slow", "PPP", "PPP", { ms: 750 }, "swap", /usable/],
+  ["it is slower by 249 ms", "PPP", "PPP", { old: { ms: 100 }, ms: 349 }, "swap", /usable/],
+  ["it is slower by 250 ms", "PPP", "PPP", { old: { ms: 100 }, ms: 350 }, "keep", /3.50 times/],
+  ["it is slow, but the baseline is blocked", "PPPF", "PPPP", { ms: 1900 }, "swap", /usable/],
   ["it is slow only where the baseline failed", "Pf", "Pp", { ms: [500, 1900] }, "swap", /usable/],
-  ["it is slow on one case of three", "PPP", "PPP", { ms: [500, 500, 1900] }, "swap", /usable/],
-  ["--latency-ms is raised", "PP", "PP", { ms: 900, args: ["--latency-ms", "401"] }, "swap", /usable/],
-  ["latency_ratio is raised", "PP", "PP", { ms: 900, yaml: "compare: {latency_ratio: 2}" }, "swap", /usable/],
-  ["a flag overrides the file", "PP", "PP", { ms: 900, yaml: "compare: {latency_ratio: 2}", args: ["--latency-ratio", "1.1"] }, "keep", /1.80 times/],
+  ["9 of 20 cases go from 20 ms to 2.5 s", p(20), p(20), { old: { ms: 20 }, ms: slowOn(9, 20) }, "keep", /a mean of 1,136 ms against 20 ms/],
+  ["one of those slow cases fails too", p(20), `f${p(19)}`, { old: { ms: 20 }, ms: slowOn(3, 20) }, "keep", /a mean/],
+  ["one of 20 cases takes 2.5 s, which the mean bears", p(20), p(20), { old: { ms: 20 }, ms: slowOn(1, 20) }, "swap", /usable/],
+  ["one timing of three makes the mean", "PPP", "PPP", { ms: [500, 500, 1900] }, "undecided", /rests on 1.3 alone/],
+  ["three timings of that case make the mean", "PPP", "PPP", { both: { repeat: 3 }, ms: [500, 500, 1900] }, "keep", /a mean/],
+  ["its one timing is 1.6 times as long", "P", "P", { ms: 800 }, "undecided", /1 timing a side/],
+  ["its one timing is 0.55 times as long", "P", "P", { ms: 275 }, "swap", /usable/],
+  ["its three timings of one case are 1.6 times as long", "P", "P", { both: { repeat: 3 }, ms: 800 }, "keep", /1.60 times/],
+  ["noisy times lie about the threshold", "PPP", "PPP", { ms: [520, 740, 900] }, "undecided", /straddles/],
+  ["noisy times lie far below it", "PPP", "PPP", { ms: [300, 450, 600] }, "swap", /usable/],
+  ["--latency-ms is raised", "PPP", "PPP", { ms: 900, args: ["--latency-ms", "401"] }, "swap", /usable/],
+  ["latency_ratio is raised", "PPP", "PPP", { ms: 900, yaml: "compare: {latency_ratio: 2}" }, "swap", /usable/],
+  ["a flag overrides the file", "PPP", "PPP", { ms: 900, yaml: "compare: {latency_ratio: 2}", args: ["--latency-ratio", "1.1"] }, "keep", /1.80 times/],
 
   ["the candidate had an error", "PP", "PE", {}, "undecided", /error with the candidate/],
   ["the baseline had an error", "PE", "PP", {}, "undecided", /error with the baseline/],
@@ -103,11 +93,14 @@ const RULES = [
   ["a flaky baseline hides a slowdown", "PK", "PP", { ...twice, ms: 1900 }, "undecided", /flaky/],
   ["a flaky baseline hides nothing", "PK", "PP", twice, "swap", /usable/],
   ["the candidate is flaky on a critical case", "PP", "PK", twice, "keep", /blocked/],
-  ["only the candidate had a second attempt", "PP", "PK", { repeat: 2 }, "swap", /usable/],
+  ["it fails a second attempt that the baseline never made", "PP", "PK", { repeat: 2 }, "keep", /blocked: 1 critical/],
+  ["it passes a second attempt that the baseline never made", "PP", "PP", { repeat: 2 }, "swap", /usable/],
+  ["both are flaky alike", `${p(9)}k`, `${p(9)}k`, twice, "swap", /0 regressed/],
+  ["both ran only a part of the job", "P", "P", { both: partOfAJob }, "undecided", /4 cases missing from both/],
 
   ["it is slow on another machine", "PP", "PP", { ...laptop, ms: 1900 }, "swap", /usable/],
   ["it is slow on a server elsewhere", "PP", "PP", { ...elsewhere, ms: 1900 }, "swap", /usable/],
-  ["it is slow on one server with two clients", "PP", "PP", { both: elsewhere, ...laptop, ms: 1900 }, "keep", /times as long/],
+  ["it is slow on one server with two clients", "PPP", "PPP", { both: elsewhere, ...laptop, ms: 1900 }, "keep", /times as long/],
   ["it timed out on another machine", "PP", "PT", laptop, "undecided", /machines differ/],
   ["the baseline timed out on another machine", "PT", "PP", laptop, "swap", /0 fixed/],
   ["it is wrong where the baseline timed out on another machine", "PT", "PF", laptop, "keep", /candidate is blocked/],
@@ -116,6 +109,13 @@ const RULES = [
   ["neither is usable, and other cases break the tie", "Fp", "Ff", {}, "keep", /Neither.*baseline is closer/],
   ["neither is usable, or closer", "FP", "PF", {}, "keep", /neither is closer/],
   ["neither is usable for one job of two", "F P", "F P", {}, "swap", /Neither/],
+  ["a job falls from 19 of 20 to none", `F${"P".repeat(19)} P`, `${"F".repeat(20)} P`, {}, "keep", /breaks 19 critical cases/],
+  ["a job that neither can do loses other cases", "Fpppp P", "Fppff P", {}, "keep", /loses 2 of 4/],
+  ["a job that neither can do is broken on a second attempt", "FP P", "FK P", { repeat: 2 }, "keep", /breaks 1 critical/],
+  ["a job that neither can do churns evenly", "Ffp P", "Fpf P", {}, "swap", /neither is closer/],
+  ["a job that neither can do lacks a case that could be lost", "FP P", "F- P", {}, "undecided", /missing from the candidate/],
+  ["a job that neither can do lacks a case that could not", "FF P", "F- P", {}, "swap", /Neither/],
+  ["a flaky baseline is all that makes a job neither's", "K P", "F P", twice, "undecided", /flaky/],
   ["one job is kept and one undecided", "P P P", "P E F", {}, "keep", /blocked/],
   ["one job is undecided", "P P", "P E", {}, "undecided", /error/],
   ["--job narrows it", "P P", "P F", { args: ["--job", "job1"] }, "swap", /usable/],
@@ -124,15 +124,37 @@ const RULES = [
 describe("the verdict", () => {
   test.for(RULES)("when %s", async ([, baseline, candidate, options, verdict, reason]) => {
     const { code, json } = await compare(baseline, candidate, options);
-    const { jobs, ...overall } = json();
+    const overall = json();
     expect([overall.verdict, code]).toEqual([verdict, EXIT[verdict]]);
-    expect(jobs.flatMap(({ reasons }) => reasons).join("\n")).toMatch(reason);
-    for (const job of jobs) expect(job.to_settle.length > 0).toBe(job.verdict === "undecided");
+    expect(overall.jobs.flatMap(({ reasons }) => reasons).join("\n")).toMatch(reason);
+    for (const job of overall.jobs) expect(job.to_settle.length > 0).toBe(job.verdict === "undecided");
+  });
+
+  test("a job that loses little is not blamed for another's loss", async () => {
+    const { json } = await compare(`${p(10)} ${p(10)}`, `${f(10)} ${p(9)}f`);
+    expect(json().jobs.map(({ verdict }) => verdict)).toEqual(["keep", "swap"]);
+  });
+
+  test.for([
+    ["PF", "PP", {}, "✓ Swap to new for job1."],
+    ["PP", "PP", {}, "✓ Swap to new for job1 if you wish, but it gains nothing there."],
+    ["PP", "PP", { ms: 200 }, "✓ Swap to new for job1: it passes no more cases there, but took less time."],
+    [
+      "F".repeat(20),
+      `F${"P".repeat(19)}`,
+      {},
+      /^✗ Keep old: .* job1 went from 0\/20 to 19\/20 and is still blocked\.$/,
+    ],
+    ["FFF P", "FPP P", {}, /gains nothing there\. job1 went from 0\/3 to 2\/3 and is still blocked\.$/],
+    ["FP P", "FE P", {}, /^\? Swap .* not cleared\.$/],
+  ])("the first line on %s and %s is true", async ([baseline, candidate, options, line]) => {
+    const [first] = (await compare(baseline, candidate, options, [])).stdout.split("\n");
+    expect(first).toEqual(typeof line === "string" ? line : expect.stringMatching(line));
   });
 
   test("an error in a job that is left out still withholds exit 0", async () => {
     const { code, json } = await compare("FP P", "FE P");
-    expect([json().verdict, json().left_out, code]).toEqual(["swap", ["job1"], 3]);
+    expect([json().verdict, json().cleared, json().left_out, code]).toEqual(["swap", false, ["job1"], 3]);
   });
 });
 
@@ -176,6 +198,28 @@ describe("the evidence", () => {
       "placement",
       "machine",
     ]);
+  });
+
+  test("a template that writes the date is noted", async () => {
+    const model = { ...runOf("new", "P")[0].model, dated_template: true };
+    expect((await compare("P", "P", { model })).json().notes).toEqual([
+      expect.stringMatching(/new writes the day's date/),
+    ]);
+    expect((await compare("P", "P")).json().notes).toEqual([]);
+  });
+
+  test("a report of three runs cautions about what a comparison would list", async () => {
+    const settings = { ...runOf("c", "P")[0].settings, temperature: 1.5 };
+    const runs = { a: {}, b: {}, c: {}, hot: { settings } };
+    const folder = project(
+      Object.fromEntries(
+        Object.entries(runs).map(([name, header]) => [`${name}.jsonl`, runOf(name, "P", header)]),
+      ),
+    );
+    const cautions = async (last) =>
+      (await folder.run(["report", "a.jsonl", "b.jsonl", last, "--json"])).json().cautions;
+    expect(await cautions("hot.jsonl")).toEqual([expect.stringContaining("temperature")]);
+    expect(await cautions("c.jsonl")).toEqual([]);
   });
 
   test("with repeats, the baseline's own flips stand beside the candidate's", async () => {

@@ -14,13 +14,27 @@ function storedProject() {
   return folder;
 }
 
+/** The release called a job usable although its only case had failed. */
+function corrected(summary) {
+  if (!summary.usable_for) return summary;
+  const jobs = summary.jobs.map((job) =>
+    job.verdict === "usable" && job.passing === 0
+      ? { ...job, verdict: "blocked", reasons: ["no case passed"] }
+      : job,
+  );
+  const jobsThatAre = (wanted) => jobs.filter(({ verdict }) => verdict === wanted).map(({ job }) => job);
+  return { ...summary, jobs, usable_for: jobsThatAre("usable"), blocked_for: jobsThatAre("blocked") };
+}
+
 test.each(readdirSync(join(FORMAT_1, "records")))(
   "the stored record %s opens, and gives the summary that it holds",
   async (name) => {
     const folder = storedProject();
     const { type, record, ...stored } = folder.lines(`records/${name}`).at(-1);
     expect(type).toBe("summary");
-    expect((await folder.run(["report", `records/${name}`, "--json"])).json()).toMatchObject(stored);
+    expect((await folder.run(["report", `records/${name}`, "--json"])).json()).toMatchObject(
+      corrected(stored),
+    );
   },
 );
 

@@ -47,4 +47,26 @@ describeWith(["model", "ollama", "llama-quantize", "ps"], "compare on real Ollam
 
     expect((await folder.run(args)).json().candidate.record).toBe(candidate.record);
   });
+
+  test("a model that is made again under its name is measured again, and can be compared with its base", async () => {
+    const folder = project({
+      "cases/a.jsonl": [{ id: "france", prompt: "What is the capital of France?", must_include: ["Paris"] }],
+    });
+    const ollama = await startOllama({ base: await testModelGguf() });
+    onTestFinished(ollama.stop);
+    async function compareWith(line) {
+      folder.write("Modelfile", `FROM base\n${line}\n`);
+      const env = { ...process.env, OLLAMA_HOST: ollama.url };
+      await execute("ollama", ["create", "variant", "-f", folder.path("Modelfile")], { env });
+      const args = ["base", "variant", "--host", ollama.url, "--max-tokens", "20", "--latency-ms", "600000"];
+      return (await folder.run(["compare", ...args, "--json"])).json();
+    }
+
+    const first = await compareWith("PARAMETER repeat_last_n 32");
+    const same = await compareWith("PARAMETER repeat_last_n 32");
+    const silenced = await compareWith('PARAMETER stop "Paris"');
+    expect([first, same, silenced].map(({ verdict }) => verdict)).toEqual(["swap", "swap", "keep"]);
+    expect(same.candidate.record).toBe(first.candidate.record);
+    expect(silenced.baselines[0].record).toBe(first.baselines[0].record);
+  });
 });

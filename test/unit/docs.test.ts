@@ -29,3 +29,15 @@ test.each(["README.md", ...PAGES])("every link in %s leads somewhere", (page) =>
 test("the README leads to every page", () => {
   expect(PAGES.filter((page) => !read("README.md").includes(`(${page}`))).toEqual([]);
 });
+
+test.each(["README.md", ...PAGES])("every path in backticks in %s exists", (page) => {
+  const folders = ["test", "benchmarks", "examples", "scripts", "suites", "schemas", "src"];
+  const inSource = readdirSync(join(ROOT, "src")).filter((name) => !name.includes("."));
+  const paths = [...read(page).matchAll(/[` ]([\w-]+)(\/[\w./-]+\.(?:tsx?|mjs))[` ]/g)].flatMap(
+    ([, top, rest]) => {
+      if (folders.includes(top)) return [top + rest];
+      return inSource.includes(top) && !rest.endsWith(".mjs") ? [`src/${top}${rest}`] : [];
+    },
+  );
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});

@@ -33,7 +33,8 @@ export function renderText(
     const lines = page.linesOf(block);
     return lines.length === 0 ? [] : [lines.join("\n") + (block.type === "heading" ? "\n" : "\n\n")];
   });
-  return `${page.paint("bold", printableLine(report.title))}\n\n${parts.join("").trimEnd()}\n`;
+  const title = report.titleIsRedundant ? "" : `${page.paint("bold", printableLine(report.title))}\n\n`;
+  return `${title}${parts.join("").trimEnd()}\n`;
 }
 
 class Page {

@@ -20,6 +20,11 @@ export function machineOf({ server, hardware }: Pick<Header, "server" | "hardwar
   return name === null || LOOPBACK.test(name) ? hardware.id : name;
 }
 
+/** Why one run's times say nothing about the other's, as a clause; null if they can be compared. */
+export function whyTimesDiffer(a: GateHeader, b: GateHeader): string | null {
+  return machineOf(a) === machineOf(b) ? null : "the machines differ";
+}
+
 /** By weights, template and additions where both are known, else by what one server calls them. */
 export function isSameModel(a: Served, b: Served): boolean {
   if (a.model.template_hash !== b.model.template_hash) return false;

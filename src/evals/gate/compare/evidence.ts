@@ -4,52 +4,55 @@ import type { CaseResult } from "../../../runner/result.js";
 import { median } from "../../../stats/percentile.js";
 import { groupBy } from "../../../support/collections.js";
 import { type JobVerdict, judgeJob } from "../jobs.js";
-import type { GateHeader } from "../record.js";
-import { machineOf } from "./differences.js";
+import type { PlannedJob } from "../record.js";
+import { whyTimesDiffer } from "./differences.js";
+import type { CaseTimes } from "./latency.js";
 import type { Match } from "./match.js";
 
 /** One job's share of a match. */
 export interface JobRuns {
-  planned: GateHeader["jobs"][number];
+  planned: PlannedJob;
+  /** How many attempts at a case are compared. A side may hold more. */
   repeat: number;
-  sameMachine: boolean;
+  /** Why the two sides' times cannot be compared; null if they can. */
+  timesDiffer: string | null;
   reworded: ReadonlySet<string>;
   baseline: CaseResult[];
   candidate: CaseResult[];
 }
 
-/** The first four were compared. An `untimed` case failed by time alone, and the machines differ. */
+/** The first four were compared. An `untimed` case failed by time alone, and the times cannot be compared. */
 type Change = "passed" | "failed" | "regressed" | "fixed" | "drifted" | "missing" | "error" | "untimed";
 
 export interface CasePair {
   id: string;
   critical: boolean;
+  /** Over the attempts that both sides made. */
   change: Change;
   baseline?: CaseOutcome;
+  /** Over all of its attempts, since a failure that was seen must not be swapped to. */
   candidate?: CaseOutcome;
 }
-
-export type LatencyPair = readonly [baseline: number, candidate: number];
 
 export interface Evidence {
   pairs: CasePair[];
   /** How each side stands, leaving out the failures that may not count against it. */
   baseline: JobVerdict;
   candidate: JobVerdict;
-  /** Of the cases that both passed; none across machines. */
-  timings: LatencyPair[];
+  /** Of the cases that the baseline passed, by id; none if the times cannot be compared. */
+  times: CaseTimes[];
 }
 
 export function splitByJob(match: Match): JobRuns[] {
-  const { baseline, candidate } = match;
+  const { baseline, candidate, repeat } = match;
   const reworded = new Set(match.reworded);
   const before = groupBy(baseline.results, ({ job }) => job);
   const after = groupBy(candidate.results, ({ job }) => job);
   return candidate.header.jobs.map((planned) => ({
     planned,
     reworded,
-    repeat: candidate.header.repeat,
-    sameMachine: machineOf(baseline.header) === machineOf(candidate.header),
+    repeat,
+    timesDiffer: whyTimesDiffer(baseline.header, candidate.header),
     baseline: before.get(planned.job) ?? [],
     candidate: after.get(planned.job) ?? [],
   }));
@@ -68,7 +71,7 @@ export function weigh(runs: JobRuns): Evidence {
     pairs,
     baseline: standing("baseline"),
     candidate: standing("candidate"),
-    timings: runs.sameMachine ? pairs.flatMap(timingOf) : [],
+    times: runs.timesDiffer === null ? timesOf(pairs, runs) : [],
   };
 }
 
@@ -81,18 +84,27 @@ export function excusing(results: CaseResult[], isExcused: (result: CaseResult) 
   return results.map((result) => (isExcused(result) ? { ...result, status: "pass", failures: [] } : result));
 }
 
-export function mediansOf(timings: readonly LatencyPair[]): LatencyPair {
-  return [median(timings.map(([time]) => time)) ?? 0, median(timings.map(([, time]) => time)) ?? 0];
+/** The candidate fails it for certain, and the baseline passes it. */
+export function isBroken({ change, candidate }: CasePair, runs: JobRuns): boolean {
+  if (change !== "passed") return change === "regressed";
+  return candidate?.status === "fail" && !isUntimed(candidate, runs);
+}
+
+export function timingsIn(results: readonly CaseResult[]): number[] {
+  return results
+    .flatMap(({ elapsed_ms, extra_elapsed_ms = [] }) => [elapsed_ms ?? 0, ...extra_elapsed_ms])
+    .filter((ms) => ms > 0);
 }
 
 function pairUp(runs: JobRuns): CasePair[] {
-  const byId = (results: CaseResult[]): Map<string, CaseOutcome> =>
-    new Map(outcomesOf(results).map((outcome) => [outcome.id, outcome]));
-  const [before, after] = [byId(runs.baseline), byId(runs.candidate)];
-  return [...new Map([...before, ...after])].map(([id, { case: testCase }]) => {
+  const byId = (results: CaseResult[], repeat = Number.POSITIVE_INFINITY): Map<string, CaseOutcome> =>
+    new Map(outcomesOf(results.filter(({ attempt }) => attempt <= repeat)).map((each) => [each.id, each]));
+  const [before, after] = [byId(runs.baseline, runs.repeat), byId(runs.candidate, runs.repeat)];
+  const whole = byId(runs.candidate);
+  return [...new Map([...before, ...whole])].map(([id, { case: testCase }]) => {
     const [baseline, candidate] = [before.get(id), after.get(id)];
     const change = baseline && candidate ? changeOf(baseline, candidate, runs) : "missing";
-    return { id, critical: testCase.critical, change, baseline, candidate };
+    return { id, critical: testCase.critical, change, baseline, candidate: whole.get(id) };
   });
 }
 
@@ -107,14 +119,22 @@ function changeOf(baseline: CaseOutcome, candidate: CaseOutcome, runs: JobRuns):
   return isPassing(candidate.status) ? "fixed" : "failed";
 }
 
-function isUntimed({ status, attempts }: CaseOutcome, { sameMachine }: JobRuns): boolean {
-  return !sameMachine && status === "fail" && attempts.every((a) => a.status !== "fail" || isTimeoutAlone(a));
+export function isUntimed({ status, attempts }: CaseOutcome, { timesDiffer }: JobRuns): boolean {
+  if (timesDiffer === null || status !== "fail") return false;
+  return attempts.every((attempt) => attempt.status !== "fail" || isTimeoutAlone(attempt));
 }
 
-function timingOf({ change, baseline, candidate }: CasePair): LatencyPair[] {
-  if (change !== "passed") return [];
-  const [before, after] = [baseline, candidate].map((side) =>
-    median(side?.attempts.map(({ elapsed_ms }) => elapsed_ms) ?? []),
-  );
-  return before && after ? [[before, after]] : [];
+/** A regressed case stays in, at no less than the baseline's time, so that failing cannot cure slowness. */
+function timesOf(pairs: CasePair[], runs: JobRuns): CaseTimes[] {
+  const attempts = groupBy(runs.baseline, ({ id }) => id);
+  return pairs
+    .filter(({ change }) => change === "passed" || change === "regressed")
+    .map(({ id, change, candidate }) => {
+      const before = timingsIn(attempts.get(id) ?? []);
+      const floor = change === "regressed" ? (median(before) ?? 0) : 0;
+      const after = timingsIn(candidate?.attempts ?? []).map((ms) => Math.max(ms, floor));
+      return { id, baseline: before, candidate: after };
+    })
+    .filter(({ baseline, candidate }) => baseline.length > 0 && candidate.length > 0)
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
 }

@@ -1,22 +1,14 @@
-import type { Thresholds } from "../../../config/config.js";
 import type { CaseResult } from "../../../runner/result.js";
 import { bootstrap } from "../../../stats/bootstrap.js";
 import type { Estimate } from "../../../stats/interval.js";
 import { mcNemar, tango } from "../../../stats/paired.js";
 import { highest, rounded } from "../../../stats/percentile.js";
 import { rateUpperBound } from "../../../stats/rate.js";
-import type { SwapVerdict } from "../../../stats/verdict.js";
 import { countOf } from "../../../support/text.js";
 import type { JobVerdict } from "../jobs.js";
-import {
-  type CasePair,
-  type Evidence,
-  type JobRuns,
-  type LatencyPair,
-  mediansOf,
-  weigh,
-} from "./evidence.js";
-import { doubtsOf, reasonsToKeep } from "./rules.js";
+import type { CasePair, Evidence } from "./evidence.js";
+import { averagesOf, type LatencyPair, typicalTimes } from "./latency.js";
+import type { JudgedJob, Ruling } from "./ruling.js";
 
 export interface Standing extends Pick<JobVerdict, "verdict" | "passing"> {
   /** Cases that passed some attempts and failed others. */
@@ -25,20 +17,10 @@ export interface Standing extends Pick<JobVerdict, "verdict" | "passing"> {
   peak_memory_mb: number | null;
 }
 
-interface Ruling {
-  verdict: SwapVerdict;
-  reasons: string[];
-  /** What would settle an undecided job. */
-  to_settle: string[];
-  /** Both are blocked. The verdict is then keep, and counts only if no other job remains. */
-  neither_usable: boolean;
-  closer: "baseline" | "candidate" | null;
-}
-
 export interface JobComparison extends Ruling {
   job: string;
   cases: number;
-  /** Without those that drifted, are missing, had an error, or timed out on different machines. */
+  /** Without those that drifted, are missing, had an error, or timed out where times cannot be compared. */
   compared: number;
   attempts: number;
   regressed: string[];
@@ -52,13 +34,18 @@ export interface JobComparison extends Ruling {
   p_value: number | null;
   /** With 95% confidence, the share of such cases that regress is below this. */
   regression_bound: number | null;
-  /** Medians over the cases that both passed; null if there are none, or the machines differ. */
-  latency: { cases: number; baseline_ms: number; candidate_ms: number; ratio: Estimate } | null;
+  /** Medians over the cases that both passed; null if there are none, or the times cannot be compared. */
+  latency: {
+    cases: number;
+    baseline_ms: number;
+    candidate_ms: number;
+    ratio: Estimate;
+    mean_ratio: number;
+  } | null;
   memory_difference_mb: number | null;
 }
 
-export function compareJob(runs: JobRuns, thresholds: Thresholds): JobComparison {
-  const evidence = weigh(runs);
+export function compareJob({ runs, evidence, ruling }: JudgedJob): JobComparison {
   const idsThat = (wanted: CasePair["change"]): string[] =>
     evidence.pairs.filter(({ change }) => change === wanted).map(({ id }) => id);
   const [regressed, fixed] = [idsThat("regressed"), idsThat("fixed")];
@@ -67,15 +54,11 @@ export function compareJob(runs: JobRuns, thresholds: Thresholds): JobComparison
   const baseline = standingOf("baseline", evidence, runs.baseline);
   const candidate = standingOf("candidate", evidence, runs.candidate);
   const [before, after] = [baseline.peak_memory_mb, candidate.peak_memory_mb];
-  const ruling = rule(runs, evidence, thresholds);
-  if (ruling.verdict === "swap") {
-    ruling.reasons.push(
-      `The candidate is usable: of ${countOf(n, "case")}, ${fixed.length} fixed and ${regressed.length} regressed.`,
-    );
-  }
+  const worth = `The candidate is usable: of ${countOf(n, "case")}, ${fixed.length} fixed and ${regressed.length} regressed.`;
   return {
     job: runs.planned.job,
     ...ruling,
+    reasons: ruling.verdict === "swap" ? [worth] : ruling.reasons,
     cases: runs.planned.cases,
     compared: n,
     attempts: runs.repeat,
@@ -88,42 +71,8 @@ export function compareJob(runs: JobRuns, thresholds: Thresholds): JobComparison
     delta: n > 0 ? tango(counts) : null,
     p_value: n > 0 ? mcNemar(counts) : null,
     regression_bound: n > 0 ? rateUpperBound(counts.broken, n) : null,
-    latency: latencyOf(evidence.timings),
+    latency: latencyOf(evidence),
     memory_difference_mb: before === null || after === null ? null : rounded(after - before),
-  };
-}
-
-function rule(runs: JobRuns, evidence: Evidence, thresholds: Thresholds): Ruling {
-  const plain = { to_settle: [], neither_usable: false, closer: null };
-  if (evidence.baseline.verdict === "blocked" && evidence.candidate.verdict === "blocked")
-    return { ...plain, verdict: "keep", neither_usable: true, ...whichIsCloser(evidence) };
-  const reasons = reasonsToKeep(evidence, thresholds);
-  if (reasons.length > 0) return { ...plain, verdict: "keep", reasons };
-  const doubts = doubtsOf(runs, evidence, thresholds);
-  return {
-    ...plain,
-    verdict: doubts.length > 0 ? "undecided" : "swap",
-    reasons: doubts.map(({ reason }) => reason),
-    to_settle: [...new Set(doubts.map(({ remedy }) => remedy))],
-  };
-}
-
-/** Fewer critical failures is closer, and then fewer of the others, among the cases that were compared. */
-function whichIsCloser({ pairs }: Evidence): Pick<Ruling, "closer" | "reasons"> {
-  const failures = (change: CasePair["change"], critical: boolean): number =>
-    pairs.filter((pair) => pair.critical === critical && [change, "failed"].includes(pair.change)).length;
-  const gain = (critical: boolean): number => failures("fixed", critical) - failures("regressed", critical);
-  const critical = gain(true) !== 0;
-  if (gain(critical) === 0)
-    return { closer: null, reasons: ["Neither model is usable, and neither is closer."] };
-  const closer = gain(critical) > 0 ? "candidate" : "baseline";
-  const counts = [failures("fixed", critical), failures("regressed", critical)];
-  const fewer = countOf(Math.min(...counts), critical ? "critical case" : "non-critical case");
-  return {
-    closer,
-    reasons: [
-      `Neither model is usable. The ${closer} is closer: it fails ${fewer}, against ${Math.max(...counts)}.`,
-    ],
   };
 }
 
@@ -138,12 +87,17 @@ function standingOf(side: "baseline" | "candidate", evidence: Evidence, results:
   };
 }
 
-function latencyOf(timings: LatencyPair[]): JobComparison["latency"] {
+function latencyOf({ pairs, times }: Evidence): JobComparison["latency"] {
+  const passed = new Set(pairs.filter(({ change }) => change === "passed").map(({ id }) => id));
+  const timings = times.filter(({ id }) => passed.has(id)).map(typicalTimes);
   if (timings.length === 0) return null;
-  const [before, after] = mediansOf(timings);
-  const ratio = bootstrap(timings, (sample) => {
-    const [baseline, candidate] = mediansOf(sample);
-    return candidate / baseline;
-  });
-  return { cases: timings.length, baseline_ms: rounded(before), candidate_ms: rounded(after), ratio };
+  const ratioOf = ([before, after]: LatencyPair): number => after / before;
+  const [before, after] = averagesOf(timings, "median");
+  return {
+    cases: timings.length,
+    baseline_ms: rounded(before),
+    candidate_ms: rounded(after),
+    ratio: bootstrap(timings, (sample) => ratioOf(averagesOf(sample, "median"))),
+    mean_ratio: ratioOf(averagesOf(timings, "mean")),
+  };
 }

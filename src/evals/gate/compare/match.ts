@@ -4,9 +4,10 @@ import type { JobRules } from "../../../cases/job-rules.js";
 import type { Checker } from "../../../checks/checker.js";
 import { type CaseResult, rejudge } from "../../../runner/result.js";
 import { groupBy } from "../../../support/collections.js";
-import { describeCases, type GateHeader, type GateRecord } from "../record.js";
+import { VERSION } from "../../../support/version.js";
+import { describeCases, type GateRecord, type PlannedJob } from "../record.js";
 
-/** Two runs on an equal footing: the same checks, number of attempts and plan of jobs. */
+/** Two runs on an equal footing: the same checks and plan of jobs. */
 export interface Match {
   baseline: GateRecord;
   candidate: GateRecord;
@@ -16,8 +17,8 @@ export interface Match {
   reworded: string[];
   /** In a record, but no longer in the suite. */
   retired: string[];
-  /** How many attempts the longer run had. */
-  mostAttempts: number;
+  /** How many attempts at a case both runs made. */
+  repeat: number;
 }
 
 export interface MatchOptions {
@@ -50,34 +51,43 @@ export async function matchRuns(
 
   const plan = suite
     ? describeCases({ ...suite, suite: suite.cases, checker }).jobs
-    : jointPlan(oldestFirst, latest);
+    : jointPlan(oldestFirst, latest).map((planned) => atLeastAsStrict(planned, candidate));
   const jobs = plan.filter(({ job }) => options.jobs?.includes(job) ?? true);
   const wanted = new Set(jobs.map(({ job }) => job));
   const isWanted = ({ id }: Version): boolean => wanted.has(latest.get(id)?.job ?? "");
-  const repeats = oldestFirst.map(({ header }) => header.repeat);
-  const repeat = Math.min(...repeats);
+
+  const versions = new Set(oldestFirst.map(({ header }) => (header.rescored_at ? VERSION : header.swapgate)));
+  const changed: Version[] = [];
+
+  function isStale({ header }: GateRecord, stored: CaseResult): boolean {
+    if (toRejudge.has(keyOf(stored))) return true;
+    // Neither the flags that exist nor swapgate's own checks are part of a case's hash.
+    const isCommand = stored.case.kind === "command";
+    if (suite) return isCommand || header.swapgate !== VERSION;
+    // Without the suite, the flag tables and the user's own checks may not be at hand.
+    return versions.size > 1 && !isCommand && stored.case.checks === undefined;
+  }
 
   async function level(record: GateRecord): Promise<GateRecord> {
     const results: CaseResult[] = [];
-    for (const stored of record.results.filter((each) => each.attempt <= repeat && isWanted(each))) {
-      // The flags that exist are no part of a case, and may have changed without its hash.
-      const isStale = toRejudge.has(keyOf(stored)) || (suite && stored.case.kind === "command");
+    for (const stored of record.results.filter(isWanted)) {
       const checks = newestChecks.get(keyOf(stored))?.case ?? stored.case;
-      const result = isStale ? await rejudge(stored, checks, checker) : stored;
+      const result = isStale(record, stored) ? await rejudge(stored, checks, checker) : stored;
+      if (result.status !== stored.status) changed.push(stored);
       results.push({ ...result, job: latest.get(stored.id)?.job ?? result.job });
     }
-    return { ...record, header: { ...record.header, repeat, jobs }, results };
+    return { ...record, header: { ...record.header, jobs }, results };
   }
 
   return {
     baseline: await level(baseline),
     candidate: await level(candidate),
-    rescored: idsOf(outdated.filter(isWanted)),
+    rescored: idsOf([...outdated.filter(isWanted), ...changed]),
     reworded: idsOf(recorded.filter((each) => current && latest.has(each.id) && !current.has(keyOf(each)))),
     retired: idsOf(
       recorded.filter(({ id, job }) => !latest.has(id) && (options.jobs?.includes(job) ?? true)),
     ),
-    mostAttempts: Math.max(...repeats),
+    repeat: Math.min(baseline.header.repeat, candidate.header.repeat),
   };
 }
 
@@ -94,23 +104,33 @@ function versionOf(testCase: Case, checker: Checker): Version {
   };
 }
 
-/** The cases that either record has, or that it planned and lacks. The newer one's pass rates hold. */
-function jointPlan(oldestFirst: GateRecord[], latest: Map<string, Case>): GateHeader["jobs"] {
+/** The cases that either record has, or that its suite had and it lacks. The newer one's pass rates hold. */
+function jointPlan(oldestFirst: GateRecord[], latest: Map<string, Case>): PlannedJob[] {
   const known = groupBy(latest.values(), ({ job }) => job);
   const plans = oldestFirst.flatMap(({ header, results }) => {
     const ran = groupBy(results, ({ job }) => job);
     return header.jobs.map((planned) => {
       const ids = idsOf(ran.get(planned.job) ?? []);
       const moved = ids.filter((id) => latest.get(id)?.job !== planned.job);
-      return { ...planned, cases: planned.cases - moved.length };
+      return { ...planned, cases: (planned.suite_cases ?? planned.cases) - moved.length };
     });
   });
   return [...groupBy(plans, ({ job }) => job)]
     .flatMap(([job, versions]) =>
       versions.slice(-1).map((newest) => ({
         ...newest,
+        suite_cases: undefined,
         cases: Math.max(known.get(job)?.length ?? 0, ...versions.map(({ cases }) => cases)),
       })),
     )
     .filter(({ cases }) => cases > 0);
+}
+
+/** A newer baseline's looser rate must not let in a candidate that its own run calls blocked. */
+function atLeastAsStrict(planned: PlannedJob, { header }: GateRecord): PlannedJob {
+  const own = header.jobs.find(({ job }) => job === planned.job);
+  if (!own || own.min_pass_rate < planned.min_pass_rate) return planned;
+  const isSet =
+    own.min_pass_rate_set || (own.min_pass_rate === planned.min_pass_rate && planned.min_pass_rate_set);
+  return { ...planned, min_pass_rate: own.min_pass_rate, min_pass_rate_set: isSet };
 }

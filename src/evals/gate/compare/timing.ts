@@ -1,54 +1,65 @@
 import type { Thresholds } from "../../../config/config.js";
 import type { CaseResult } from "../../../runner/result.js";
 import { excusing, isTimeoutAlone, type JobRuns, splitByJob, weigh } from "./evidence.js";
+import { judgeLatency, needsMoreTimings } from "./latency.js";
 import type { Match } from "./match.js";
-import { reasonsToKeep } from "./rules.js";
+import { isNeitherUsable, objectionsTo } from "./rules.js";
 
-/** Whether some job is kept only for the candidate's times: its latency or its timeouts. */
+/** Whether some job would fare better without the candidate's times: its latency or its timeouts. */
 export function restsOnCandidateTimes(match: Match, thresholds: Thresholds): boolean {
-  return keptJobs(match, thresholds).some(
-    (runs) =>
-      !isKept({ ...runs, candidate: excusing(runs.candidate, isTimeoutAlone) }, latencyAside(thresholds)),
-  );
+  return splitByJob(match).some((runs) => {
+    const excused = { ...runs, candidate: excusing(runs.candidate, isTimeoutAlone) };
+    return restsOnLatency(runs, thresholds) || rankOf(excused, thresholds) > rankOf(runs, thresholds);
+  });
 }
 
-/** Whether some job is kept only for the ratio of latencies, in which the baseline's times have a part. */
+/** Whether some job turns on the ratio of latencies, in which the baseline's times have a part. */
 export function restsOnBaselineTimes(match: Match, thresholds: Thresholds): boolean {
-  return keptJobs(match, thresholds).some((runs) => !isKept(runs, latencyAside(thresholds)));
+  return splitByJob(match).some((runs) => restsOnLatency(runs, thresholds));
 }
 
-/** For each job that is kept only for one timeout of the candidate, that attempt. */
+/** The cases of each job that turns on latency and whose times, so far, may be noise. */
+export function casesToTimeAgain(match: Match, thresholds: Thresholds): string[] {
+  return splitByJob(match)
+    .filter((runs) => restsOnLatency(runs, thresholds))
+    .map((runs) => weigh(runs).times)
+    .filter((times) => needsMoreTimings(times, thresholds))
+    .flatMap((times) => times.map(({ id }) => id));
+}
+
+/** For each job that would fare better without one timeout of the candidate, that attempt. */
 export function singleTimeouts(match: Match, thresholds: Thresholds): CaseResult[] {
-  return keptJobs(match, thresholds).flatMap((runs) => {
+  return splitByJob(match).flatMap((runs) => {
     const timeouts = runs.candidate.filter(isTimeoutAlone);
     const critical = timeouts.filter((result) => result.case.critical);
     const suspects = critical.length > 0 ? critical : timeouts;
     if (suspects.length !== 1) return [];
     const candidate = excusing(runs.candidate, (result) => suspects.includes(result));
-    return isKept({ ...runs, candidate }, thresholds) ? [] : suspects;
+    return rankOf({ ...runs, candidate }, thresholds) > rankOf(runs, thresholds) ? suspects : [];
   });
 }
 
 /** For each job that is left out as "neither" only for one timeout of the baseline, that attempt. */
-export function timeoutsHidingAKeep(match: Match): CaseResult[] {
+export function timeoutsHidingAKeep(match: Match, thresholds: Thresholds): CaseResult[] {
   return splitByJob(match).flatMap((runs) => {
     const timeouts = runs.baseline.filter(isTimeoutAlone);
-    if (timeouts.length !== 1) return [];
-    const { baseline, candidate } = weigh(runs);
-    const excused = weigh({ ...runs, baseline: excusing(runs.baseline, isTimeoutAlone) }).baseline;
-    const isNeither = baseline.verdict === "blocked" && candidate.verdict === "blocked";
-    return isNeither && excused.verdict !== "blocked" ? timeouts : [];
+    if (timeouts.length !== 1 || rankOf(runs, thresholds) !== RANKS.leftOut) return [];
+    const baseline = excusing(runs.baseline, isTimeoutAlone);
+    return rankOf({ ...runs, baseline }, thresholds) === RANKS.kept ? timeouts : [];
   });
 }
 
-function keptJobs(match: Match, thresholds: Thresholds): JobRuns[] {
-  return splitByJob(match).filter((runs) => isKept(runs, thresholds));
+const RANKS = { kept: 0, leftOut: 1, unopposed: 2 };
+
+/** How the candidate fares in a job, latency aside. */
+function rankOf(runs: JobRuns, thresholds: Thresholds): number {
+  const evidence = { ...weigh(runs), times: [] };
+  if (objectionsTo(runs, evidence, thresholds).length > 0) return RANKS.kept;
+  return isNeitherUsable(evidence) ? RANKS.leftOut : RANKS.unopposed;
 }
 
-function isKept(runs: JobRuns, thresholds: Thresholds): boolean {
-  return reasonsToKeep(weigh(runs), thresholds).length > 0;
-}
-
-function latencyAside(thresholds: Thresholds): Thresholds {
-  return { ...thresholds, latency_ms: Number.POSITIVE_INFINITY };
+function restsOnLatency(runs: JobRuns, thresholds: Thresholds): boolean {
+  const { baseline, times } = weigh(runs);
+  if (baseline.verdict !== "usable" || rankOf(runs, thresholds) !== RANKS.unopposed) return false;
+  return judgeLatency(times, thresholds).slowdown !== null || needsMoreTimings(times, thresholds);
 }

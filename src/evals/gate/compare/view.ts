@@ -1,7 +1,5 @@
 import type { Tally } from "../../../records/votes.js";
 import type { Block, Cell, Entries, Report, Table, Tone } from "../../../report/document.js";
-import type { SwapVerdict } from "../../../stats/verdict.js";
-import { countOf } from "../../../support/text.js";
 import type { GateRecord } from "../record.js";
 import { gateCharts } from "../view/charts.js";
 import { gateSheet } from "../view/exports.js";
@@ -10,21 +8,16 @@ import { labelAmong } from "../view/labels.js";
 import type { Comparison } from "./compare.js";
 import type { JobComparison, Standing } from "./job.js";
 import type { Match } from "./match.js";
+import { isNoLoss } from "./ruling.js";
 import { changedCases, differenceBlocks, repeatBlocks, reviewBlocks, worthOf } from "./view/evidence.js";
 import { comparisonSheet, comparisonTests } from "./view/exports.js";
+import { type Names, VERDICT_TONES, verdictOf } from "./view/verdict.js";
 
-const TONES: Record<SwapVerdict, Tone> = { swap: "good", keep: "bad", undecided: "unknown" };
 const STANDING_TONES: Record<Standing["verdict"], Tone> = {
   usable: "good",
   blocked: "bad",
   undecided: "unknown",
 };
-
-interface Names {
-  candidate: string;
-  /** In the order of the matches. */
-  baselines: string[];
-}
 
 /** `review` is the tally of the blind votes, if there were any. */
 export function comparisonReport(
@@ -38,6 +31,7 @@ export function comparisonReport(
   const names = { candidate: labels.at(-1) ?? "", baselines: labels.slice(0, -1) };
   return {
     title: `swapgate compare: ${names.baselines.join(" and ")} → ${names.candidate}`,
+    titleIsRedundant: true,
     json: { ...comparison, review },
     blocks: [
       verdictOf(comparison, names),
@@ -61,42 +55,6 @@ export function comparisonReport(
 function wholeCandidate(matches: readonly Match[]): GateRecord[] {
   const results = matches.flatMap(({ candidate }) => candidate.results);
   return matches.slice(0, 1).map(({ candidate }) => ({ ...candidate, results }));
-}
-
-function verdictOf({ verdict, cleared, jobs, left_out, baselines }: Comparison, names: Names): Block {
-  const counted = jobs.filter(({ job }) => !left_out.includes(job));
-  const listed = (wanted: SwapVerdict): string =>
-    counted.flatMap((each) => (each.verdict === wanted ? [each.job] : [])).join(", ");
-  const noneUsable = jobs.every(({ neither_usable }) => neither_usable);
-  const kept = baselines.length === 1 ? names.baselines.join() : "the incumbents";
-  const text = {
-    swap: `Swap to ${names.candidate} for ${listed("swap")}.`,
-    keep: noneUsable
-      ? `Keep ${kept}: neither model is usable for ${listed("keep")}.`
-      : `Keep ${kept} for ${listed("keep")}.`,
-    undecided: `Undecided for ${listed("undecided")}.`,
-  }[verdict];
-  const deciding = counted.filter((job) => job.verdict === verdict && !job.neither_usable);
-  const reasons = [
-    ...deciding.slice(0, 1).map(({ job, reasons }) => verdict !== "swap" && `${job}: ${reasons[0]}`),
-    verdict === "swap" && totalOf(counted),
-    verdict === "keep" && listed("undecided") !== "" && `Undecided for ${listed("undecided")}.`,
-    verdict !== "swap" && listed("swap") !== "" && `${names.candidate} can take ${listed("swap")}.`,
-    left_out.length > 0 && `Left out, since neither model is usable: ${left_out.join(", ")}.`,
-    verdict === "swap" && !cleared && "Some cases there had errors, so the gate is not cleared.",
-  ];
-  return {
-    type: "verdict",
-    tone: TONES[verdict],
-    text,
-    reasons: reasons.filter((reason) => reason !== false),
-  };
-}
-
-function totalOf(jobs: JobComparison[]): string {
-  const compared = jobs.reduce((sum, job) => sum + job.compared, 0);
-  const [fixed, regressed] = [jobs.flatMap((job) => job.fixed), jobs.flatMap((job) => job.regressed)];
-  return `Of ${countOf(compared, "case")}, ${fixed.length} fixed and ${regressed.length} regressed.`;
 }
 
 function jobTable({ jobs, baselines }: Comparison, names: Names): Table {
@@ -127,8 +85,11 @@ function jobTable({ jobs, baselines }: Comparison, names: Names): Table {
   };
 }
 
-function verdictCell({ verdict, neither_usable }: JobComparison): Exclude<Cell, string> {
-  return neither_usable ? { tone: "caution", text: "neither" } : { tone: TONES[verdict], text: verdict };
+function verdictCell(job: JobComparison): Exclude<Cell, string> {
+  const { verdict } = job;
+  return isNoLoss(job)
+    ? { tone: "caution", text: "neither" }
+    : { tone: VERDICT_TONES[verdict], text: verdict };
 }
 
 function jobEntry(job: JobComparison): Entries["entries"][number] {

@@ -2,7 +2,7 @@ import type { Block, Cell, Report, Sheet, Table } from "../../../report/document
 import { duration, memory, speed } from "../../../report/units.js";
 import { outcomesOf } from "../../../runner/outcome.js";
 import { countOf } from "../../../support/text.js";
-import { machineOf } from "../compare/differences.js";
+import { differencesOf, whyTimesDiffer } from "../compare/differences.js";
 import type { GateRecord } from "../record.js";
 import { type RunSummary, summarizeRun } from "../summary.js";
 import { verdictCell } from "../view.js";
@@ -23,6 +23,9 @@ interface JobRow {
   blocked: string[];
   undecided: string[];
 }
+
+/** The differences that a table of models is there to show. */
+const OF_THE_MODEL = ["served model", "weights", "quantization", "template", "adapters and parameters"];
 
 /** Several runs side by side. Each keeps its own verdicts; choosing between two is the work of `compare`. */
 export function modelsReport(records: readonly GateRecord[]): Report {
@@ -105,13 +108,19 @@ function jobCell(job: string, { jobs }: RunSummary): Cell {
 function cautionsOf(runs: Run[]): string[] {
   const differ = (part: (header: GateRecord["header"]) => unknown): boolean =>
     new Set(runs.map(({ record }) => part(record.header))).size > 1;
+  const [first, ...others] = runs.map(({ record }) => record.header);
+  if (!first) return [];
+  const timesDiffer = others.map((other) => whyTimesDiffer(first, other)).find((why) => why !== null);
+  const differences = new Set(others.flatMap((other) => differencesOf(first, other).map(({ what }) => what)));
+  const setUp = [...differences].filter((what) => !OF_THE_MODEL.includes(what));
   return [
     ...runs.map(({ label, record }) => !record.finished && `The run of ${label} is unfinished.`),
     differ(({ cases_hash }) => cases_hash) &&
       "These runs differ in their cases, prompts or checks, so their counts cannot be compared.",
     differ(({ repeat }) => repeat) &&
       "These runs differ in their number of attempts, and more attempts give more chances to fail.",
-    differ(machineOf) && "These runs were made on different machines, so their times cannot be compared.",
+    timesDiffer !== undefined && `The times of these runs cannot be compared, since ${timesDiffer}.`,
+    setUp.length > 0 && `These runs differ in more than their models: ${setUp.join(", ")}.`,
   ].filter((caution) => caution !== false);
 }
 

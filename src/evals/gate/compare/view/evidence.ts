@@ -23,12 +23,12 @@ export function worthOf(job: JobComparison): string[] {
 
 function latencyText({ latency }: JobComparison): string {
   if (!latency) return "Latency was not compared.";
-  const { ratio, cases, baseline_ms, candidate_ms } = latency;
+  const { ratio, mean_ratio, cases, baseline_ms, candidate_ms } = latency;
   const range =
     cases < CASES_FOR_AN_INTERVAL
       ? `from only ${countOf(cases, "case")}`
       : `95% interval ${ratio.low.toFixed(2)} to ${ratio.high.toFixed(2)}`;
-  return `Median latency ${duration(baseline_ms)} → ${duration(candidate_ms)}, ${ratio.value.toFixed(2)}× (${range}).`;
+  return `Median latency ${duration(baseline_ms)} → ${duration(candidate_ms)}, ${ratio.value.toFixed(2)}× (${range}); the mean, ${mean_ratio.toFixed(2)}×.`;
 }
 
 function memoryText({ memory_difference_mb: difference, candidate }: JobComparison): string {

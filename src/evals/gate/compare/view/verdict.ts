@@ -1,0 +1,86 @@
+import type { Block, Tone } from "../../../../report/document.js";
+import type { SwapVerdict } from "../../../../stats/verdict.js";
+import { countOf } from "../../../../support/text.js";
+import type { Comparison } from "../compare.js";
+import type { JobComparison } from "../job.js";
+import { isNoLoss } from "../ruling.js";
+
+export const VERDICT_TONES: Record<SwapVerdict, Tone> = { swap: "good", keep: "bad", undecided: "unknown" };
+
+export interface Names {
+  candidate: string;
+  /** In the order of the matches. */
+  baselines: string[];
+}
+
+/** A time or a peak of memory counts as saved below this share of the baseline's. */
+const SAVING = 0.9;
+
+/** The first lines of a comparison, which many readers take for all of it. */
+export function verdictOf(comparison: Comparison, names: Names): Block {
+  const { verdict, cleared, jobs, left_out } = comparison;
+  const counted = jobs.filter(({ job }) => !left_out.includes(job));
+  const listed = (wanted: SwapVerdict): string => namesOf(counted.filter((job) => job.verdict === wanted));
+  const deciding = counted.filter((job) => job.verdict === verdict && !isNoLoss(job));
+  const reasons = [
+    ...deciding.slice(0, 1).map(({ job, reasons }) => verdict !== "swap" && `${job}: ${reasons[0]}`),
+    verdict === "swap" && totalOf(counted),
+    verdict === "keep" && listed("undecided") !== "" && `Undecided for ${listed("undecided")}.`,
+    verdict !== "swap" && listed("swap") !== "" && `${names.candidate} can take ${listed("swap")}.`,
+    left_out.length > 0 && `Left out, since neither model is usable: ${left_out.join(", ")}.`,
+  ];
+  const withheld = verdict === "swap" && !cleared;
+  return {
+    type: "verdict",
+    tone: withheld ? "unknown" : VERDICT_TONES[verdict],
+    text: [
+      adviceOf(comparison, deciding, names),
+      ...(withheld ? [`But ${left_out.join(", ")} had errors, so the gate is not cleared.`] : []),
+      ...jobs.filter(isNoLoss).flatMap(progressOf),
+    ].join(" "),
+    reasons: reasons.filter((reason) => reason !== false),
+  };
+}
+
+function adviceOf({ verdict, jobs, baselines }: Comparison, deciding: JobComparison[], names: Names): string {
+  if (verdict === "undecided") return `Undecided for ${namesOf(deciding)}.`;
+  if (verdict === "swap") return `Swap to ${names.candidate} for ${namesOf(deciding)}${gainOf(deciding)}.`;
+  const kept = baselines.length === 1 ? names.baselines.join() : "the incumbents";
+  return deciding.length > 0
+    ? `Keep ${kept} for ${namesOf(deciding)}.`
+    : `Keep ${kept}: neither model is usable for ${namesOf(jobs)}.`;
+}
+
+/** Empty where the candidate passes more, which is what a swap is taken to mean. */
+function gainOf(jobs: JobComparison[]): string {
+  const passesMore = ({ fixed, regressed, baseline }: JobComparison): boolean =>
+    fixed.length > regressed.length || baseline.verdict === "blocked";
+  if (jobs.some(passesMore)) return "";
+  const isFaster = ({ latency }: JobComparison): boolean =>
+    latency !== null && latency.ratio.high < 1 && latency.mean_ratio < SAVING;
+  const isSmaller = ({ baseline, candidate }: JobComparison): boolean =>
+    baseline.peak_memory_mb !== null &&
+    candidate.peak_memory_mb !== null &&
+    candidate.peak_memory_mb < SAVING * baseline.peak_memory_mb;
+  const gains = [jobs.every(isFaster) && "less time", jobs.every(isSmaller) && "less memory"].filter(Boolean);
+  return gains.length > 0
+    ? `: it passes no more cases there, but took ${gains.join(" and ")}`
+    : " if you wish, but it gains nothing there";
+}
+
+function progressOf({ job, cases, baseline, candidate }: JobComparison): string[] {
+  if (candidate.passing <= baseline.passing) return [];
+  return [
+    `${job} went from ${baseline.passing}/${cases} to ${candidate.passing}/${cases} and is still blocked.`,
+  ];
+}
+
+function namesOf(jobs: JobComparison[]): string {
+  return jobs.map(({ job }) => job).join(", ");
+}
+
+function totalOf(jobs: JobComparison[]): string {
+  const compared = jobs.reduce((sum, job) => sum + job.compared, 0);
+  const [fixed, regressed] = [jobs.flatMap((job) => job.fixed), jobs.flatMap((job) => job.regressed)];
+  return `Of ${countOf(compared, "case")}, ${fixed.length} fixed and ${regressed.length} regressed.`;
+}
