@@ -28,7 +28,8 @@ export async function matchMeasured(
   const records = runs.filter((run) => typeof run !== "string");
   for (const record of records) assertKeepsConfig(record, given);
   const repeat = Math.max(1, ...records.map(({ header }) => header.repeat));
-  const choices = { repeat, ...sharedSuiteOf(records, given), ...given };
+  const promptCache = records.some(({ header }) => header.timing === "warm") ? ("warm" as const) : undefined;
+  const choices = { repeat, promptCache, ...sharedSuiteOf(records, given), ...given };
   const project = await loadProject(choices, config, control);
   const { cases } = project.suite;
   const { sides, notes: unassigned } = assignJobs(baselines, cases, choices.jobs);

@@ -12,7 +12,7 @@ import { assertKeepsConfig, sharedSuiteOf } from "./inherited.js";
 import { loadProject } from "./project.js";
 import type { GateControl, RunChoices } from "./run.js";
 
-export interface CompareChoices extends Omit<RunChoices, "model" | "only" | "require"> {
+export interface CompareChoices extends Omit<RunChoices, "model" | "only" | "require" | "concurrency"> {
   jobs?: string[];
   fresh?: boolean;
   thresholds?: Partial<Thresholds>;
@@ -57,8 +57,8 @@ async function matchStored(
   candidate: GateRecord,
   { choices, config, control }: CompareRequest,
 ): Promise<Matched> {
-  const { repeat, fresh, settings } = choices;
-  const stray = firstFlagOf({ repeat, fresh: fresh || undefined, ...settings });
+  const { repeat, fresh, settings, promptCache } = choices;
+  const stray = firstFlagOf({ repeat, fresh: fresh || undefined, prompt_cache: promptCache, ...settings });
   if (stray) throw new InputError(`${stray} is for measuring, but both sides are records.`, "Leave it out.");
   const records = [...baselines.map(({ run }) => run), candidate];
   const usesSuite = (choices.cases ?? choices.maxMemory ?? choices.flagTables) !== undefined;

@@ -4,6 +4,7 @@ import type { CustomCheck } from "../checks/custom.js";
 import { type Thresholds, thresholdsSchema } from "../config/config.js";
 import type { Comparison } from "../evals/gate/compare/compare.js";
 import { type RunSummary, summarizeRun } from "../evals/gate/summary.js";
+import { CACHE_MODES } from "../runner/prompt-cache.js";
 import { InputError } from "../support/errors.js";
 import type { Source } from "./baselines.js";
 import { compareSources } from "./compare.js";
@@ -21,6 +22,10 @@ export interface RunOptions extends ModelOptions {
   /** Case ids or jobs. */
   only?: string[];
   repeat?: number;
+  /** Whether each case is timed with nothing cached, the default, or with its opening cached. */
+  promptCache?: "cold" | "warm";
+  /** Cases at once. Their times then decide nothing. */
+  concurrency?: number;
   /** A ceiling on resident memory, such as "20G". */
   maxMemory?: string;
   /** The record to write; by default in runs/. */
@@ -29,7 +34,7 @@ export interface RunOptions extends ModelOptions {
   resume?: boolean;
 }
 
-export interface CompareOptions extends Omit<RunOptions, "model" | "only"> {
+export interface CompareOptions extends Omit<RunOptions, "model" | "only" | "concurrency"> {
   /** Compares, and measures, only these jobs. */
   jobs?: string[];
   /** Measures the named models even if stored runs answer their cases. */
@@ -43,11 +48,13 @@ const runOptionsSchema = modelOptionsSchema.extend({
   checks: z.record(z.string(), z.function()).optional(),
   only: names,
   repeat: z.int().positive().optional(),
+  promptCache: z.enum(CACHE_MODES).optional(),
+  concurrency: z.int().positive().optional(),
   maxMemory: size.optional(),
   out: filledText.optional(),
   resume: z.boolean().optional(),
 });
-const compareOptionsSchema = runOptionsSchema.omit({ model: true, only: true }).extend({
+const compareOptionsSchema = runOptionsSchema.omit({ model: true, only: true, concurrency: true }).extend({
   jobs: names,
   fresh: z.boolean().optional(),
   thresholds: thresholdsSchema.partial().optional(),

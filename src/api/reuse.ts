@@ -3,7 +3,7 @@ import type { Case } from "../cases/case.js";
 import { promptHash } from "../cases/hashes.js";
 import { machineOf } from "../evals/gate/compare/differences.js";
 import { isSameSetup } from "../evals/gate/compare/setup.js";
-import { describeCases, GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
+import { describeCases, GATE_RECORD, type GateRecord, plannedTiming } from "../evals/gate/record.js";
 import type { GatePlan } from "../evals/gate/run.js";
 import { describeHardware } from "../machine/hardware.js";
 import { capabilitiesOf } from "../models/capabilities.js";
@@ -51,7 +51,12 @@ export async function findReusable(open: OpenModel, excluded: readonly Header[])
 /** Whether the record was started on just what this model would measure. */
 export function canResume({ header }: GateRecord, open: OpenModel): boolean {
   if (!isSameSetup(header, setupOf(open))) return false;
-  const planned = { ...header, ...describeCases(open.plan), repeat: open.plan.repeat };
+  const planned = {
+    ...header,
+    ...describeCases(open.plan),
+    repeat: open.plan.repeat,
+    timing: plannedTiming(open.plan),
+  };
   return sha256OfJson(GATE_RECORD.plan(header)) === sha256OfJson(GATE_RECORD.plan(planned));
 }
 
@@ -79,6 +84,7 @@ async function* runsOfSetup(open: OpenModel, excluded: readonly Header[]): Async
   for (const { path } of entries.reverse()) {
     const record = await readRecord(path, GATE_RECORD).catch(skipUnreadable);
     if (!record || record.header.rescored_from || lacksMemory(record, plan)) continue;
+    if ((record.header.timing ?? "cold") !== plannedTiming(plan)) continue;
     if (isSameSetup(record.header, setupOf(open))) yield record;
   }
 }

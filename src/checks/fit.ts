@@ -5,7 +5,7 @@ import { type Finding, failure, fault, warning } from "./finding.js";
 /** A limit that the user set but that could not be measured leaves the job undecided. */
 export const MEMORY_UNMEASURED = "memory_unmeasured";
 
-const TIME_UNMEASURED = "time_unmeasured";
+export const TIME_UNMEASURED = "time_unmeasured";
 
 export function isUnmeasured({ code }: Finding): boolean {
   return code === MEMORY_UNMEASURED || code === TIME_UNMEASURED;

@@ -42,7 +42,10 @@ const modelEntrySchema = z
 export const thresholdsSchema = z.strictObject({
   loss_cases: z.int().positive().describe("Keep when at least this many non-critical cases are lost, net"),
   loss_points: z.number().min(0).max(100).describe("and that is more than this many percentage points"),
-  latency_ratio: z.number().min(1).describe("Keep when the median latency is over this many times as long"),
+  latency_ratio: z
+    .number()
+    .min(1)
+    .describe("Keep when the median or mean latency is over this many times as long"),
   latency_ms: z.number().min(0).describe("and at least this many milliseconds longer"),
 });
 

@@ -68,7 +68,7 @@ describe("two models", () => {
       /Reusing runs.*old.*Reusing/,
     );
     expect(measured()).toEqual([]);
-    for (const args of [["--fresh"], ["--seed", "7"], ["--threads", "3"]]) {
+    for (const args of [["--fresh"], ["--seed", "7"], ["--threads", "3"], ["--prompt-cache", "warm"]]) {
       await compare("old", "new", "--job", "sums", ...args);
       expect(measured()).toEqual(["old", "new"]);
     }

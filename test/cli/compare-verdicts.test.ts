@@ -21,6 +21,7 @@ const rate = (cases, min_pass_rate, min_pass_rate_set) => ({
 });
 const partOfAJob = { jobs: [{ job: "job1", cases: 1, suite_cases: 5, min_pass_rate: 0.8 }] };
 const EXIT = { swap: 0, keep: 1, undecided: 3 };
+const warm = { timing: "warm", prompt_cache: "warm" };
 const twice = { both: { repeat: 2 } };
 const elsewhere = { server: { kind: "ollama", version: "0.24.0", host: "http://gpu-box:11434" } };
 const laptop = {
@@ -98,8 +99,12 @@ const RULES = [
   ["both are flaky alike", `${p(9)}k`, `${p(9)}k`, twice, "swap", /0 regressed/],
   ["both ran only a part of the job", "P", "P", { both: partOfAJob }, "undecided", /4 cases missing from both/],
 
-  ["it is slow on another machine", "PP", "PP", { ...laptop, ms: 1900 }, "swap", /usable/],
-  ["it is slow on a server elsewhere", "PP", "PP", { ...elsewhere, ms: 1900 }, "swap", /usable/],
+  ["it is slow cold, and the baseline ran warm", "PPP", "PPP", { old: warm, ms: 1900 }, "swap", /usable/],
+  ["it is slow, and both ran warm", "PPP", "PPP", { both: warm, ms: 1900 }, "keep", /times as long/],
+  ["it is slow beside other cases", "PPP", "PPP", { timing: "concurrent", ms: 1900 }, "swap", /usable/],
+  ["its time limit went unchecked beside other cases", "PP", "PC", { timing: "concurrent" }, "undecided", /time limit could not be checked/],
+  ["it is slow on another machine", "PPP", "PPP", { ...laptop, ms: 1900 }, "swap", /usable/],
+  ["it is slow on a server elsewhere", "PPP", "PPP", { ...elsewhere, ms: 1900 }, "swap", /usable/],
   ["it is slow on one server with two clients", "PPP", "PPP", { both: elsewhere, ...laptop, ms: 1900 }, "keep", /times as long/],
   ["it timed out on another machine", "PP", "PT", laptop, "undecided", /machines differ/],
   ["the baseline timed out on another machine", "PT", "PP", laptop, "swap", /0 fixed/],

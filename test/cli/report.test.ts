@@ -56,7 +56,7 @@ describe("report", () => {
     const server = { kind: "ollama", version: "0.24.0", host: "http://gpu-box:11434" };
     const { run } = project({ ...files, "c.jsonl": storedRun("far", [{ id: "one" }], { server }) });
     const { cautions } = (await run(["report", ...Object.keys(files), "--json"])).json();
-    expect(cautions).toEqual([expect.stringContaining("different machines")]);
+    expect(cautions).toEqual([expect.stringContaining("the machines differ")]);
   });
 
   test("writes the format that --out implies, and every file of --export", async () => {

@@ -15,6 +15,7 @@ const OUTCOMES = {
   m: () => failing("memory"),
   e: () => ({ status: "error", error: "The server went away.", finish_reason: null, elapsed_ms: null }),
   u: () => ({ status: "warn", warnings: [unmeasured.code], findings: [unmeasured] }),
+  c: () => ({ status: "warn", findings: [{ ...unmeasured, code: "time_unmeasured" }], concurrency: 2 }),
   // Drifted and passing, drifted and failing, and failing on the second attempt only.
   d: () => ({ prompt_hash: "reworded" }),
   x: () => ({ prompt_hash: "reworded", ...forbidden("no") }),

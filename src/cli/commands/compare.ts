@@ -21,6 +21,7 @@ import {
   namesOfOptions,
   outputOptions,
   processOptions,
+  promptCacheOption,
   serverOptions,
   settingOptions,
   startOption,
@@ -83,7 +84,7 @@ addGroup(command, "Verdict", [
   threshold(
     "--latency-ratio <x>",
     "latency_ratio",
-    "keep when the median latency is over this many times as long",
+    "keep when the median or mean latency is over this many times as long",
   ),
   threshold("--latency-ms <ms>", "latency_ms", "and at least this much longer"),
   marginOption("for benchmark records, "),
@@ -98,6 +99,7 @@ addGroup(command, "Cases", [
     "--tuning <file>",
     "a second pass for the candidate, with another system prompt, wording or settings",
   ),
+  promptCacheOption(),
   new Option("--fresh", "measure the named models even if a stored run matches"),
 ]);
 addGroup(command, "Model", [...serverOptions(), startOption()]);

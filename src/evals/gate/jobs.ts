@@ -1,5 +1,5 @@
 import { DEFAULT_MIN_PASS_RATE } from "../../cases/job-rules.js";
-import { MEMORY_UNMEASURED } from "../../checks/fit.js";
+import { MEMORY_UNMEASURED, TIME_UNMEASURED } from "../../checks/fit.js";
 import { isPassing } from "../../checks/status.js";
 import type { CaseOutcome } from "../../runner/outcome.js";
 import { InputError } from "../../support/errors.js";
@@ -94,11 +94,12 @@ function fewestToBlock({ min_pass_rate, min_pass_rate_set }: PlannedJob): number
 function doubtfulReasons(planned: PlannedJob, outcomes: readonly CaseOutcome[], repeat: number): string[] {
   const errors = outcomes.filter(({ status }) => status === "error");
   const unfinished = planned.cases - outcomes.filter(({ attempts }) => attempts.length >= repeat).length;
-  const unmeasured = outcomes.some(({ findings }) => findings.some(({ code }) => code === MEMORY_UNMEASURED));
+  const codes = new Set(outcomes.flatMap(({ findings }) => findings.map(({ code }) => code)));
   return [
     errors.length > 0 && `${countOf(errors.length, "case")} had an error: ${namesOf(errors)}`,
     unfinished > 0 && `${countOf(unfinished, "case")} still to run`,
-    unmeasured && "the memory ceiling could not be checked",
+    codes.has(MEMORY_UNMEASURED) && "the memory ceiling could not be checked",
+    codes.has(TIME_UNMEASURED) && "the time limit could not be checked, since cases ran at once",
   ].filter((reason) => reason !== false);
 }
 

@@ -3,7 +3,7 @@ import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
 import { highest, lowest, median, percentile, rounded } from "../../stats/percentile.js";
 import { groupBy } from "../../support/collections.js";
 import { type JobVerdict, judgeJob, partOf } from "./jobs.js";
-import type { GateRecord } from "./record.js";
+import { type GateRecord, settingsInForce, timingOf } from "./record.js";
 
 /** The `--json` object of `run`, and the last line of its record. */
 export interface RunSummary {
@@ -11,6 +11,10 @@ export interface RunSummary {
   record: string;
   finished: boolean;
   tuned: boolean;
+  /** As the replies showed it; null if unknown. */
+  think: GateRecord["header"]["settings"]["think"];
+  /** How the times below were taken. */
+  timing: ReturnType<typeof timingOf>;
   /** Each case counts once, under its worst status. */
   passed: number;
   warnings: number;
@@ -56,6 +60,8 @@ export function summarizeRun(record: GateRecord): RunSummary {
     record: record.path,
     finished: record.finished,
     tuned: header.tuning !== null,
+    think: settingsInForce(record).think,
+    timing: timingOf(header),
     passed: count("pass"),
     warnings: count("warn"),
     failed: count("fail"),

@@ -14,7 +14,7 @@ import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
 import { groupBy } from "../../support/collections.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { type JobVerdict, partOf } from "./jobs.js";
-import type { GateRecord } from "./record.js";
+import { type GateRecord, settingsInForce } from "./record.js";
 import { type RunSummary, summarizeRun } from "./summary.js";
 import { gateCharts } from "./view/charts.js";
 import { gateSheet, gateTests } from "./view/exports.js";
@@ -25,6 +25,11 @@ const VERDICT_TONES: Record<JobVerdict["verdict"], Tone> = {
   usable: "good",
   blocked: "bad",
   undecided: "unknown",
+};
+const TIMING_CAVEATS: Partial<Record<RunSummary["timing"], [string, string]>> = {
+  uncleared: ["Prompt cache", "could not be cleared, so times may be too good"],
+  warm: ["Prompt cache", "warm: each case's opening was cached before it was timed"],
+  concurrent: ["Concurrency", "cases ran at once, so these times decide nothing"],
 };
 const FAILURES_IN_TEXT = 30;
 const REASONS_SHOWN = 2;
@@ -42,9 +47,15 @@ export function gateReport(record: GateRecord): Report {
       ...warningBlocks(outcomes),
       gateGrid([record]),
       { type: "heading", text: "Speed and memory" },
-      { type: "facts", rows: [...speedFacts(summary, record), ...memoryFacts(summary, record)] },
+      { type: "facts", rows: [...speedFacts(summary), ...memoryFacts(summary, record)] },
       ...gateCharts([record]),
-      { type: "facts", rows: [...identityFacts(record.header), ["Record", record.path]] },
+      {
+        type: "facts",
+        rows: [
+          ...identityFacts({ ...record.header, settings: settingsInForce(record) }),
+          ["Record", record.path],
+        ],
+      },
     ],
     sheets: [gateSheet([record])],
     tests: gateTests(outcomes, summary),
@@ -162,7 +173,7 @@ function noted(text: string, note: string | undefined): string {
   return note ? `${text}. ${note}` : text;
 }
 
-function speedFacts(summary: RunSummary, { header }: GateRecord): [string, string][] {
+function speedFacts(summary: RunSummary): [string, string][] {
   const { notes, median_elapsed_ms: typical } = summary;
   const times =
     typical === null
@@ -174,9 +185,8 @@ function speedFacts(summary: RunSummary, { header }: GateRecord): [string, strin
     ["Whole answer", noted(times, notes.p95_elapsed_ms)],
     ["Loading", `${duration(summary.load_ms)}, charged to no case`],
   ];
-  if (header.prompt_cache === "not_cleared")
-    rows.push(["Prompt cache", "could not be cleared, so times may be too good"]);
-  return rows;
+  const caveat = TIMING_CAVEATS[summary.timing];
+  return caveat ? [...rows, caveat] : rows;
 }
 
 function memoryFacts(summary: RunSummary, { header }: GateRecord): [string, string][] {

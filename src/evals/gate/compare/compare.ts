@@ -4,7 +4,7 @@ import type { SwapVerdict } from "../../../stats/verdict.js";
 import { defined } from "../../../support/collections.js";
 import { InputError } from "../../../support/errors.js";
 import { countOf } from "../../../support/text.js";
-import type { GateRecord } from "../record.js";
+import { type GateRecord, timingOf } from "../record.js";
 import { type Difference, differencesOf, isSameModel, machineOf, whyTimesDiffer } from "./differences.js";
 import { splitByJob } from "./evidence.js";
 import { compareJob, type JobComparison } from "./job.js";
@@ -61,7 +61,7 @@ export function compareMatches(matches: readonly Match[], chosen: Partial<Thresh
     baselines: matches.map(({ baseline, candidate }) => ({
       ...sideOf(baseline),
       jobs: baseline.header.jobs.map(({ job }) => job),
-      differences: differencesOf(baseline.header, candidate.header),
+      differences: differencesOf(baseline, candidate),
       same_machine: machineOf(baseline.header) === machineOf(candidate.header),
     })),
     jobs,
@@ -89,6 +89,9 @@ function notesOn({ baseline, candidate, rescored, retired, repeat }: Match): str
     before.tuning !== null && "The baseline's run is tuned: its requests differ from the cases as written.",
     after.tuning !== null && "The candidate's run is tuned: its requests differ from the cases as written.",
     timesDiffer !== null && `Times and timeouts decide nothing, since ${timesDiffer}.`,
+    timesDiffer === null &&
+      timingOf(before) !== timingOf(after) &&
+      "One run could not empty the prompt cache before each case, so its times may be too good where prompts begin alike.",
     ...[before, after].map(
       ({ model, started_at }) =>
         model.dated_template === true &&

@@ -1,4 +1,4 @@
-import { MEMORY_UNMEASURED } from "../../../checks/fit.js";
+import { MEMORY_UNMEASURED, TIME_UNMEASURED } from "../../../checks/fit.js";
 import { isPassing } from "../../../checks/status.js";
 import type { Thresholds } from "../../../config/config.js";
 import { countOf } from "../../../support/text.js";
@@ -22,6 +22,13 @@ export function doubtsOf(runs: JobRuns, evidence: Evidence, thresholds: Threshol
     latencyDoubt(evidence, thresholds),
     flakiness(runs, evidence, thresholds),
     memoryDoubt(evidence, thresholds),
+    gap(
+      evidence.pairs.filter(({ candidate }) =>
+        candidate?.findings.some(({ code }) => code === TIME_UNMEASURED),
+      ),
+      "of the candidate ran beside others, so their time limit could not be checked",
+      "Run the candidate without --concurrency.",
+    ),
   ].filter((doubt) => doubt !== false);
 }
 

@@ -108,11 +108,13 @@ function jobCell(job: string, { jobs }: RunSummary): Cell {
 function cautionsOf(runs: Run[]): string[] {
   const differ = (part: (header: GateRecord["header"]) => unknown): boolean =>
     new Set(runs.map(({ record }) => part(record.header))).size > 1;
-  const [first, ...others] = runs.map(({ record }) => record.header);
+  const [first, ...others] = runs.map(({ record }) => record);
   if (!first) return [];
-  const timesDiffer = others.map((other) => whyTimesDiffer(first, other)).find((why) => why !== null);
+  const timesDiffer = others
+    .map((other) => whyTimesDiffer(first.header, other.header))
+    .find((why) => why !== null);
   const differences = new Set(others.flatMap((other) => differencesOf(first, other).map(({ what }) => what)));
-  const setUp = [...differences].filter((what) => !OF_THE_MODEL.includes(what));
+  const setUp = [...differences].filter((what) => ![...OF_THE_MODEL, "machine"].includes(what));
   return [
     ...runs.map(({ label, record }) => !record.finished && `The run of ${label} is unfinished.`),
     differ(({ cases_hash }) => cases_hash) &&
