@@ -49,6 +49,7 @@ export async function matchMeasured(
     suite: { cases, rules: config },
     thresholds,
     fresh: choices.fresh,
+    untilDecided: choices.untilDecided,
     destination: namedDestination(choices),
     onNote: (text: string): void => {
       notes.push(text);

@@ -79,8 +79,11 @@ function isStored(baseline: Baseline): baseline is Baseline<GateRecord> {
   return typeof baseline.run !== "string";
 }
 
-function assertNothingToMeasure({ path }: GateRecord, { tuning, out, resume }: CompareChoices): void {
-  const stray = firstFlagOf({ tuning, out, resume });
+function assertNothingToMeasure(
+  { path }: GateRecord,
+  { tuning, out, resume, untilDecided }: CompareChoices,
+): void {
+  const stray = firstFlagOf({ tuning, out, resume, until_decided: untilDecided || undefined });
   if (stray === undefined) return;
   throw new InputError(
     `${stray} is for measuring the candidate, but ${path} is a record.`,

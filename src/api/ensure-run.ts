@@ -1,3 +1,4 @@
+import { type EarlyStop, isDecided } from "../evals/gate/early-stop.js";
 import type { GateRecord } from "../evals/gate/record.js";
 import { runGate } from "../evals/gate/run.js";
 import type { Header } from "../records/header.js";
@@ -14,6 +15,7 @@ export interface EnsureOptions {
   destination?: Destination;
   /** Runs that may not stand in, such as the other side of a comparison. */
   excluded?: readonly Header[];
+  stop?: EarlyStop;
   /** Hears what was reused, as a sentence. */
   onReuse?: (text: string) => void;
 }
@@ -22,24 +24,25 @@ export interface EnsureOptions {
 export async function ensureRun(
   models: OpenModels,
   open: OpenModel,
-  { fresh, destination, excluded = [], onReuse }: EnsureOptions,
+  { fresh, destination, excluded = [], stop, onReuse }: EnsureOptions,
 ): Promise<GateRecord> {
   const run = (named?: Destination, reused?: CaseResult[]): Promise<GateRecord> =>
     models.measureExclusively(open, named, (model, writer) =>
-      runGate(model, { ...open.plan, reused }, writer, models.control),
+      runGate(model, { ...open.plan, reused, stop }, writer, models.control),
     );
   const tell = (what: string): void =>
     onReuse?.(`${what} for ${open.model.identity.name}; --fresh measures again.`);
 
   if (fresh || destination) return run(destination);
   const stored = await findReusable(open, excluded);
-  if (stored.type === "whole") {
-    tell(`Reusing ${stored.record.path}`);
-    return stored.record;
-  }
-  if (stored.type === "resumable") {
-    tell(`Completing ${stored.record.path}`);
-    return run({ path: stored.record.path, resume: true });
+  if (stored.type !== "cases") {
+    const { record } = stored;
+    if (stored.type === "whole" || (stop && record.finished && (await isDecided(record, stop)))) {
+      tell(`Reusing ${record.path}`);
+      return record;
+    }
+    tell(`Completing ${record.path}`);
+    return run({ path: record.path, resume: true });
   }
   const reused = new Set(stored.results.map(({ id }) => id)).size;
   if (reused > 0) tell(`Reusing the results of ${reused} of ${countOf(open.plan.cases.length, "case")}`);

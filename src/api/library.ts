@@ -26,6 +26,8 @@ export interface RunOptions extends ModelOptions {
   promptCache?: "cold" | "warm";
   /** Cases at once. Their times then decide nothing. */
   concurrency?: number;
+  /** Asks critical and hard cases first, and stops once the verdict cannot change. */
+  untilDecided?: boolean;
   /** A ceiling on resident memory, such as "20G". */
   maxMemory?: string;
   /** The record to write; by default in runs/. */
@@ -50,6 +52,7 @@ const runOptionsSchema = modelOptionsSchema.extend({
   repeat: z.int().positive().optional(),
   promptCache: z.enum(CACHE_MODES).optional(),
   concurrency: z.int().positive().optional(),
+  untilDecided: z.boolean().optional(),
   maxMemory: size.optional(),
   out: filledText.optional(),
   resume: z.boolean().optional(),

@@ -1,7 +1,7 @@
 import type { Thresholds } from "../config/config.js";
 import { TIMING_ROUNDS } from "../evals/gate/compare/latency.js";
 import { type Match, type MatchOptions, matchRuns } from "../evals/gate/compare/match.js";
-import { namesOf } from "../evals/gate/compare/rules.js";
+import { isKeptForCertain, namesOf } from "../evals/gate/compare/rules.js";
 import {
   casesToTimeAgain,
   restsOnBaselineTimes,
@@ -9,11 +9,16 @@ import {
   singleTimeouts,
   timeoutsHidingAKeep,
 } from "../evals/gate/compare/timing.js";
+import { type EarlyStop, everyJob } from "../evals/gate/early-stop.js";
 import { GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
+import { summarizeRun } from "../evals/gate/summary.js";
+import { resumeCommand } from "../records/record.js";
 import type { Destination } from "../records/writer.js";
+import { outcomesOf } from "../runner/outcome.js";
 import type { CaseResult } from "../runner/result.js";
 import { InputError } from "../support/errors.js";
 import { countOf } from "../support/text.js";
+import { storedDifficulty } from "./difficulty.js";
 import { ensureRun } from "./ensure-run.js";
 import { withRecord } from "./measure.js";
 import { attemptAgain, timeAgain } from "./measure-again.js";
@@ -30,6 +35,7 @@ export interface ComparisonPlan extends Omit<MatchOptions, "jobs"> {
   models: OpenModels;
   thresholds: Thresholds;
   fresh?: boolean;
+  untilDecided?: boolean;
   /** Where the candidate's record goes. */
   destination?: Destination;
   /** Hears what was reused or measured again, as a sentence. */
@@ -56,7 +62,7 @@ export async function measureComparison(
   // Refused now, and not after the baseline has been measured.
   if (destination && "open" in candidateSource) await assertResumable(destination, candidateSource.open);
 
-  async function sideOf(source: OpenSource, named?: Destination): Promise<Side> {
+  async function sideOf(source: OpenSource, named?: Destination, stop?: EarlyStop): Promise<Side> {
     if ("record" in source) return { ...source };
     const { open, jobs } = source;
     let reopen: Side["reopen"];
@@ -64,29 +70,67 @@ export async function measureComparison(
       plan.onNote(text);
       reopen = async () => open;
     };
-    const record = await ensureRun(plan.models, open, { ...plan, destination: named, excluded, onReuse });
+    const record = await ensureRun(plan.models, open, {
+      ...plan,
+      destination: named,
+      excluded,
+      stop,
+      onReuse,
+    });
     return { jobs, open, record, reopen };
   }
 
   const baselines: Side[] = [];
   for (const source of baselineSources) baselines.push(await sideOf(source));
-  const candidate = await sideOf(candidateSource, destination);
+  const stop =
+    plan.untilDecided && "open" in candidateSource
+      ? await stopOnceKept(baselines, candidateSource.open, plan)
+      : undefined;
+  const candidate = await sideOf(candidateSource, destination, stop);
   const match = ({ record, jobs }: Side): Promise<Match> =>
     matchRuns(record, candidate.record, { ...plan, jobs });
   const matchAll = (): Promise<Match[]> => Promise.all(baselines.map(match));
 
-  if ((await matchAll()).some((each) => restsOnCandidateTimes(each, thresholds)))
-    await renew(candidate, plan);
+  const first = await matchAll();
+  if (stop && first.some(isKeptForCertain)) {
+    if (summarizeRun(candidate.record).partial)
+      plan.onNote(
+        `The candidate was stopped once the verdict could not change. To run the rest: ${resumeCommand("run", candidate.record.path)}`,
+      );
+    return first;
+  }
+  if (first.some((each) => restsOnCandidateTimes(each, thresholds))) await renew(candidate, plan);
   const timeouts = (await matchAll()).flatMap((each) => singleTimeouts(each, thresholds));
   await retry(candidate, timeouts, plan);
   for (const baseline of baselines) {
-    const first = await match(baseline);
-    if (restsOnBaselineTimes(first, thresholds) || timeoutsHidingAKeep(first, thresholds).length > 0)
+    const matched = await match(baseline);
+    if (restsOnBaselineTimes(matched, thresholds) || timeoutsHidingAKeep(matched, thresholds).length > 0)
       await renew(baseline, plan);
     await retry(baseline, timeoutsHidingAKeep(await match(baseline), thresholds), plan);
     await settleLatency(baseline, candidate, () => match(baseline), plan);
   }
   return matchAll();
+}
+
+async function stopOnceKept(
+  baselines: Side[],
+  { plan }: OpenModel,
+  options: ComparisonPlan,
+): Promise<EarlyStop> {
+  const cases = (await storedDifficulty()).sorted(plan.cases);
+  const outcomes = baselines.flatMap(({ record }) => outcomesOf(record.results));
+  // A case that the baseline fails too cannot turn the candidate away by itself.
+  const failed = new Set(outcomes.filter(({ status }) => status === "fail").map(({ id }) => id));
+  return {
+    order: cases.toSorted(
+      (a, b) =>
+        Number(b.critical) - Number(a.critical) || Number(failed.has(a.id)) - Number(failed.has(b.id)),
+    ),
+    settledJobs: async (candidate) => {
+      const matches = baselines.map(({ record, jobs }) => matchRuns(record, candidate, { ...options, jobs }));
+      return (await Promise.all(matches)).some(isKeptForCertain) ? everyJob(candidate) : [];
+    },
+  };
 }
 
 async function renew(side: Side, { models, onNote }: ComparisonPlan): Promise<void> {

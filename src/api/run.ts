@@ -3,6 +3,7 @@ import { readTuning } from "../cases/tuning.js";
 import type { Config } from "../config/config.js";
 import type { Project, SuiteChoices } from "../config/project.js";
 import type { Choices } from "../config/subject.js";
+import { blockedJobs, type EarlyStop, everyJob } from "../evals/gate/early-stop.js";
 import { assertKnownJobs } from "../evals/gate/jobs.js";
 import { GATE_RECORD, type GateHeader, type GateRecord } from "../evals/gate/record.js";
 import { type GatePlan, runGate } from "../evals/gate/run.js";
@@ -12,6 +13,7 @@ import { readRecord } from "../records/read.js";
 import type { CaseResult } from "../runner/result.js";
 import { defined } from "../support/collections.js";
 import type { Control } from "../support/progress.js";
+import { storedDifficulty } from "./difficulty.js";
 import { type MeasureControl, measure, type RecordChoices } from "./measure.js";
 import { loadProject } from "./project.js";
 import { headerToResume, resolveModel, specOf } from "./resolve.js";
@@ -32,6 +34,8 @@ export interface RunChoices
   tuning?: string;
   /** Jobs that the caller will ask about. */
   require?: string[];
+  /** Asks the likeliest failures first, and stops once the verdict cannot change. */
+  untilDecided?: boolean;
 }
 
 /** A run of cases with nothing left to look up. */
@@ -60,7 +64,19 @@ export async function resolveRun(given: RunChoices, config: Config, control: Con
   // A comparison can repeat an incumbent's tuning, for which there is no file to name.
   if (resumed && given.resume !== undefined)
     run.plan.tuning ??= (await readRecord(given.resume, GATE_RECORD)).header.tuning ?? undefined;
+  if (given.untilDecided) run.plan.stop = await stopOnceBlocked(run.plan, given.require);
   return run;
+}
+
+/** A blocked job needs no more answers, and a required one decides the whole run. */
+async function stopOnceBlocked({ cases }: GatePlan, required: readonly string[] = []): Promise<EarlyStop> {
+  return {
+    order: (await storedDifficulty()).sorted(cases),
+    settledJobs: (record) => {
+      const blocked = blockedJobs(record);
+      return blocked.some((job) => required.includes(job)) ? everyJob(record) : blocked;
+    },
+  };
 }
 
 /** Like `resolveRun`, for a project that is open already. */

@@ -7,3 +7,10 @@ export type SuiteFlags = Omit<SuiteChoices, "checks">;
 export function requireOption(): Option {
   return new Option("--require <job...>", "exit 1 if one of these jobs is blocked").argParser(names);
 }
+
+export function untilDecidedOption(): Option {
+  return new Option(
+    "--until-decided",
+    "ask critical and hard cases first, and stop once the verdict cannot change",
+  );
+}

@@ -31,7 +31,7 @@ import {
 import { names, numberIn, positiveInteger } from "../parsers.js";
 import { prepareExport, present } from "../present.js";
 import { recordOptions } from "../resume.js";
-import type { SuiteFlags } from "../suite.js";
+import { type SuiteFlags, untilDecidedOption } from "../suite.js";
 import { terminal } from "../terminal.js";
 
 interface CompareFlags extends MeasureFlags, SuiteFlags {
@@ -39,6 +39,7 @@ interface CompareFlags extends MeasureFlags, SuiteFlags {
   repeat?: number;
   tuning?: string;
   fresh?: boolean;
+  untilDecided?: boolean;
   format?: Format;
   lossCases?: number;
   lossPoints?: number;
@@ -100,6 +101,7 @@ addGroup(command, "Cases", [
     "a second pass for the candidate, with another system prompt, wording or settings",
   ),
   promptCacheOption(),
+  untilDecidedOption(),
   new Option("--fresh", "measure the named models even if a stored run matches"),
 ]);
 addGroup(command, "Model", [...serverOptions(), startOption()]);

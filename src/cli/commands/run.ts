@@ -18,7 +18,7 @@ import {
 } from "../options.js";
 import { names, positiveInteger } from "../parsers.js";
 import { hintAtRetrying } from "../resume.js";
-import { requireOption, type SuiteFlags } from "../suite.js";
+import { requireOption, type SuiteFlags, untilDecidedOption } from "../suite.js";
 import { terminal } from "../terminal.js";
 
 interface RunFlags extends MeasureFlags, SuiteFlags {
@@ -27,6 +27,7 @@ interface RunFlags extends MeasureFlags, SuiteFlags {
   promptCache?: CacheMode;
   concurrency?: number;
   require?: string[];
+  untilDecided?: boolean;
   tuning?: string;
 }
 
@@ -48,6 +49,7 @@ addGroup(command, "Cases", [
     positiveInteger,
   ),
   requireOption(),
+  untilDecidedOption(),
   new Option("--tuning <file>", "a second pass with another system prompt, wording or settings"),
 ]);
 addGroup(command, "Generation", settingOptions());

@@ -10,6 +10,7 @@ import { settingWarnings } from "../../runner/warm.js";
 import { rounded } from "../../stats/percentile.js";
 import { inPool } from "../../support/pool.js";
 import type { Control } from "../../support/progress.js";
+import type { EarlyStop } from "./early-stop.js";
 import {
   describeCases,
   type GateHeader,
@@ -28,6 +29,7 @@ export interface GatePlan
   tuning?: Tuning;
   /** Results of the same set-up from earlier runs, with which a new record starts. */
   reused?: readonly CaseResult[];
+  stop?: EarlyStop;
 }
 
 /** Puts a model through the cases. On a resumed record, only what is missing or had an error is run. */
@@ -37,7 +39,8 @@ export async function runGate(
   writer: RecordWriter<GateHeader, CaseResult>,
   control: Control,
 ): Promise<GateRecord> {
-  const { cases, repeat, tuning, concurrency = 1 } = plan;
+  const { repeat, tuning, stop, concurrency = 1 } = plan;
+  const cases = stop?.order ?? plan.cases;
   const runner = new Runner(model, { ...plan, ...control });
   const start = await runner.startPass();
   writer.begin({
@@ -70,12 +73,20 @@ export async function runGate(
   })).filter(({ pending }) => pending.length > 0);
   const total = passes.reduce((sum, { pending }) => sum + pending.length, 0);
   let done = 0;
+  const settledJobs = async (): Promise<string[]> =>
+    stop && writer.record ? stop.settledJobs(writer.record) : [];
+  let settled = await settledJobs();
 
   for (const [index, { attempt, pending }] of passes.entries()) {
+    if (pending.every(({ job }) => settled.includes(job))) continue;
     if (index > 0) await runner.startPass();
     await inPool(pending, concurrency, async (testCase) => {
-      control.onProgress?.({ type: "advance", label: "Cases", done, total });
-      writer.append(await runner.attempt(testCase, attempt, { tuning }));
+      if (!settled.includes(testCase.job)) {
+        control.onProgress?.({ type: "advance", label: "Cases", done, total });
+        const result = await runner.attempt(testCase, attempt, { tuning });
+        writer.append(result);
+        if (result.status === "fail") settled = await settledJobs();
+      }
       done += 1;
     });
   }

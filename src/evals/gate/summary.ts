@@ -10,6 +10,8 @@ export interface RunSummary {
   model: string;
   record: string;
   finished: boolean;
+  /** Some planned attempt has no result, as after `--until-decided`. */
+  partial: boolean;
   tuned: boolean;
   /** As the replies showed it; null if unknown. */
   think: GateRecord["header"]["settings"]["think"];
@@ -59,6 +61,7 @@ export function summarizeRun(record: GateRecord): RunSummary {
     model: header.model.name,
     record: record.path,
     finished: record.finished,
+    partial: results.length < header.repeat * jobs.reduce((sum, { cases }) => sum + cases, 0),
     tuned: header.tuning !== null,
     think: settingsInForce(record).think,
     timing: timingOf(header),
@@ -88,7 +91,10 @@ export function clearanceOf(record: GateRecord, required: readonly string[] = []
   return isOpen ? "undecided" : "usable";
 }
 
-function judgeJobs({ header }: GateRecord, outcomes: readonly CaseOutcome[]): JobVerdict[] {
+export function judgeJobs(
+  { header, results }: GateRecord,
+  outcomes: readonly CaseOutcome[] = outcomesOf(results),
+): JobVerdict[] {
   const byJob = groupBy(outcomes, ({ job }) => job);
   const only = header.invocation?.options.only;
   return header.jobs.map((planned) => {

@@ -1,4 +1,5 @@
 import { isPassing } from "../../checks/status.js";
+import { resumeCommand } from "../../records/record.js";
 import {
   type Block,
   type Cell,
@@ -79,14 +80,18 @@ function verdictOf(summary: RunSummary): Block {
     `${summary.failed} failed`,
   ];
   const total = summary.jobs.reduce((sum, { cases }) => sum + cases, 0);
-  const unfinished = summary.finished ? [] : ["This run is unfinished."];
+  const rest = `This record is partial. To run the rest: ${resumeCommand("run", summary.record)}`;
+  const unfinished = [
+    !summary.finished && "This run is unfinished.",
+    summary.finished && summary.partial && rest,
+  ];
   return {
     type: "verdict",
     tone: toneOf(summary),
     text: parts.filter(Boolean).join(" "),
     reasons: [
       `${countOf(total, "case")}: ${counts.join(", ")}, ${countOf(summary.errors, "error")}.`,
-      ...unfinished,
+      ...unfinished.filter((text) => text !== false),
       ...summary.jobs
         .filter(partOf)
         .map((job) => `This run has ${partOf(job)}, which cannot clear that job.`),

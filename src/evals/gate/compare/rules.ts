@@ -1,8 +1,17 @@
 import type { Thresholds } from "../../../config/config.js";
 import { countOf } from "../../../support/text.js";
-import { type Evidence, isBroken, type JobRuns } from "./evidence.js";
+import {
+  type Evidence,
+  excusing,
+  isBroken,
+  isTimeoutAlone,
+  type JobRuns,
+  splitByJob,
+  weigh,
+} from "./evidence.js";
 import { judgeLatency } from "./latency.js";
 import { lossIn } from "./loss.js";
+import type { Match } from "./match.js";
 
 export const DEFAULT_THRESHOLDS: Thresholds = {
   loss_cases: 2,
@@ -26,6 +35,17 @@ export function objectionsTo(runs: JobRuns, evidence: Evidence, thresholds: Thre
     loss && `The candidate ${loss}.`,
     latency?.doubt === null && latency.slowdown,
   ].filter((reason) => typeof reason === "string");
+}
+
+/** Whether a candidate that has answered only some cases is kept out whatever the rest, and any new timing, show. */
+export function isKeptForCertain(match: Match): boolean {
+  return splitByJob(match).some((job) => {
+    const runs = { ...job, candidate: excusing(job.candidate, isTimeoutAlone) };
+    const evidence = weigh(runs);
+    return isNeitherUsable(evidence)
+      ? brokenCritical(runs, evidence) !== false
+      : evidence.candidate.verdict === "blocked";
+  });
 }
 
 export function isNeitherUsable({ baseline, candidate }: Evidence): boolean {
