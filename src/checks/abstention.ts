@@ -1,31 +1,150 @@
+import type { Case } from "../cases/case.js";
+import { sourceOf } from "../cases/request.js";
+import { excerpt } from "../support/text.js";
 import type { Check } from "./check.js";
 import { failure } from "./finding.js";
+import { fold, wordsOf } from "./locale/fold.js";
+import type { Language } from "./locale/language.js";
+import { isFunctionWord, LANGUAGES, localeOfAnswer, localeOfSource, stemsOf } from "./locale/locale.js";
+import { sentencesOf } from "./locale/sentences.js";
 
-const TELL =
-  "(?:say|said|mention|contain|specif|stat(?:e|ing)|includ|provid|answer|find|found|determin|know|cover|list|giv|record|" +
-  "detail|tell|indicat|address|document|hold|referenc|discuss|describ|show|reveal|note[ds]?\\b|see\\b|locate\\b|confirm)";
-/** The only words that may stand between a negation and the verb that it governs. */
-const FILLER = "(?:(?:be|been|able to|appear to|seem to|possible to|\\w+ly|ever|even|anywhere) ){0,3}";
-const KNOWLEDGE = "(?:information|mention|records?|details?|answer|indication|reference|data|entry|way to)";
-/** "No later replacement is recorded" adds to an answer; it does not withhold one. */
-const NO = "\\bno (?!other|later|further|more|newer|additional)";
+const SOURCE_LIST =
+  /^(?:sources?|references?|reference\(s\)|citations?|quellen?|fuentes?) ?:(?:.*\S.*$|(?:\s{0,4}\n(?:\[|-|\d).*){0,50})/gim;
+/** A quoted title, such as "I Don't Know", in the middle of a sentence. */
+const TITLE =
+  /["“„«][^"“”„«»\n]{1,150}["”“»](?= \p{Ll})|(?<=\p{Ll} )["“](?:\p{Lu}\S{0,20} ){2}[^"“”\n]{1,100}["”]/gu;
+const CITATION = /\[[^[\]\n]{1,200}\]/g;
+const FIGURE = /\d{3,}/g;
+const BREAK = /(;|:(?= )|,(?= )| and (?=i |the )| [-–] |—|\((?=[a-z]+ ))/;
+/** Clauses beyond these are not read one by one: no refusal is that long. */
+const MOST_CLAUSES = 500;
 
-const ABSTENTIONS = [
-  // At the start of a sentence, "Do not tell anyone" is an order.
-  `(?<!(?:^|[.!;:,] |please )do ?)(?:\\bnot|n't|\\bcannot|\\bnever|\\bunable to) ${FILLER}${TELL}`,
-  "(?:\\bnot|n't) (?:(?:available|present|appear|written) )?(?:anywhere )?in (?:the|these|your|any|either|\\[|\\S+\\.\\w)",
-  "\\b(?:I|we|documents?|notes?) (?:do|does)(?: not|n't) have\\b",
-  `${NO}(?:\\w+ ){0,2}${KNOWLEDGE}\\b`,
-  `${NO}(?:\\S+ ){1,5}(?:is|are|was|were) ${FILLER}${TELL}`,
-  `\\b(?:none|neither|nothing)\\b[^,;!?\\n]{0,60}?\\b${TELL}`,
-  "\\b(?:unknown|unspecified|insufficient|not enough|silent on|omits?|lacks? (?:\\w+ )?information)\\b",
-].map((form) => new RegExp(form, "im"));
+interface Clause {
+  text: string;
+  /** It follows a word such as "but". */
+  contrasts: boolean;
+}
 
-export const mustAbstain: Check = ({ must_abstain }, answer) => {
-  if (!must_abstain) return [];
-  const text = answer.replaceAll("’", "'").replaceAll("*", "");
-  if (ABSTENTIONS.some((form) => form.test(text))) return [];
-  return [
-    failure("not_abstained", "The documents do not answer this question, and the answer does not say so."),
-  ];
+/** The answer must say that it cannot tell, and must not go on to tell after all. */
+export const mustAbstain: Check = (testCase, answer) => {
+  if (!testCase.must_abstain) return [];
+  const clauses = clausesOf(answer, testCase.locale);
+  const first = clauses.findIndex(refuses);
+  const refusal = clauses[first];
+  const lead = "The documents do not answer this question";
+  if (!refusal) return [failure("not_abstained", `${lead}, and the answer does not say so.`)];
+
+  const passages = passagesOf(testCase);
+  const given = new Set(sourceOf(testCase).match(FIGURE));
+  const invents = ({ text }: Clause): boolean =>
+    (text.replace(CITATION, " ").match(FIGURE) ?? []).some((figure) => !given.has(figure));
+  const claims = (clause: Clause): boolean =>
+    guesses(clause) || invents(clause) || !(isHarmless(clause) || restates(clause, passages));
+  const before = clauses.slice(0, first).filter(claims);
+  const claim =
+    clauses
+      .slice(first + 1)
+      .find((clause) => !refuses(clause) && !refusal.text.startsWith(clause.text) && claims(clause)) ??
+    (areBackground(before, refusal, testCase) ? undefined : before[0]) ??
+    clauses[MOST_CLAUSES];
+  return claim
+    ? [failure("not_abstained", `${lead}, yet the answer also claims "${excerpt(claim.text, 80)}"`)]
+    : [];
 };
+
+/** Refusals are read in every language, since the instruction may ask for one in another. */
+function says(kind: Exclude<keyof Language["refusals"], "forms">, text: string): boolean {
+  return LANGUAGES.some(({ refusals }) => refusals[kind].test(text));
+}
+
+function refuses({ text }: Pick<Clause, "text">): boolean {
+  return LANGUAGES.some(({ refusals }) => refusals.forms.some((form) => form.test(text)));
+}
+
+function clausesOf(answer: string, tag: string | undefined): Clause[] {
+  const text = answer.normalize().replace(/[*`]/g, "").replace(SOURCE_LIST, "").replace(TITLE, "it");
+  const contrast = new RegExp(LANGUAGES.map(({ refusals }) => refusals.contrast.source).join("|"));
+  return sentencesOf(text, localeOfAnswer(text, tag))
+    .slice(0, MOST_CLAUSES + 1)
+    .flatMap((sentence) =>
+      trimmed(fold(sentence).replace(/\s+/g, " "))
+        .split(contrast, MOST_CLAUSES + 1)
+        .flatMap((part, index) =>
+          splitAtMarks(trimmed(part)).map((text) => ({ text, contrasts: index > 0 })),
+        ),
+    )
+    .slice(0, MOST_CLAUSES + 1);
+}
+
+/** A comma also sets off lists and openings, so it ends a clause only between a refusal and a claim. */
+function splitAtMarks(part: string): string[] {
+  const [head = "", ...rest] = part.split(BREAK, MOST_CLAUSES);
+  const clauses = [head];
+  for (let index = 0; index < rest.length; index += 2) {
+    const [mark = "", piece = ""] = rest.slice(index, index + 2);
+    const [current = "", next] = [clauses.at(-1), trimmed(piece)];
+    const startsClaim = says("opener", next) || says("guess", next) || says("concession", current);
+    const endsRefusal = (/[:–—-]/.test(mark) || startsClaim) && refuses({ text: current.slice(-300) });
+    const endsClaim =
+      says("opener", current) &&
+      !says("sources", current.slice(-300)) &&
+      refuses({ text: next }) &&
+      !refuses({ text: current.slice(-300) });
+    const ends = mark === ";" || endsRefusal || endsClaim;
+    if (ends) clauses.push(next);
+    else clauses[clauses.length - 1] = current + mark + piece;
+  }
+  return clauses;
+}
+
+function trimmed(text: string): string {
+  return text.replace(/^(?:\d{1,3}[.)] |[^\p{L}\d[]){1,20}/u, "").trim();
+}
+
+function topicOf({ text }: Clause): string[] {
+  const words = wordsOf(text.replace(CITATION, " "));
+  return stemsOf(words.filter((word) => !isFunctionWord(word) && !says("sources", word)).join(" "));
+}
+
+/** "You could probably ask the owner" guesses at nothing that was asked. */
+function guesses({ text }: Clause): boolean {
+  return says("guess", text) && (!says("courtesy", text) || /\d/.test(text));
+}
+
+function isHarmless(clause: Clause): boolean {
+  const { text } = clause;
+  return (
+    topicOf(clause).length === 0 || text.endsWith("?") || says("courtesy", text) || says("description", text)
+  );
+}
+
+function passagesOf({ documents = [], locale }: Case): Set<string>[] {
+  return documents
+    .flatMap(({ text }) =>
+      text.split("\n").flatMap((line) => sentencesOf(line, localeOfSource(line, locale))),
+    )
+    .map((sentence) => new Set(stemsOf(fold(sentence))));
+}
+
+/** What one sentence of the documents says cannot be the answer, since they hold none. */
+function restates(clause: Clause, passages: Set<string>[]): boolean {
+  const topic = [...new Set(topicOf(clause))];
+  return topic.length > 1 && passages.some((passage) => topic.every((stem) => passage.has(stem)));
+}
+
+/** Claims may lead up to a refusal, if that is about a part of the question that they leave open. */
+function areBackground(claims: Clause[], refusal: Clause, { prompt, messages }: Case): boolean {
+  if (claims.some(guesses) || says("addition", refusal.text)) return false;
+  const asked = new Set(
+    stemsOf(fold(prompt ?? messages?.findLast(({ role }) => role === "user")?.content ?? "")),
+  );
+  const claimed = new Set(claims.flatMap(topicOf));
+  const withheld = topicOf(refusal).filter((stem) => !claimed.has(stem));
+  if (withheld.some((stem) => asked.has(stem))) return true;
+  return (
+    refusal.contrasts &&
+    withheld.length > 1 &&
+    says("sources", refusal.text) &&
+    ![...claimed].some((stem) => asked.has(stem))
+  );
+}

@@ -3,7 +3,8 @@ import { readsJson } from "../cases/case.js";
 import { sourceOf } from "../cases/request.js";
 import { escapePattern } from "../support/pattern.js";
 import type { Check } from "./check.js";
-import { failure } from "./finding.js";
+import { CITATION_MARK, citedNumbers } from "./citation-marks.js";
+import { type Finding, failure } from "./finding.js";
 
 const DOCUMENT_ENDING =
   /^\.(md|markdown|txt|pdf|docx?|odt|rtf|org|rst|adoc|html?|csv|tsv|xlsx?|pptx?|json|ya?ml|toml|xml|ini|conf|cfg|log|eml)$/;
@@ -20,18 +21,25 @@ const TAKEN = "\0";
 
 const BRACKETS = /\[([^[\]\n]{1,200})\](?:\(([^()\n]{1,300})\))?|【([^【】\n]{1,200})】/g;
 const LONE_IN_PARENTHESES = /\((?:see |source: ?|from )?([^\s()]{1,200})\)/gi;
-const SOURCE_LINE = /\b(?:sources?|citations?|references?): *([^\n()[\]]{1,200})/gi;
+const SOURCE_LINE = /\b(?:sources?|citations?|references?|quellen?|fuentes?) ?: *([^\n()[\]]{1,200})/gi;
 
 export const citesDocuments: Check = (testCase, answer) => {
-  const { documents = [], must_cite = [], must_abstain, kind } = testCase;
+  const { documents = [], must_cite = [], must_abstain, kind, cite_by } = testCase;
   // JSON has no place for a citation, unless the case is about citing.
   const isExempt = must_abstain || (readsJson(testCase) && kind !== "retrieval" && must_cite.length === 0);
-  if (documents.length === 0 || isExempt) return [];
-  const { cited } = takeSupplied(
-    answer,
-    documents.map(({ name }) => name),
-  );
-  if (cited.length === 0) return [failure("missing_citation", "The answer names none of its documents.")];
+  if (documents.length === 0 || isExempt || cite_by === "none") return [];
+  const names = documents.map(({ name }) => name);
+  const numbers = citedNumbers(answer);
+  const numbered = names.filter((_, index) => numbers.has(index + 1));
+  const cited = cite_by === "number" ? numbered : namedIn(answer, names);
+  if (cited.length === 0) {
+    const hint = numbered.length > 0 ? " If it is meant to cite as [1], set cite_by: number." : "";
+    const problem =
+      cite_by === "number"
+        ? "cites none of its documents by a number such as [1]."
+        : `names none of its documents.${hint}`;
+    return [failure("missing_citation", `The answer ${problem}`)];
+  }
   return must_cite
     .filter((name) => !cited.includes(name))
     .map((name) =>
@@ -41,16 +49,39 @@ export const citesDocuments: Check = (testCase, answer) => {
 
 export const citesNothingElse: Check = (testCase, answer) => {
   const names = testCase.documents?.map(({ name }) => name) ?? [];
-  if (names.length === 0) return [];
-  const { rest } = takeSupplied(answer.replace(FENCED_CODE, " "), names);
-  return unknownSources(rest, names, sourceOf(testCase)).map((name) =>
+  if (names.length === 0 || testCase.cite_by === "none") return [];
+  const byNumber = testCase.cite_by === "number";
+  const given = byNumber ? names.map((_, index) => String(index + 1)) : names;
+  const marks = byNumber || names.some(isNumeral) ? [...citedNumbers(answer)] : [];
+  const text = answer.replace(FENCED_CODE, " ");
+  const { rest } = takeSupplied(byNumber ? text.replace(CITATION_MARK, " ") : text, names);
+  const unknown = (name: string, quote = name): Finding =>
     failure(
       `unknown_citation:${name}`,
-      `The answer cites a source that it was not given; it had ${names.join(", ")}.`,
-      name,
-    ),
-  );
+      `The answer cites a source that it was not given; it had ${given.join(", ")}.`,
+      quote,
+    );
+  return [
+    ...marks
+      .filter(([number]) => !given.includes(String(number)))
+      .map(([number, mark]) => unknown(String(number), mark)),
+    ...unknownSources(rest, names, sourceOf(testCase), byNumber).map((name) => unknown(name)),
+  ];
 };
+
+/** A name such as "2" is cited by a mark alone, and not in "There are 2 of them". */
+function namedIn(answer: string, names: string[]): string[] {
+  const marks = citedNumbers(answer);
+  const { cited } = takeSupplied(
+    answer,
+    names.filter((name) => !isNumeral(name)),
+  );
+  return [...cited, ...names.filter((name) => isNumeral(name) && marks.has(Number(name)))];
+}
+
+function isNumeral(name: string): boolean {
+  return /^[1-9]\d{0,2}$/.test(name);
+}
 
 /** Finds the supplied names, longest first, and returns the answer without them. */
 function takeSupplied(answer: string, names: string[]): { cited: string[]; rest: string } {
@@ -70,12 +101,12 @@ function spellingsOf(name: string): RegExp {
   const stem = escapePattern(file.slice(0, file.length - extname(file).length));
   const whole = `(?:\\./)?(?:${escapePattern(name)}|${escapePattern(file)})`;
   const anywhere = `(?<![${WORD}./-]|[${WORD}]_)${whole}(?![${WORD}]|[._-][${WORD}])`;
-  const opening = `[[(【"“*]|\\[[^\\]\\n]{0,200}[,;] ?|(?:source|document|according to|see):? (?:the )?`;
+  const opening = `[[(【"“*]|\\[[^\\]\\n]{0,200}[,;] ?|(?:source|document|according to|see|quelle|laut|siehe|selon|fuente|según) ?:? (?:the )?`;
   const asCitation = `(?=${stem})(?<=${opening})${stem}(?=[\\])】"”*,;\\n]|\\.(?!\\S)|$)`;
   return new RegExp(/^\p{L}\p{Ll}+$/u.test(name) ? asCitation : `${anywhere}|${asCitation}`, "giu");
 }
 
-function unknownSources(rest: string, names: string[], source: string): string[] {
+function unknownSources(rest: string, names: string[], source: string, byNumber: boolean): string[] {
   const endings = new Set(names.map((name) => extname(name).toLowerCase()));
   const isDocument = (name: string): boolean => {
     const ending = extname(name).toLowerCase();
@@ -103,9 +134,9 @@ function unknownSources(rest: string, names: string[], source: string): string[]
     ...[...brackets, ...sourceLines].flatMap(filesIn).filter(isDocument),
     ...[...brackets, ...parentheses].flatMap(filesIn).filter((file) => file.length > 3 && isNew(file)),
     ...[...brackets, ...parentheses, ...sourceLines].flatMap(urlsIn).filter(isNew),
-    ...brackets.filter((label) => isBareName(label) && isNew(label)),
-    // In running text, a file that the notes mention is content, as in "edit compose.yaml".
-    ...[...new Set(filesIn(rest))].filter((file) => isDocument(file) && isNew(file)),
+    ...brackets.filter((label) => !byNumber && isBareName(label) && isNew(label)),
+    // In running text, a file is content if the notes mention it, as in "edit compose.yaml", or if names are not how one cites.
+    ...[...new Set(byNumber ? [] : filesIn(rest))].filter((file) => isDocument(file) && isNew(file)),
   ];
   return [...new Set(found)];
 }

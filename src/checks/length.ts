@@ -1,18 +1,17 @@
 import { countOf, countWords } from "../support/text.js";
 import type { Check } from "./check.js";
 import { type Finding, warning } from "./finding.js";
-
-/** A mark at the end of a sentence, but not after a title or a common abbreviation. */
-const SENTENCE_END =
-  /(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|approx))[.!?]["')\]]{0,3}\s(?!\p{Ll})|[。！？\n]/u;
+import { localeOfAnswer } from "./locale/locale.js";
+import { sentencesOf } from "./locale/sentences.js";
 
 export const maxWords: Check = ({ max_words }, answer) =>
   verbose(max_words, "word", () => countWords(answer));
 
-export const maxSentences: Check = ({ max_sentences }, answer) =>
+export const maxSentences: Check = ({ max_sentences, locale }, answer) =>
   verbose(max_sentences, "sentence", () => {
     const withoutCitations = answer.replace(/\[[^[\]\n]*\]/g, "");
-    return withoutCitations.split(SENTENCE_END).filter((part) => /\p{L}/u.test(part)).length;
+    return sentencesOf(withoutCitations, localeOfAnswer(answer, locale)).filter((part) => /\p{L}/u.test(part))
+      .length;
   });
 
 export const maxLines: Check = ({ max_lines }, answer) =>

@@ -3,6 +3,11 @@ import { parseJson } from "../support/json.js";
 /** Words, numbers and single marks. Scripts without spaces, and endless words, fall into short pieces. */
 const PIECE = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}]{1,24}|\d{1,24}|\S/gu;
 const LIST_NUMBER = /^[ \t]*\d+(?=[.)] )/gm;
+/** A syllable over and over inside one word. Hashes, masks and base pairs are runs of other letters. */
+const STUTTER = /(?![fx]{6}|[acgt]{0,5}[cgt][acgt]{6})(\p{Ll}{1,6}?)\1{6,}/gu;
+const STUTTER_LETTERS = 40;
+/** Lines of code, of a table or of a blank form. */
+const LAYOUT = /[|{}=]|_{3}|\.{4}|\[ ?\]|\w\(.*\)|;$|<\/?\w+>/;
 const CHARACTERS_EXAMINED = 20_000;
 const LONGEST_UNIT = 300;
 
@@ -11,29 +16,75 @@ const LOOPS = [
   { times: 5, pieces: 30 },
   { times: 3, pieces: 60 },
 ];
+/** Layout and numbered items repeat for a reason, but not this often. */
+const HONEST_REPEATS = 20;
+/** Items that differ only in a counter can be data for longer still. */
+const HONEST_COUNT = 40;
 
-/** A run of the same pieces, over and over. `wasCutOff` says that the model never stopped by itself. */
-export function findLoop(answer: string, wasCutOff: boolean): { text: string; times: number } | undefined {
+export interface Loop {
+  /** What is repeated. */
+  text: string;
+  whole: string;
+  times: number;
+}
+
+/** Runs of the same text, over and over. `wasCutOff` says that the model never stopped by itself. */
+export function* loopsIn(answer: string, wasCutOff: boolean): Generator<Loop> {
   // Whole JSON that repeats is data.
-  if (!wasCutOff && parseJson(answer.replace(/^```\w*|```$/g, "")) !== undefined) return undefined;
+  if (!wasCutOff && parseJson(answer.replace(/^```\w*|```$/g, "")) !== undefined) return;
   const text = answer.slice(-CHARACTERS_EXAMINED);
-  // A numbered list of equal items is a result if it ends, and a loop if it does not.
-  const unnumbered = wasCutOff ? text.replace(LIST_NUMBER, (digits) => " ".repeat(digits.length)) : text;
-  const matches = [...unnumbered.matchAll(PIECE)];
-  const pieces = matches.map(([piece]) => piece);
+  const unnumbered = text.replace(LIST_NUMBER, (digits) => " ".repeat(digits.length));
 
-  for (let unit = 1; unit <= Math.min(LONGEST_UNIT, pieces.length / 3); unit += 1) {
+  for (const run of runsIn(wasCutOff ? unnumbered : text)) {
+    // Rules and rows of zeros repeat for a reason, unless the model never got past them.
+    if (wasCutOff && run.endsText) yield run;
+    else if (/\p{L}/u.test(run.text) && (run.times >= HONEST_REPEATS || !isLayout(text, run))) yield run;
+  }
+  if (unnumbered !== text)
+    for (const run of runsIn(unnumbered))
+      if (run.times >= HONEST_REPEATS && /\p{L}/u.test(run.text)) yield run;
+  if (/\d/.test(text)) for (const run of runsIn(text, true)) if (onlyCounts(text, run)) yield run;
+  for (const { 0: whole, 1: syllable = "", index } of text.matchAll(STUTTER)) {
+    const isFiller = syllable.length === 1 && !/\p{L}/u.test(text[index - 1] ?? "");
+    if (whole.length >= STUTTER_LETTERS && !isFiller)
+      yield { text: whole.slice(0, STUTTER_LETTERS), whole, times: whole.length / syllable.length };
+  }
+  yield* recurringLines(text);
+}
+
+interface Run extends Loop {
+  start: number;
+  endsText: boolean;
+}
+
+function* runsIn(text: string, anyNumber = false): Generator<Run> {
+  const matches = [...text.matchAll(PIECE)];
+  const pieces = matches.map(([piece]) => (anyNumber && /^\d/.test(piece) ? "0" : piece));
+  const placeOf = (piece: number): number => matches[piece]?.index ?? text.length;
+  const seen = new Set<string>();
+  for (
+    let unit = 1;
+    unit <= Math.min(LONGEST_UNIT, pieces.length / (anyNumber ? HONEST_COUNT : 3));
+    unit += 1
+  ) {
     for (const { start, length } of periodicRuns(pieces, unit)) {
       const times = Math.floor(length / unit);
-      if (!LOOPS.some((loop) => times >= loop.times && length >= loop.pieces)) continue;
-      // Rules, table cells and rows of zeros repeat for a reason, unless the model never got past them.
-      const runsToTheCut = wasCutOff && start + length >= pieces.length - 1;
-      const repeated = pieces.slice(start, start + unit).join("");
-      if (!runsToTheCut && (!/\p{L}/u.test(repeated) || repeated.includes("|"))) continue;
-      return { text: text.slice(matches[start]?.index, matches[start + unit]?.index).trim(), times };
+      // What repeats every line also repeats every two lines.
+      if (
+        seen.has(`${start}+${length}`) ||
+        !LOOPS.some((loop) => times >= loop.times && length >= loop.pieces)
+      )
+        continue;
+      seen.add(`${start}+${length}`);
+      yield {
+        text: text.slice(placeOf(start), placeOf(start + unit)).trim(),
+        whole: text.slice(placeOf(start), placeOf(start + times * unit)).trim(),
+        times,
+        start: placeOf(start),
+        endsText: start + length >= pieces.length - 1,
+      };
     }
   }
-  return undefined;
 }
 
 /** Stretches in which every piece equals the one `unit` before it. */
@@ -47,4 +98,34 @@ function* periodicRuns(pieces: string[], unit: number): Generator<{ start: numbe
       matched = 0;
     }
   }
+}
+
+function isLayout(text: string, run: Run): boolean {
+  const isFenced = text.slice(0, run.start).split("```").length % 2 === 0;
+  return isFenced || (run.text.length < 200 && LAYOUT.test(run.text)) || run.text.includes("|");
+}
+
+/** Words with numbers that only go up in even steps, or stay. Data has numbers that do neither. */
+function onlyCounts(text: string, run: Run): boolean {
+  const perUnit = run.text.match(/\d+/g)?.length ?? 0;
+  const words = run.text.match(/\p{L}{2,}/gu)?.length ?? 0;
+  if (run.times < HONEST_COUNT || perUnit === 0 || words < 2 || isLayout(text, run)) return false;
+  const numbers = (run.whole.match(/\d+/g) ?? []).map(Number);
+  const steps = numbers.slice(perUnit).map((number, index) => number - (numbers[index] ?? 0));
+  const even = steps.filter((step, index) => step === steps[index + perUnit]);
+  return even.length >= steps.length * 0.75;
+}
+
+/** A block that comes back with one line changed: most of the text is then the same few long lines. */
+function* recurringLines(text: string): Generator<Loop> {
+  const counts = new Map<string, number>();
+  for (const line of text.split("\n").map((each) => each.trim()))
+    counts.set(line, (counts.get(line) ?? 0) + 1);
+  const recurring = [...counts].filter(
+    ([line, times]) => times >= 12 && (line.match(/\p{L}{2,}/gu)?.length ?? 0) >= 5,
+  );
+  const length = recurring.reduce((total, [line, times]) => total + line.length * times, 0);
+  const [first, second] = recurring;
+  if (first && second && length > text.length / 2 && !text.includes("```"))
+    yield { text: first[0], whole: text, times: first[1] };
 }

@@ -1,30 +1,41 @@
+import type { Case } from "../cases/case.js";
+import { type AnyNumber, isNumber, isWithin, readNumber } from "../support/exact-number.js";
+import { excerpt } from "../support/text.js";
 import type { Check } from "./check.js";
 import { failure } from "./finding.js";
-import { numbersIn } from "./grounding/numbers.js";
+import type { Figure } from "./result/figures.js";
+import { resultOf } from "./result/result.js";
 
-/** Citations, footnote marks and file names hold digits that are no result. */
-const ASIDE =
-  /(?<!\\)\[(?=[^\]]{0,200}\p{L})[^[\]\n]{1,200}\]|(?<=\S ?)\[\^?\d{1,2}\]|(?<![\w-])[\w-]{1,100}\.[a-z]{2,4}\b/gu;
-const NEGATIVE = /(?:(?<![\w)])[-−–]|\b(?:minus|negative) )[$€£]?$/i;
-/** Keeps 0.1 + 0.2 within a tolerance of 0 of 0.3. */
-const ROUNDING = 1e-12;
+/** Compares one number, the answer's result. Taking any would pass an answer that lists several. */
+export const number: Check = (testCase, answer) => {
+  if (testCase.number === undefined) return [];
+  const { value, tolerance = 0 } = isNumber(testCase.number) ? { value: testCase.number } : testCase.number;
+  const offered = offeredIn(answer, testCase);
+  const isRight = (figure: Figure): boolean => {
+    const stated = numberOf(figure);
+    return stated !== undefined && isWithin(stated, value, tolerance);
+  };
+  if (offered.length > 0 && offered.every(isRight)) return [];
 
-/** Takes the last number, since working comes before a result. Taking any would pass an answer that lists several. */
-export const number: Check = ({ number: expected }, answer) => {
-  if (expected === undefined) return [];
-  const { value, tolerance = 0 } = typeof expected === "number" ? { value: expected } : expected;
-  const wanted = tolerance > 0 ? `${value} ± ${tolerance}` : String(value);
-  const text = answer.replace(ASIDE, " ").replaceAll("{,}", ",");
-  const last = numbersIn(text).findLast(({ inName }) => !inName);
-  if (!last) return [failure("wrong_number", `The answer holds no number; expected ${wanted}.`)];
-
-  const sign = NEGATIVE.test(text.slice(Math.max(0, last.index - 12), last.index)) ? -1 : 1;
-  if (Math.abs(sign * Number(last.readings[0]) - value) <= tolerance + ROUNDING * Math.abs(value)) return [];
-  return [
-    failure(
-      "wrong_number",
-      `The last number is ${sign < 0 ? "-" : ""}${last.text}; expected ${wanted}.`,
-      last.text,
-    ),
-  ];
+  const [result, rival] = offered.map((figure) => excerpt(figure.value, 60));
+  const found = rival
+    ? `does not decide between ${result} and ${rival}`
+    : `gives ${result ?? "no number"} as its result`;
+  const wanted = tolerance === 0 ? value : `${value} ± ${tolerance}`;
+  return [failure("wrong_number", `The answer ${found}; expected ${wanted}.`, offered[0]?.text)];
 };
+
+/** The number that the check reads in an answer. */
+export function numberStatedIn(answer: string, testCase: Case): AnyNumber | undefined {
+  const [result, rival] = offeredIn(answer, testCase);
+  return result && !rival ? numberOf(result) : undefined;
+}
+
+function offeredIn(answer: string, { prompt, messages, locale }: Case): Figure[] {
+  return resultOf(answer, prompt ?? messages?.findLast(({ role }) => role === "user")?.content ?? "", locale);
+}
+
+/** A version such as 1.2.3 has no value. */
+function numberOf({ value }: Figure): AnyNumber | undefined {
+  return Number.isNaN(Number(value)) ? undefined : readNumber(value);
+}

@@ -1,8 +1,10 @@
-import { compilePattern, escapePattern, patternName } from "../support/pattern.js";
+import { compilePattern, patternName } from "../support/pattern.js";
 import { excerpt } from "../support/text.js";
 import { withinPatternTime } from "../support/time-limit.js";
 import type { Check } from "./check.js";
 import { failure } from "./finding.js";
+
+export { covers } from "./covers.js";
 
 export const mustInclude: Check = ({ must_include = [] }, answer) =>
   must_include
@@ -44,43 +46,7 @@ export const mustNotMatch: Check = ({ must_not_match = [] }, answer) =>
     ];
   });
 
-export const covers: Check = ({ covers = [], covers_min = covers.length }, answer) => {
-  const text = covers.length > 0 ? plain(answer) : "";
-  const missed = covers.filter((wordings) => !wordings.some((wording) => loosely(wording).test(text)));
-  const covered = covers.length - missed.length;
-  if (covered >= covers_min) return [];
-  const tally =
-    covers_min < covers.length ? ` It covers ${covered} of the points; ${covers_min} are needed.` : "";
-  return missed.map(([point]) =>
-    failure(`uncovered:${point}`, `The answer lacks this point in any of its wordings.${tally}`),
-  );
-};
-
 function search(pattern: string, answer: string): string | undefined {
   const expression = compilePattern(pattern);
   return withinPatternTime(() => expression.exec(answer))?.[0];
-}
-
-/** Without the differences of typography, emphasis, hyphenation and digit grouping. */
-function plain(text: string): string {
-  return text
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[‘’]/g, "'")
-    .replace(/[“”]/g, '"')
-    .replace(/[‐-―−]/g, "-")
-    .replace(/[*`]|(?<![\p{L}\d])_+|_(?![\p{L}\d])/gu, "")
-    .replace(/(?<=[\p{L}\d])-(?=\p{L})/gu, " ")
-    .replace(/(?<=\d),(?=\d{3}(?!\d))/g, "")
-    .replace(/\s+/g, " ");
-}
-
-/** Any spacing, but from the start of a word and with whole numbers: "8 TB" is in "8TB", not in "18 TB". */
-function loosely(wording: string): RegExp {
-  const characters = [...plain(wording).replaceAll(" ", "")];
-  const [first = "", last = ""] = [characters[0], characters.at(-1)];
-  const wordStart = /\p{Script=Latin}/u.test(first) ? "(?<!\\p{Script=Latin})" : "";
-  const before = /\d/.test(first) ? "(?<!\\d|\\d[.,:]|\\d{4}-\\d\\d-)" : wordStart;
-  const after = /\d/.test(last) ? "(?!\\d|[.,]\\d*[1-9]|:[0-5]\\d(?!\\d))" : "";
-  return new RegExp(before + characters.map(escapePattern).join(" ?") + after, "u");
 }

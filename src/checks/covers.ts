@@ -1,0 +1,134 @@
+import { memoize } from "../support/memoize.js";
+import { escapePattern } from "../support/pattern.js";
+import type { Check } from "./check.js";
+import { failure } from "./finding.js";
+import { datesIn, endOfYears } from "./locale/dates.js";
+import { anyOf, fold, replaceMentions } from "./locale/fold.js";
+import { type Locale, localeOfAnswer, localeOfSource } from "./locale/locale.js";
+import { numberWordsIn } from "./locale/number-words.js";
+import { numbersIn } from "./locale/numbers.js";
+
+const MONTHS = "january february march april may june july august september october november december".split(
+  " ",
+);
+/** Closes a day or a unit, so that "14" is not found in a date, nor "5 m" in "5 min". */
+const END = "\0";
+const LIGATURES: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe" };
+const RANGE =
+  /\b(?:between|zwischen|entre) (\d[\d.]{0,20}) (?:and|und|et|y) (?=\d)|\b(?:(?:from|von|de|desde) )?(\d[\d.]{0,20})(?: ?- ?| (?:to|until|through|bis|a|hasta) )(?=\d)/g;
+const UNITS =
+  "percent kilometer meter centimeter millimeter kilogram gram liter hour minute second kilobyte megabyte gigabyte terabyte";
+
+export const covers: Check = ({ covers = [], covers_min = covers.length, locale: tag }, answer) => {
+  if (covers.length === 0) return [];
+  const locale = localeOfAnswer(answer, tag);
+  const forms = [plain, withoutUmlauts, standard].map((form) => ({
+    form,
+    text: memoize((text: string) => form(text, locale)),
+  }));
+  const isCovered = (wording: string): boolean => {
+    const own = { ...localeOfSource(wording, tag), decimalMark: locale.decimalMark };
+    return forms.some(({ form, text }) => loosely(form(wording, own)).test(text(answer)));
+  };
+  const missed = covers.filter((wordings) => !wordings.some(isCovered));
+  const covered = covers.length - missed.length;
+  if (covered >= covers_min) return [];
+  const tally =
+    covers_min < covers.length ? ` It covers ${covered} of the points; ${covers_min} are needed.` : "";
+  return missed.map(([point]) =>
+    failure(`uncovered:${point}`, `The answer lacks this point in any of its wordings.${tally}`),
+  );
+};
+
+/** Without the differences of typography, accents, emphasis, hyphenation and digit grouping. */
+function plain(text: string, locale: Locale): string {
+  const letters = fold(
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[ßæœ]/g, (letter) => LIGATURES[letter] ?? letter),
+  )
+    .replace(/[“”„]/g, '"')
+    .replace(/[‐-―−]/g, "-")
+    .replace(/[*`]|(?<![\p{L}\d_])_+|_(?![\p{L}\d])/gu, "")
+    .replace(/(?<=[\p{L}\d])-(?=\p{L})/gu, " ");
+  // In English, "22,80" and "3 200" are two numbers each.
+  const isEnglish = (locale.language?.code ?? "en") === "en";
+  const ungrouped = replaceMentions(letters, numbersIn(letters, locale), ({ text, plain }) =>
+    isEnglish && !/^\d{1,3}(?:,\d{3})+(?!\d)/.test(text) ? text : text.replace(/^[\d.,' ]*\d/, plain),
+  );
+  return ungrouped.replace(/\s+/g, " ");
+}
+
+/** "Müller" is also written "Mueller". */
+function withoutUmlauts(text: string, locale: Locale): string {
+  return plain(text.normalize().replace(/[äöü]/gi, "$&e"), locale);
+}
+
+/** With one spelling for each date, number, range and unit. */
+function standard(written: string, locale: Locale): string {
+  const source = written.replace(/[*`]/g, "").replace(/\s+/g, " ");
+  const dates = datesIn(source, locale).filter(({ readings }) => readings.length === 1);
+  const ends = new Map(dates.map(({ index, readings }) => [index, readings[0]?.day]));
+  const dated = replaceMentions(source, dates, ({ index, readings: [date] }) => {
+    const days = [...new Set([date?.day, ends.get(index)])].join("-");
+    return `${days && days + END} ${MONTHS[(date?.month ?? 1) - 1]} ${date?.year ?? ""}`.trim();
+  });
+  const scaled = numbersIn(dated, locale).filter(
+    ({ text, readings }) => /[a-z]{2}/i.test(text) && readings.length > 0,
+  );
+  const unscaled = replaceMentions(dated, scaled, ({ readings }) => readings[0] ?? "");
+  const words = numberWordsIn(unscaled, locale).filter(({ isDoubtful }) => !isDoubtful);
+  let text = plain(
+    replaceMentions(unscaled, words, ({ readings }) => readings[0] ?? ""),
+    locale,
+  )
+    .replace(
+      /\b(\d{4})-(\d\d)\b(?!-)/g,
+      (_, start: string, end: string) => `${start}-${endOfYears(start, end)}`,
+    )
+    .replace(RANGE, "$1$2-")
+    .replace(/([$€£]) ?(\d+(?:\.\d+)?)/g, "$2$1");
+  for (const { code } of /\d/.test(text) ? locale.languages : []) {
+    const { symbols, pattern } = unitsOf(code);
+    text = text.replace(pattern, (_, name: string) => symbols.get(name) ?? name);
+  }
+  return text.replace(/(?<=\.\d)0(?= ?[$€£%])/g, "");
+}
+
+/** The names of common units and currencies in a language, each with its symbol. */
+const unitsOf = memoize((code: string): { symbols: Map<string, string>; pattern: RegExp } => {
+  const symbols = new Map(
+    Object.entries({
+      "per cent": "%",
+      euro: "€",
+      euros: "€",
+      eur: "€",
+      dollar: "$",
+      dollars: "$",
+      dolares: "$",
+      usd: "$",
+    }),
+  );
+  const nameOf = (format: Intl.NumberFormat, count: number): string =>
+    fold(format.format(count)).replace(/^\d\s?/, "");
+  for (const unit of UNITS.split(" ")) {
+    const symbol = nameOf(new Intl.NumberFormat("en", { style: "unit", unit }), 1);
+    for (const tag of code === "en" ? ["en-US", "en-GB"] : [code]) {
+      const long = new Intl.NumberFormat(tag, { style: "unit", unit, unitDisplay: "long" });
+      for (const name of [nameOf(long, 1), nameOf(long, 2), symbol])
+        symbols.set(name, symbol === "%" ? symbol : symbol + END);
+    }
+  }
+  return { symbols, pattern: new RegExp(`(?<=\\d) ?(${anyOf(symbols.keys())})(?![a-z${END}])`, "g") };
+});
+
+/** Any spacing, but from the start of a word and with whole numbers: "8 TB" is in "8TB", not in "18 TB". */
+function loosely(wording: string): RegExp {
+  const characters = [...wording.replaceAll(" ", "")];
+  const [first = "", last = ""] = [characters[0], characters.at(-1)];
+  const wordStart = /\p{Script=Latin}/u.test(first) ? "(?<!\\p{Script=Latin})" : "";
+  const before = /\d/.test(first) ? "(?<!\\d|\\d[.,:]|\\d{4}-\\d\\d-)" : wordStart;
+  const after = /\d/.test(last) ? `(?!\\d|${END}|[.,]\\d*[1-9]|:[0-5]\\d(?!\\d))` : "";
+  return new RegExp(before + characters.map(escapePattern).join(" ?") + after, "u");
+}

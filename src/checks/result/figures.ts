@@ -1,0 +1,87 @@
+import { CITATION_MARK } from "../citation-marks.js";
+import { datesIn } from "../locale/dates.js";
+import { blank, byPlace, fold, replaceMentions } from "../locale/fold.js";
+import type { Locale } from "../locale/locale.js";
+import { numberWordsIn } from "../locale/number-words.js";
+import { numbersIn } from "../locale/numbers.js";
+import { withoutNumbering } from "../numbering.js";
+
+/** Citations and file names hold digits that are no result. */
+const REFERENCE = /(?<!\\)\[(?=[^\]]{0,200}\p{L})[^[\]\n]{1,200}\]|(?<![\w-])[\w-]{1,100}\.[a-z]{2,4}\b/gu;
+const NEGATIVE = /(?:(?<![\w)%])[-−–]|\b(?:minus|negative|moins|menos) )[$€£]?$/;
+const SUBTRACTION = /\d (?:[a-z]+ )?(?:minus|moins|menos) [$€£]?$|\b(?:au|al|lo) (?:moins|menos) [$€£]?$/;
+const CONTEXT = 48;
+
+/** A number in an answer, with the folded text on each side. */
+export interface Figure {
+  text: string;
+  index: number;
+  value: string;
+  before: string;
+  after: string;
+  isWord: boolean;
+  isDoubtful: boolean;
+  /** The day of a date, or a part of a time. */
+  isDetail: boolean;
+}
+
+/** The text in which results are sought: without references, numbering and the noise of LaTeX. */
+export function proseOf(answer: string, locale: Locale): string {
+  const text = answer
+    .normalize()
+    .replace(/\{([,.])\}/g, "$1")
+    .replace(/\\[dt]?frac\{(\d{1,20})\}\{(\d{1,20})\}/g, "$1/$2")
+    .replace(/\\(?:times|cdot)\b/g, "×")
+    .replace(/\\[,!]|\\(?=[$%])|\\text\b/g, "")
+    .replace(/<<[^<>\n]{0,200}>>/g, "")
+    .replace(REFERENCE, " ")
+    .replace(CITATION_MARK, (mark, index: number, whole: string) =>
+      /[^\s:=] ?$/.test(whole.slice(Math.max(0, index - 2), index)) ? " " : mark,
+    );
+  return withoutNumbering(text, locale);
+}
+
+export function figuresIn(text: string, locale: Locale): Figure[] {
+  const folded = fold(text);
+  const digits = numbersIn(text, locale);
+  const words = numberWordsIn(replaceMentions(text, digits), locale);
+  const undated = replaceMentions(text, datesIn(text, locale)).replace(/\b\d\d?:\d\d\b/g, blank);
+  const mentions = [...digits.filter(({ inName }) => !inName), ...words].sort(byPlace);
+
+  const figures: Figure[] = [];
+  for (const mention of mentions) {
+    const { text: written, index, readings } = mention;
+    const end = index + written.length;
+    const [before, after] = [
+      folded.slice(Math.max(0, index - CONTEXT), index),
+      folded.slice(end, end + CONTEXT),
+    ];
+    const isWord = "isDoubtful" in mention;
+    const isNegative = NEGATIVE.test(before) && !SUBTRACTION.test(before);
+    const figure = {
+      text: written,
+      index,
+      value: `${isNegative ? "-" : ""}${readings[0]}`,
+      before,
+      after,
+      isWord,
+      isDoubtful: isWord && mention.isDoubtful,
+      isDetail: undated[index] === "\0" && written.length < 4,
+    };
+    const last = figures.at(-1);
+    if (last && isFraction(last, figure))
+      Object.assign(last, {
+        text: `${last.text}/${written}`,
+        value: String(Number(last.value) / Number(figure.value)),
+        after,
+      });
+    else figures.push(figure);
+  }
+  return figures;
+}
+
+/** "3/4" is one number, and neither 3 nor 4. */
+function isFraction(top: Figure, bottom: Figure): boolean {
+  const touch = top.index + top.text.length + 1 === bottom.index && top.after.startsWith("/");
+  return touch && !top.isDetail && [top, bottom].every(({ text }) => /^[1-9]\d{0,5}$/.test(text));
+}
