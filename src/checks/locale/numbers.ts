@@ -65,6 +65,7 @@ export function partsOf({ text, index }: { text: string; index: number }, locale
 
 /** The powers of ten that the text after a number may give it, and how much of that text says so. */
 function scaleAt(after: string, { languages }: Locale): { length: number; powers: number[] } {
+  if (!/^[\s-]?[a-z]/i.test(after)) return { length: 0, powers: [0] };
   const folded = fold(after);
   const exponent = EXPONENT.exec(folded);
   if (exponent) return { length: exponent[0].length, powers: [Number(exponent[1])] };
@@ -84,6 +85,7 @@ function scaleAt(after: string, { languages }: Locale): { length: number; powers
 
 /** Only a form such as 1.200 depends on the locale: 3.5 and 0,125 can be read in one way alone. */
 function valuesOf(digits: string, { decimalMark, language }: Locale): string[] {
+  if (/^\d+$/.test(digits)) return [digits];
   const compact = digits.replace(/[^\d.,]/g, "");
   const [point, comma] = Object.values(SPELLINGS).map((spelling) => {
     const { whole, fraction } = spelling.exec(compact)?.groups ?? {};
