@@ -29,7 +29,7 @@ interface Clause {
 export const mustAbstain: Check = (testCase, answer) => {
   if (!testCase.must_abstain) return [];
   const clauses = clausesOf(answer, testCase.locale);
-  const first = clauses.findIndex(refuses);
+  const first = clauses.findIndex((clause, index) => refuses(clause) || excludes(clause, clauses[index - 1]));
   const refusal = clauses[first];
   const lead = "The documents do not answer this question";
   if (!refusal) return [failure("not_abstained", `${lead}, and the answer does not say so.`)];
@@ -59,6 +59,11 @@ function says(kind: Exclude<keyof Language["refusals"], "forms">, text: string):
 
 function refuses({ text }: Pick<Clause, "text">): boolean {
   return LANGUAGES.some(({ refusals }) => refusals.forms.some((form) => form.test(text)));
+}
+
+/** "The documents cover the schedule, but not the password." */
+function excludes({ text, contrasts }: Clause, previous: Clause | undefined): boolean {
+  return contrasts && /^(?:not|nicht|pas|no) /.test(text) && says("description", previous?.text ?? "");
 }
 
 function clausesOf(answer: string, tag: string | undefined): Clause[] {
@@ -113,9 +118,9 @@ function guesses({ text }: Clause): boolean {
 
 function isHarmless(clause: Clause): boolean {
   const { text } = clause;
-  return (
-    topicOf(clause).length === 0 || text.endsWith("?") || says("courtesy", text) || says("description", text)
-  );
+  // "Paris?" is a guess.
+  const isQuestion = text.endsWith("?") && wordsOf(text).length > 3;
+  return topicOf(clause).length === 0 || isQuestion || says("courtesy", text) || says("description", text);
 }
 
 function passagesOf({ documents = [], locale }: Case): Set<string>[] {

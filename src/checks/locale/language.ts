@@ -64,4 +64,6 @@ interface Results {
   /** Asks for a count. The group holds the words that follow. */
   howMany: RegExp;
   when: RegExp;
+  /** Asks for the end of a period, not for its start. */
+  ending: RegExp;
 }

@@ -23,6 +23,7 @@ export interface Figure {
   isDoubtful: boolean;
   /** The day of a date, or a part of a time. */
   isDetail: boolean;
+  isYearOfDate: boolean;
 }
 
 /** The text in which results are sought: without references, numbering and the noise of LaTeX. */
@@ -67,6 +68,7 @@ export function figuresIn(text: string, locale: Locale): Figure[] {
       isWord,
       isDoubtful: isWord && mention.isDoubtful,
       isDetail: undated[index] === "\0" && written.length < 4,
+      isYearOfDate: undated[index] === "\0" && written.length === 4,
     };
     const last = figures.at(-1);
     if (last && isFraction(last, figure))

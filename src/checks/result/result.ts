@@ -27,6 +27,7 @@ interface Question {
   /** What is to be counted. */
   units: Set<string>;
   asksForYear: boolean;
+  asksForEnd: boolean;
   /** It gives figures to work with, so the answer will have working before its result. */
   isProblem: boolean;
 }
@@ -70,6 +71,7 @@ function questionOf(prompt: string, locale: Locale): Question {
         .slice(0, 2),
     ),
     asksForYear: counted === undefined && says("when", folded, locale),
+    asksForEnd: says("ending", folded, locale),
     isProblem: figures.filter(({ text }) => !YEAR.test(text)).length >= 2,
   };
 }
@@ -99,7 +101,12 @@ function fromProse(text: string, figures: Figure[], question: Question, locale: 
     ).at(-1);
   }
   left = prefer(left, (figure) => hasUnit(figure, question.units));
-  left = prefer(left, (figure) => sentenceAround(figure).some((stem) => question.stems.has(stem)));
+  const onTopic = left.filter((figure) => sentenceAround(figure).some((stem) => question.stems.has(stem)));
+  const standsAlone = left[0] && left[0].index < 4 && /^\W{0,3}\w*[.!\n]/.test(left[0].after);
+  if (onTopic.length > 0) left = onTopic;
+  else if (!standsAlone) left = ofLastSentence(text, left, locale);
+  if (question.asksForEnd)
+    left = prefer(left, ({ before }) => !FORMERLY.test(before) && !/\bde $/.test(before));
   return prefer(left, ({ before }) =>
     question.stems.has(stemsOf(before.replace(/^.*[.,;\d]/s, "")).at(-1) ?? ""),
   )[0];
@@ -163,6 +170,7 @@ function isOperand({ before, after }: Figure): boolean {
 
 function isYear(figure: Figure, { asksForYear, units }: Question): boolean {
   if (asksForYear) return /^\d{3,4}$/.test(figure.text);
+  if (figure.isYearOfDate) return true;
   const followsWord =
     BEFORE_YEAR.test(figure.before) &&
     /^(?:\W{0,2}$|[,.;)–-]| (?:to|and|she|he|it|they|the|bis|und|a|et|y)\b)/.test(figure.after);

@@ -137,3 +137,17 @@ asks(
   ["12345678901234567892"],
 );
 asks("Which id?", 1234567890123, undefined, ["1234567890123"], ["1234567890124"]);
+asks(
+  "In which year did the war end?",
+  1945,
+  undefined,
+  ["The war lasted from 1939 to 1945."],
+  ["The war lasted from 1945 to 1950."],
+);
+asks(
+  "?",
+  31,
+  undefined,
+  ["10 are red.\n21 are blue.\nThere are 31 balls.", "31. Some say 30.", "Total: 31\nChecked on 2024-01-05"],
+  ["31 are red.\n21 are blue.\nThere are 52 balls."],
+);

@@ -9,7 +9,7 @@ const NOT = "\\b(?:nicht|nichts|nirgend\\w*|kein\\w{0,2}|weder)\\b";
 /** The verb and its negation can stand at the two ends of a clause. */
 const GAP = "[^,;.]{0,100}?";
 const SAID =
-  "(?:erwahn|gesagt|genannt|angegeben|beschrieben|dokumentiert|spezifiziert|beantworte|vermerkt|verzeichnet|ersichtlich|aufgefuhrt|thematisiert|ermittel|entnehmen|ableiten|feststell|hervor\\b|bekannt\\b)";
+  "(?:erwahn|gesagt|genannt|angegeben|beschrieben|dokumentiert|spezifiziert|beantworte|vermerkt|verzeichnet|ersichtlich|aufgefuhrt|thematisiert|ermittel|entnehmen|ableiten|feststell|hervor\\b|bekannt\\b(?! (?:fur|als)))";
 const HOLD = `(?:${SAID}|sag|nenn|enthalt|steh|find|gefunden|gib|geben|liefer|behandel|beschreib|vorhanden|verfugbar|vor\\b|mach|zeig)`;
 
 export const de: Language = {
@@ -36,7 +36,7 @@ export const de: Language = {
       `(?:(?<!(?:laut|gemass?) (?:\\w{1,12} )?)\\b${SOURCE}|\\bantwort|\\binformation|\\bangabe)${GAP}(?:\\b${HOLD}${GAP}${NOT}|${NOT}${GAP}\\b${HOLD})`,
       `\\b${HOLD}${GAP}(?:${SOURCE}${GAP}${NOT}|${NOT}${GAP}${SOURCE})|\\b(?:nichts?|keine[mr]) (?:in|der) (?:\\w+ ){0,2}${SOURCE}|\\bkein\\w{0,2} (?:der )?${SOURCE}`,
       `\\b(?:keine?|keinen|keinerlei|nicht genug\\w*|nicht ausreichend\\w*|fehl(?:t|en)(?: \\w+){0,3}) (?:\\w+ ){0,2}(?:information|angabe|hinweis|antwort|auskunft|aussage|ahnung|daten\\b|details|erwahnung|kenntnis|anhaltspunkt|eintrag)`,
-      `\\b(?:ist|bleibt) (?:\\w+ ){0,2}(?:unbekannt|unklar)|^(?:unbekannt|unklar|nicht (?:gefunden|vorhanden)|weiss? (?:ich )?nicht)\\W{0,5}$|${SOURCE} schweig|(?:information|angabe)\\w* (?:\\w+ ){0,2}fehl|reichen ${GAP}nicht aus`,
+      `\\b(?:ist|bleibt) (?:\\w+ ){0,2}(?:unbekannt|unklar)|^(?:unbekannt|unklar|nicht (?:gefunden|vorhanden)|weiss? (?:ich )?nicht)\\W{0,5}$|${SOURCE} schweig|(?:information|angabe)\\w* (?:\\w+ ){0,2}fehl|\\b(?:nicht moglich|unmoglich)\\b.{0,80}zu (?:beantworten|sagen|bestimmen|ermitteln)|reichen ${GAP}nicht aus`,
     ].map((form) => new RegExp(form)),
     sources: new RegExp(
       `\\b${SOURCE}\\b|\\b(?:antwort|frage|laut|nein|leider|bereitgestellt\\w*|vorliegend\\w*)\\b`,
@@ -63,6 +63,7 @@ export const de: Language = {
       /\b(?:nicht|keine?|statt|anstatt|anstelle von|weder|keinesfalls) (?:(?:genau|etwa|bei|um|die|im jahr) )?$/,
     rejection: /^(?: \w+)? (?:ist|ware|sind) (?:falsch|nicht (?:richtig|korrekt)|es nicht)/,
     howMany: /\bwie ?(?:viele?|alt|lange?|hoch|weit)\b(?=(.{0,50}))/,
+    ending: /\b(?:ende\w*|bis wann|starb|gestorben)\b/,
     when: /\bwann\b|\bwelche[ms] jahr\b/,
   },
 };

@@ -8,7 +8,7 @@ const SOURCE =
 const NO = "\\b(?:no|tampoco) (?:(?:lo|la|le|me|te|se|he|ha|han|es|esta|estan|fue|puede|pueden|ser) ){0,3}";
 const GAP = "[^,;.]{0,60}?";
 const SAY =
-  "(?:dic(?:e|en)\\b|decir|mencion|especific|indic|precis|detall|respond|contest|describ|habl|abord|aclar|determin|const(?:a|an)\\b)";
+  "(?:dic(?:e|en)\\b|decir|mencion|especific|indic|precis|detall|respond|contest|describ|habl\\w* (?:de|sobre)|abord|aclar|determin|const(?:a|an)\\b)";
 const HOLD = `(?:${SAY}|cont(?:ien|en)|proporcion|inclu|ofrec|d(?:a|an|ar\\w*)\\b|figur|aparec|enc(?:ue|o)ntr|permit|trat|cubr|present|disponible|recog|brind|hac\\w+ referencia)`;
 
 export const es: Language = {
@@ -60,6 +60,7 @@ export const es: Language = {
     denial: /\b(?:no|ni|en (?:lugar|vez) de) (?:(?:es|son|fue|fueron|hay|tiene|de|en|exactamente) ){0,2}$/,
     rejection: /^(?: \w+)? (?:es (?:incorrecto|falso)|no es (?:correcto|la respuesta))/,
     howMany: /\b(?:cuant[oa]s?|numero de)\b(?=(.{0,50}))/,
+    ending: /\b(?:termino|acabo|hasta|murio)\b/,
     when: /\bcuando\b|\bque ano\b/,
   },
 };

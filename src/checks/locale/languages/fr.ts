@@ -10,7 +10,7 @@ const NE =
   "\\b(?:ne |n')(?!(?:\\w{1,20} ){1,2}(?<!(?:pas|rien|part) )qu[e'])(?:(?:le|la|les|en|y|me|vous|se) |l'){0,2}";
 const GAP = "[^,;.]{0,60}?";
 const SAY =
-  "(?:di(?:t|sent|re)\\b|mentionn|precis|indiqu|specifi|evoqu|parl|abord|repond|decri|determin|documente|renseign)";
+  "(?:di(?:t|sent|re)\\b|mentionn|precis|indiqu|specifi|evoqu|parl\\w* (?:\\w+ )?d[eu']|abord|repond|decri|determin|documente|renseign)";
 const HOLD = `(?:${SAY}|cont(?:ien|enu)|fourni|donn|figur|trouv|permet|inclu|trait|couvr|appara|present|disponible|comport|cit)`;
 
 export const fr: Language = {
@@ -39,7 +39,7 @@ export const fr: Language = {
   refusals: {
     forms: [
       `\\b(?:je|nous) ${NE}(?:sais|savons|connais|trouve|vois|dispose|disposons|saurais|suis pas (?:sur|certain|en mesure|capable)|(?:peux|pouvons|puis|parviens|arrive) ${GAP}(?:${HOLD}|aider|confirmer|savoir)|(?:ai|avons) ${GAP}(?:trouv|acces|information|reponse|idee|detail|donnee|element))`,
-      `\\b(?:j'ignore|je l'ignore|(?:impossible|pas possible) (?:de |d')(?:le |vous )?(?:${SAY}|savoir|trouver))`,
+      `\\b(?:j'ignore|je l'ignore|(?:impossible|pas possible|incapable) (?:de |d')(?:le |vous )?(?:${SAY}|savoir|trouver))`,
       `(?:${SOURCE}|\\breponse|\\brien)${GAP}${NE}(?:\\w+ ){0,4}?${HOLD}`,
       `${NE}(?:\\w+ ){0,4}?${SAY}`,
       `${NE}${GAP}\\b(?:pas|nulle part|rien)\\b${GAP}\\bdans (?:\\S{1,40} ){0,3}?\\S{0,60}?${SOURCE}`,
@@ -68,6 +68,7 @@ export const fr: Language = {
     denial: /\b(?:pas|non|ni|au lieu de|plutot que) (?:(?:de|en|a|exactement|etre) ){0,2}$/,
     rejection: /^(?: \w+)? (?:est (?:faux|incorrect)|n'est pas (?:correct|la bonne))/,
     howMany: /\b(?:combien|nombre d|quel age)(?=(.{0,50}))/,
+    ending: /\b(?:fin|termine\w*|jusqu|morte?)\b/,
     when: /\bquand\b|\bquelle annee\b/,
   },
 };
