@@ -18,6 +18,8 @@ const ALTERNATIVE =
   /^(?: ?[a-z%€]{1,12}(?= (?:or|oder|ou|o) ))?,? (?:or|oder|ou|o)(?: (?:maybe|perhaps|possibly|vielleicht|peut-etre|quizas?))? [$€£]?$/;
 const RANGE = /^ ?[-–] ?$|^ (?:to|bis|a) $/;
 const FORMERLY = /\b(?:from|von|desde|passe\w* de|(?:paso|subio|bajo) de) (?:[a-z]+ )?[$€£]?$/;
+const SENTENCE_BREAK = /[.!?] |\n/;
+const SENTENCE_REACH = 120;
 const BETWEEN = /\b(?:between|zwischen|entre) [$€£]?$/;
 
 /** What the prompt tells about the result. The expected value is never used to find it. */
@@ -83,10 +85,8 @@ function fromProse(text: string, figures: Figure[], question: Question, locale: 
   let left = prefer(figures, ({ index }) => main[index] !== "\0");
   left = prefer(left, (figure) => !figure.isDetail && !isOperand(figure));
   const since = left[0]?.index ?? 0;
-  const isWorking =
-    left.some(isComputed) ||
-    question.isProblem ||
-    says("step", main.slice(since, left.at(-1)?.index).concat(left.at(-1)?.after ?? ""), locale);
+  const hasSteps = says("step", main.slice(since, left.at(-1)?.index) + (left.at(-1)?.after ?? ""), locale);
+  const isWorking = left.some(isComputed) || (!question.asksForYear && (question.isProblem || hasSteps));
   if (isWorking) left = ofLastSentence(text, left, locale);
 
   left = prefer(left, (figure) => isComputed(figure) || !question.given.has(figure.value));
@@ -101,8 +101,11 @@ function fromProse(text: string, figures: Figure[], question: Question, locale: 
     ).at(-1);
   }
   left = prefer(left, (figure) => hasUnit(figure, question.units));
-  const onTopic = left.filter((figure) => sentenceAround(figure).some((stem) => question.stems.has(stem)));
+  const onTopic = left.filter(({ index }) =>
+    sentenceAround(main, index).some((stem) => question.stems.has(stem)),
+  );
   const standsAlone = left[0] && left[0].index < 4 && /^\W{0,3}\w*[.!\n]/.test(left[0].after);
+  // With nothing to tie a sentence to the question, the last one concludes.
   if (onTopic.length > 0) left = onTopic;
   else if (!standsAlone) left = ofLastSentence(text, left, locale);
   if (question.asksForEnd)
@@ -183,8 +186,13 @@ function hasUnit({ after }: Figure, units: Set<string>): boolean {
     .some((stem) => units.has(stem));
 }
 
-function sentenceAround({ before, after }: Figure): string[] {
-  return stemsOf(`${before.replace(/^.*(?:[.!?] |\n)/s, "")} ${after.replace(/(?:[.!?] |\n).*/s, "")}`);
+function sentenceAround(folded: string, index: number): string[] {
+  const before = folded
+    .slice(Math.max(0, index - SENTENCE_REACH), index)
+    .split(SENTENCE_BREAK)
+    .at(-1);
+  const [after] = folded.slice(index, index + SENTENCE_REACH).split(SENTENCE_BREAK, 1);
+  return stemsOf(`${before} ${after}`);
 }
 
 function unstyled(text: string): string {
