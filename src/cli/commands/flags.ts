@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { saveFlagTables } from "../../machine/flags/tables.js";
+import { refuseToOverwriteRecord } from "../../records/overwrite.js";
 import { countOf } from "../../support/text.js";
 import { example } from "../options.js";
 import { terminal } from "../terminal.js";
@@ -12,7 +13,8 @@ export const command = new Command("flags")
   .argument("[program...]", "programs to save beside the usual ones")
   .requiredOption("--out <file>", "where to save them")
   .addHelpText("after", example("swapgate flags --out server-flags.json zfs smartctl"))
-  .action((programs: string[], { out }: { out: string }) => {
-    terminal.note("Reading the manuals and help of this machine's programs");
+  .action(async (programs: string[], { out }: { out: string }) => {
+    await refuseToOverwriteRecord(out, "the flag tables");
+    terminal.note("Reading the manuals and help of this machine's programs, which can take a minute");
     terminal.say(`Saved the flags of ${countOf(saveFlagTables(out, programs).length, "program")} to ${out}`);
   });

@@ -1,9 +1,9 @@
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { Command, Option } from "commander";
 import { reportOfRecords } from "../../api/report.js";
 import { readConfig } from "../../config/config.js";
-import { readHeader } from "../../records/read.js";
+import { refuseToOverwriteRecord } from "../../records/overwrite.js";
 import { FORMATS, type Format, render, renderFiles } from "../../report/render.js";
 import { InputError, messageOf } from "../../support/errors.js";
 import { type ConfigOption, configOption, example, type OutputOptions, outputOptions } from "../options.js";
@@ -55,12 +55,7 @@ async function run(paths: string[], options: ReportOptions): Promise<void> {
 }
 
 async function write(path: string, content: string): Promise<void> {
-  if (await isRecord(path)) {
-    throw new InputError(
-      `${path} is a record, and a report would overwrite it.`,
-      "Name another file with --out.",
-    );
-  }
+  await refuseToOverwriteRecord(path, "a report");
   try {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content);
@@ -68,13 +63,4 @@ async function write(path: string, content: string): Promise<void> {
     throw new InputError(`Cannot write ${path}: ${messageOf(error)}.`, "Name another file with --out.");
   }
   terminal.note(`Wrote ${path}`);
-}
-
-async function isRecord(path: string): Promise<boolean> {
-  try {
-    // Reading a pipe or a terminal, such as /dev/stdout, would wait for ever.
-    return statSync(path).isFile() && Boolean(await readHeader(path));
-  } catch {
-    return false;
-  }
 }
