@@ -1,16 +1,20 @@
 // How often the shell check calls a real flag invented, and how often it catches an invented one.
-// Usage: node benchmarks/shell-flags.mjs --tldr FOLDER --nl2bash FILE [--limit N] [--alarms]
+// Usage: node benchmarks/shell-flags.mjs --tldr FOLDER [--pages m-z] [--except FOLDER] --nl2bash FILE
+//   [--limit N] [--alarms]
 // The commands are read as text. None is ever run.
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { checkShell } from "../dist/checks/shell/check.js";
+import { findSystemProgram } from "../dist/machine/flags/help.js";
 import { openFlagTables } from "../dist/machine/flags/tables.js";
 
 const { values: options } = parseArgs({
   options: {
     tldr: { type: "string" },
+    pages: { type: "string", default: "a-z" },
+    except: { type: "string" },
     nl2bash: { type: "string" },
     limit: { type: "string", default: "Infinity" },
     alarms: { type: "boolean" },
@@ -38,8 +42,14 @@ function spellings(example) {
   return [...new Set([spell(0), spell(-1)])];
 }
 
+function pagesIn(folder) {
+  return readdirSync(folder, { recursive: true }).filter((file) => /^(?:common|linux)\/.*\.md$/.test(file));
+}
+
 function tldrExamples(folder) {
-  const pages = readdirSync(folder, { recursive: true }).filter((file) => /(?<!LICENSE)\.md$/.test(file));
+  const firstLetter = new RegExp(`^[${options.pages}]`);
+  const excepted = new Set(options.except ? pagesIn(options.except) : []);
+  const pages = pagesIn(folder).filter((file) => firstLetter.test(basename(file)) && !excepted.has(file));
   return pages.sort().flatMap((file) => {
     const text = readFileSync(join(folder, file), "utf8");
     const program = /^# (.*)/.exec(text)?.[1] ?? basename(file, ".md");
@@ -65,7 +75,8 @@ function withInvention({ program, command }, index) {
   return { flag, command: `${command.slice(0, place)} ${flag}${command.slice(place)}` };
 }
 
-const share = (count, total) => `${count}/${total} (${((100 * count) / total).toFixed(1)}%)`;
+const share = (count, total) =>
+  total === 0 ? "none" : `${count}/${total} (${((100 * count) / total).toFixed(1)}%)`;
 const having = (results, prefix) =>
   results.filter(({ codes }) => codes.some((code) => code.startsWith(prefix)));
 
@@ -87,33 +98,42 @@ function outcomes(results) {
   };
 }
 
-function measureTldr(tables) {
-  const examples = tldrExamples(options.tldr).slice(0, Number(options.limit));
-  // Installed means on PATH, whether or not the check has a table for it.
-  const programs = new Set(
-    process.env.PATH.split(":").flatMap((folder) => (existsSync(folder) ? readdirSync(folder) : [])),
-  );
-  const altered = examples.filter(({ program }) => programs.has(program.split(" ")[0])).map(withInvention);
-  const results = check(
-    altered.map(({ command }) => command),
-    tables,
-  );
-  const missed = results.filter(
+const fails = ({ codes }) => codes.some((code) => /^(?:invented_flag|invalid_shell)/.test(code));
+
+function measureExamples(examples, tables) {
+  const commandsOf = (items) => items.map(({ command }) => command);
+  const results = check(commandsOf(examples), tables);
+  // A command that fails already cannot show whether the invention was noticed.
+  const altered = examples.map(withInvention).filter((_example, index) => !fails(results[index]));
+  const missed = check(commandsOf(altered), tables).filter(
     ({ codes }, index) =>
       !codes.some((code) => code.startsWith("invented_flag") && code.endsWith(altered[index].flag)),
   );
   if (options.alarms) for (const { command } of missed) console.error(`missed\t${command}`);
   return {
-    ...outcomes(
-      check(
-        examples.map(({ command }) => command),
-        tables,
-      ),
-    ),
-    "inventions caught": share(results.length - missed.length, results.length),
-    "inventions unverified": share(having(missed, "unverified_flag").length, results.length),
+    ...outcomes(results),
+    "inventions caught": share(altered.length - missed.length, altered.length),
+    "inventions unverified": share(having(missed, "unverified_flag").length, altered.length),
   };
 }
+
+const examples = options.tldr ? tldrExamples(options.tldr) : [];
+const onPath = new Set(
+  process.env.PATH.split(":").flatMap((folder) => (existsSync(folder) ? readdirSync(folder) : [])),
+);
+
+/** Where a page's program is installed, whether or not the check has a table for it. */
+function placeInstalled({ program }) {
+  const [name] = program.split(" ");
+  if (findSystemProgram(name)) return "system";
+  return onPath.has(name) ? "elsewhere" : undefined;
+}
+
+const measureTldr = (place) => (tables) =>
+  measureExamples(
+    examples.filter((example) => placeInstalled(example) === place).slice(0, Number(options.limit)),
+    tables,
+  );
 
 function measureNl2bash(tables) {
   const commands = readFileSync(options.nl2bash, "utf8")
@@ -137,9 +157,11 @@ for (const [column, manPath] of [
   process.env.MANPATH = manPath;
   const tables = openFlagTables();
   for (const [name, measure] of [
-    ["tldr", measureTldr],
-    ["nl2bash", measureNl2bash],
-  ].filter(([name]) => options[name])) {
+    ["tldr, system programs", options.tldr && measureTldr("system")],
+    ["tldr, others on PATH", options.tldr && measureTldr("elsewhere")],
+    ["nl2bash", options.nl2bash && measureNl2bash],
+  ].filter(([, measure]) => measure)) {
+    if (options.alarms) console.error(`# ${name}, ${column}`);
     for (const [figure, value] of Object.entries(measure(tables)))
       table[`${name}: ${figure}`] = { ...table[`${name}: ${figure}`], [column]: value };
   }

@@ -1,9 +1,11 @@
-import { chmodSync, existsSync, readdirSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { checkShell } from "../../src/checks/shell/check.js";
 import { ALLOW_LIST } from "../../src/machine/flags/allow-list.js";
+import { readExecutable } from "../../src/machine/flags/executable.js";
+import * as help from "../../src/machine/flags/help.js";
 import { openFlagTables, saveFlagTables } from "../../src/machine/flags/tables.js";
 import { project } from "../support/cli.js";
 import { describeWith } from "../support/needs.js";
@@ -74,6 +76,30 @@ describe("tables from man pages", () => {
     expect(codes("pack -des3 -expiry")).toEqual(["invented_flag:pack -expiry", "unverified_flag:pack -des3"]);
   });
 
+  test("pages named with underscores are subcommands, which also take their parent's flags", () => {
+    const page = (...flags) => `.SH FLAGS\n${flags.map((flag) => `.TP\n.B ${flag}\nText.\n`).join("")}`;
+    machine({
+      "man/man1/gcloud.1": page("--project=ID"),
+      "man/man1/gcloud_auth.1": page(),
+      "man/man1/gcloud_auth_log-in.1": page("--brief"),
+    });
+    expect(codes("gcloud --brief auth log-in --project x --no-brief")).toEqual([]);
+    expect(codes("gcloud auth --fast; gcloud auth log-in --slow")).toEqual([
+      "invented_flag:gcloud auth --fast",
+      "invented_flag:gcloud auth log-in --slow",
+    ]);
+  });
+
+  test("a command takes the flags of the one that it stands for", () => {
+    machine({ "man/man1/bzgrep.1": MDOC_PAGE, "man/man1/grep.1": MAN_PAGE });
+    expect(codes("bzgrep --output=x --fast")).toEqual(["invented_flag:bzgrep --fast"]);
+  });
+
+  test("a page cannot show whether one dash does for two", () => {
+    machine({ "man/man1/peek.1": MDOC_PAGE });
+    expect(codes("peek -lines=3 -z")).toEqual(["invented_flag:peek -z", "unverified_flag:peek -lines"]);
+  });
+
   test("a damaged page verifies nothing", () => {
     machine({ "man/man1/pack.1.gz": "not gzip" });
     expect(codes("pack --fast")).toEqual(["unverified_flag:pack"]);
@@ -92,6 +118,55 @@ describe("tables from man pages", () => {
   });
 });
 
+describe("a program's own file", () => {
+  const documented = new Map([
+    ["-q", "none"],
+    ["-v", "none"],
+    ["--quiet", "none"],
+  ]);
+  const read = (content, command = "pack") =>
+    readExecutable({ command, executable: project({ pack: content }).path("pack") }, documented);
+
+  test("shows the flags that its documents leave out", () => {
+    expect(read("\x7fELF\0qvbo:\0brief\0Out of memory\0XYZ\0")).toEqual({
+      candidates: ["-q", "-v", "-b", "-o", "--brief"],
+      valued: ["-o"],
+      isWrapper: false,
+    });
+  });
+
+  test("shows whether a script hands its arguments on", () => {
+    expect(read('#!/bin/sh\nexec gcc -std=c99 "$@"\n').isWrapper).toBe(true);
+    expect(read('#!/bin/sh\n# exec gcc "$@"\nfor word in "$@"; do :; done\n').isWrapper).toBe(false);
+  });
+
+  test("says nothing of one of its subcommands", () => {
+    expect(read("\x7fELF\0brief\0", "pack list")).toBeUndefined();
+  });
+});
+
+describe("subcommands that a program lists", () => {
+  const HELP = {
+    help: "Commands:\n  get   Show\n\nExamples:\n  evil thing\n\nUsage:\n  kubectl [flags]\n",
+    options: "    -n, --namespace='':\n",
+    "help get": "Options:\n    -o, --output='':\n\nUsage:\n  kubectl get TYPE\n",
+  };
+
+  test("are asked for their help, and no other word of an answer is", () => {
+    const folder = machine({ kubectl: "" });
+    vi.spyOn(help, "findSystemProgram").mockReturnValue(folder.path("kubectl"));
+    const asked = vi.spyOn(help, "outputOf").mockImplementation((_path, args) => HELP[args.join(" ")] ?? "");
+    expect(codes("kubectl -o wide get pods -n prod --every; kubectl evil")).toEqual([
+      "invented_flag:kubectl get --every",
+      "invented_flag:kubectl evil",
+    ]);
+    expect(openFlagTables().get("kubectl evil")).toBeUndefined();
+    expect(new Set(asked.mock.calls.map(([, args]) => args.join(" ")))).toEqual(
+      new Set([...Object.keys(HELP), "version --client"]),
+    );
+  });
+});
+
 describeWith(["linux", "tar", "git", "curl", "rsync", "ssh"], "tables from help alone", () => {
   test("real flags pass", () => {
     machine();
@@ -100,7 +175,8 @@ describeWith(["linux", "tar", "git", "curl", "rsync", "ssh"], "tables from help 
       sed -ie s/a/b/ f | head -5 | sort -nrk2 | cut -d, -f1
       git -C repo log -3 --oneline --stat; git status --no-short -uno
       rsync -avz --no-g -e 'ssh -p 22' a b; curl -fsSLo out url; ssh -vp22 host ls --elsewhere
-      read -r line; kill -HUP 1; kill -RTMIN+1 1; stat -c%s f; chmod -x f`;
+      read -r line; kill -HUP 1; kill -RTMIN+1 1; stat -c%s f; chmod -x f
+      git cherry --verbose; git diff-tree --no-commit-id --name-only -r HEAD`;
     expect(codes(script)).toEqual([]);
   });
 
@@ -117,6 +193,8 @@ describeWith(["linux", "tar", "git", "curl", "rsync", "ssh"], "tables from help 
       "curl --follow-redirects",
       "ssh -z",
       "ls -Y",
+      "git cherry --all",
+      "basenc --base99",
     ];
     expect(codes(inventions.join("\n"))).toEqual(inventions.map((text) => `invented_flag:${text}`));
   });
@@ -170,6 +248,17 @@ describe("files of tables", () => {
     ['{"format":1,"tables":[{}]}', /tables\.0\.program: is missing/],
   ])("%s is refused", (content, message) => {
     expect(() => openFlagTables(project({ "t.json": content }).path("t.json"))).toThrow(message);
+  });
+
+  test("a record is not overwritten", async () => {
+    const record = readFileSync(
+      new URL("../fixtures/format-1/records/run-baseline.jsonl", import.meta.url),
+      "utf8",
+    );
+    const folder = project({ "r.jsonl": record });
+    const { code, stderr } = await folder.run(["flags", "--out", "r.jsonl"]);
+    expect([code, folder.read("r.jsonl")]).toEqual([2, record]);
+    expect(stderr).toContain("r.jsonl is a record");
   });
 
   test("a program without documents cannot be saved", () => {

@@ -30,13 +30,15 @@ export function readArguments(
 ): Doubt[] {
   const reader = new ArgumentReader(table, tables, isAllowed);
   for (const word of args) if (word.value === "--" || reader.read(word) === "stop") break;
-  return reader.doubts;
+  return reader.finish();
 }
 
 class ArgumentReader {
-  readonly doubts: Doubt[] = [];
+  private readonly doubts: Doubt[] = [];
   private scope: Scope;
   private operands = 0;
+  /** The count of operands at which another program's arguments begin, once an operand has said so. */
+  private lastOperand: number | undefined;
   /** The flags from here on may belong to a command that has no table. */
   private open = false;
   /** The flag just read, if the next word is its value or, where the flag is in doubt, may be. */
@@ -63,7 +65,16 @@ class ArgumentReader {
     if (FLAG.test(word.value)) return this.readFlag(word);
     if (this.operands === 0 && this.table.operand !== "data")
       return this.readCommand(word, pending !== undefined);
+    if (this.dialect.runs?.test(word.value)) this.lastOperand ??= this.operands + 2;
     return this.countOperand();
+  }
+
+  /** In `kubectl -o wide get pods`, a flag stands before the subcommand that it belongs to. */
+  finish(): Doubt[] {
+    if (this.dialect.subcommandFlags !== "besides") return this.doubts;
+    return this.doubts.filter(
+      ({ table, word }) => table === this.table || readFlag(word, this.scope).outcome !== "known",
+    );
   }
 
   private get dialect(): Dialect {
@@ -71,30 +82,31 @@ class ArgumentReader {
   }
 
   private countOperand(): "stop" | undefined {
-    return ++this.operands === this.dialect.endsAfter ? "stop" : undefined;
+    return ++this.operands === (this.lastOperand ?? this.dialect.endsAfter) ? "stop" : undefined;
   }
 
   /** In `tar -czf --skip-tmp out.tgz` the flag is legal as a file name, but was hardly meant as one. */
-  private readValue({ value }: Word, flag: string): "stop" | undefined {
-    if (this.dialect.lastFlags?.test(flag)) return "stop";
+  private readValue({ value }: Word, flag: string): undefined {
     if (!/^--[a-z][\w-]*(?:=|$)/.test(value) || TAKES_ANY_TEXT.test(flag)) return undefined;
     const reading = readFlag(value, this.scope);
     if (reading.outcome !== "known") this.doubt("value", reading.flag, value);
     return undefined;
   }
 
-  private readFlag({ value, dynamic }: Word): undefined {
+  private readFlag({ value, dynamic }: Word): "stop" | undefined {
     const reading = readFlag(value, this.scope);
     if (reading.outcome === "known") {
+      if (this.dialect.lastFlags?.test(value)) return "stop";
       if (this.dialect.pairs?.test(value)) this.skipped = 2;
       else if (reading.takesNext) this.pending = { flag: value, certain: true };
-      return;
+      return undefined;
     }
     const { outcome, flag } = reading;
-    const isWholeTruth = this.table.complete && !this.open && !this.dialect.open;
+    const isWholeTruth = this.table.complete && !this.open && !this.dialect.open?.test(value);
     if (dynamic && /[$`<{]/.test(flag)) this.doubt("unclear", flag, value);
     else this.doubt(outcome === "absent" && !isWholeTruth ? "unlisted" : outcome, flag, value);
     this.pending = { flag, certain: false };
+    return undefined;
   }
 
   private readCommand({ value, dynamic }: Word, mayBeValue: boolean): "stop" | undefined {
@@ -119,7 +131,7 @@ class ArgumentReader {
 
   private enter(name: string): "stop" | undefined {
     const { subcommandFlags } = this.dialect;
-    const own = this.tables.get(`${this.table.program} ${name}`);
+    const own = subcommandFlags === "none" ? undefined : this.tables.get(`${this.table.program} ${name}`);
     if (own) {
       this.scope = this.scopeOf(own, subcommandFlags === "instead" ? [] : this.scope.tables);
       this.table = own;
@@ -129,7 +141,8 @@ class ArgumentReader {
       if (!this.isAllowed(this.table.program, name)) this.doubt("undocumented", name, name);
       return "stop";
     }
-    this.open = this.table.operand === "command" || subcommandFlags === "besides";
+    this.open =
+      subcommandFlags === "besides" || (this.table.operand === "command" && subcommandFlags !== "none");
     return this.countOperand();
   }
 

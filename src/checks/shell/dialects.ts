@@ -18,16 +18,21 @@ export interface Dialect {
   endsAfter?: number;
   /** Subcommands that are installed separately, so their absence here proves nothing. */
   plugins?: RegExp;
-  /** Subcommands have flags of their own, `instead` of the program's or `besides` them. */
-  subcommandFlags?: "instead" | "besides";
-  /** Its documents leave out whole families of flags, so none can be called invented. */
-  open?: boolean;
-  /** What follows the value of one of these flags is for the script that it names. */
+  /** Subcommands have flags of their own, `instead` of the program's or `besides` them, or have `none`. */
+  subcommandFlags?: "instead" | "besides" | "none";
+  /** Flags of which its documents leave out whole families, so that none can be called invented. */
+  open?: RegExp;
+  /** One dash and two are the same. */
+  eitherDash?: boolean;
+  /** Operands that are followed by a name, and then by the arguments of what it names. */
+  runs?: RegExp;
+  /** What follows one of these flags is for the script, program or mode that it names. */
   lastFlags?: RegExp;
   /** Flags that take a name, and then any text. */
   pairs?: RegExp;
 }
 
+const ONE_DASH = /^-[^-]/;
 const NUMBER = /^-\d+$/;
 const SIGNAL =
   /^-(?:\d+|(?:SIG)?[A-Z]{3,6}(?:[12]|[+-]\d+)?|(?:sig)?(?:hup|int|quit|kill|term|stop|cont|usr[12]))$/;
@@ -39,7 +44,11 @@ const GROUPS: [programs: string, dialect: Dialect][] = [
     "sh, bash, dash, ash, ksh, zsh, python, python3, node, perl, ruby, php, awk, gawk, mawk",
     { endsAfter: 1 },
   ],
-  ["chroot, screen, tmux, ip netns, ip vrf", { endsAfter: 1 }],
+  [
+    "chroot, screen, tmux, fakeroot, valgrind, lli, runcon, setpriv, unshare, prlimit, choom, uclampset",
+    { endsAfter: 1 },
+  ],
+  ["getopt, systemd-cat, systemd-inhibit, systemd-socket-activate, npx", { endsAfter: 1 }],
   ["ssh", { endsAfter: 2 }],
   ["head, tail", { accepts: /^-\d+[bcklmqvf]*$/ }],
   ["grep, egrep, fgrep, zgrep, uniq, fold, fmt, split, expand, unexpand, diff, ps", { accepts: NUMBER }],
@@ -52,8 +61,29 @@ const GROUPS: [programs: string, dialect: Dialect][] = [
   ["chmod", { accepts: /^-[rwxXstugo]+(?:[,+=-][ugoa+=rwxXst,-]*)?$/ }],
   ["find", { words: true, abbreviations: "none", accepts: /^-(?:newer[aBcm][aBcmt]|O\d)$/ }],
   ["ffmpeg, ffprobe", { words: true, abbreviations: "none", suffix: /:.*|(?<=^-)\//, negates: true }],
-  ["ip", { words: true, abbreviations: "any", suffix: /(?<=^-)-/ }],
-  ["stty, nslookup, chattr, java, perl, npm, gcc, g++, cc, clang, ld", { open: true }],
+  ["jmap, jstat, jinfo, javac, javadoc", { open: /^-\w+:|^-[JXA]/ }],
+  ["ip", { words: true, abbreviations: "any", eitherDash: true, subcommandFlags: "none", runs: /^exec$/ }],
+  ["stty, nslookup, chattr, route, java, perl, gcc, g++, cc, c++, cpp, ld, as", { open: ONE_DASH }],
+  ["gcc, g++, cc, c++", { words: true, abbreviations: "none", accepts: /^-(?:[OlLIDU]|W[alp],)/ }],
+  ["clang, clang++, chromium, chromium-browser, google-chrome", { open: /^-/ }],
+  ["java", { lastFlags: /^(?:-jar|-m|--module)$/ }],
+  ["gdb, ld, sqlite3, terraform, llc, lli, opt", { eitherDash: true }],
+  ["gdb", { lastFlags: /^--?args$/ }],
+  ["cmake", { lastFlags: /^(?:-E|-P|--build|--install|--workflow)$/ }],
+  [
+    "node",
+    { negates: true, open: /^--(?:harmony|trace|max|min|stack|expose|allow|perf|log|gc|use)|^--\w*_/ },
+  ],
+  ["npm", { negates: true, abbreviations: "any", eitherDash: true, open: /^--(?:@|\/\/|\w*_)/ }],
+  ["npm", { runs: /^(?:run|run-script|exec|x|init|create|explore)$/ }],
+  ["pip, pip3", { abbreviations: "unique", subcommandFlags: "besides" }],
+  ["gcloud", { negates: true }],
+  ["kubectl, gcloud", { abbreviations: "none", subcommandFlags: "besides" }],
+  [
+    "kubectl",
+    { plugins: /^(?:krew|ctx|ns|convert|neat|tree|stern|view-secret|oidc-login|node-shell|argo|cnpg)$/ },
+  ],
+  ["terraform", { words: true, abbreviations: "none", subcommandFlags: "instead" }],
   ["python, python3", { lastFlags: /^-[a-zA-Z]*[cm]/ }],
   [
     "dpkg",
@@ -61,11 +91,11 @@ const GROUPS: [programs: string, dialect: Dialect][] = [
       accepts: /^--(?:force|no-force|refuse)-(?:all|overwrite|depends|conf(?:new|old|def|miss)|remove-\w+)$/,
     },
   ],
-  ["openssl", { words: true, abbreviations: "none", suffix: /(?<=^-)-/, subcommandFlags: "instead" }],
-  ["openssl req, openssl x509, openssl dgst", { accepts: /^-(?:md5|sha1|sha224|sha256|sha384|sha512)$/ }],
-  ["openssl enc, openssl genrsa, openssl genpkey", { accepts: /^-aes-?(?:128|192|256)(?:-cbc|-ctr)?$/ }],
-  ["ip, rclone, restic", { subcommandFlags: "besides" }],
-  ["git, docker", { accepts: /^-h$/ }],
+  ["openssl", { words: true, abbreviations: "none", eitherDash: true, subcommandFlags: "instead" }],
+  ["openssl req, openssl x509, openssl dgst", { accepts: /^--?(?:md5|sha1|sha224|sha256|sha384|sha512)$/ }],
+  ["openssl enc, openssl genrsa, openssl genpkey", { accepts: /^--?aes-?(?:128|192|256)(?:-cbc|-ctr)?$/ }],
+  ["rclone, restic", { subcommandFlags: "besides" }],
+  ["git, docker, kubectl, gcloud", { accepts: /^-h$/ }],
   ["jq", { pairs: /^--arg(?:json)?$/ }],
   ["wget", { attached: "n", negates: true }],
   ["curl, apt, apt-get, apt-cache", { negates: true }],
@@ -92,7 +122,7 @@ for (const [programs, dialect] of GROUPS) {
   for (const program of programs.split(", ")) DIALECTS.set(program, { ...DIALECTS.get(program), ...dialect });
 }
 
-/** A subcommand such as `git log` starts from its program's dialect. */
+/** A subcommand such as `git log` starts from its program's dialect, but `docker swarm init` is no plugin. */
 export function dialectOf(command: string): Dialect {
-  return { ...DIALECTS.get(command.split(" ", 1)[0] ?? ""), ...DIALECTS.get(command) };
+  return { ...DIALECTS.get(command.split(" ", 1)[0] ?? ""), plugins: undefined, ...DIALECTS.get(command) };
 }

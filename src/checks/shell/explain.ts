@@ -16,7 +16,7 @@ export function explain(doubt: Doubt): Finding {
   if (reason === "absent") return failure(codeOf(doubt), whyInvented(doubt, source), word);
   const why = {
     unlisted: `it is not in ${source}, which may not list all that is valid there`,
-    mentioned: `it is only mentioned in passing in ${source}`,
+    mentioned: `it is only mentioned in passing, in ${source} or in the program's file`,
     unclear: `${source} does not show how it would be read`,
     value: "it would be read as the value of the flag before it",
     undocumented: "there is no flag table for it",
@@ -39,7 +39,7 @@ function whyInvented({ command, name, word, table }: Doubt, source: string): str
     ? nearestFlag(typed, name, Object.keys(table.flags))
     : nearest(typed, table.subcommands);
   const advice = real ? ` The nearest real one is ${real}.` : "";
-  return `${command} has no ${isFlag ? "flag" : "subcommand"} ${name} (${source}).${advice}`;
+  return `${command} has no ${isFlag ? "flag" : "subcommand"} ${name} (${source}).${advice} ${isFlag ? "Another version may have it." : "Another version or an add-on may have it."}`;
 }
 
 /** `typed` is the whole word, since `-recursive` is refused for its `-e` but meant as `--recursive`. */

@@ -18,14 +18,34 @@ const ASKS_FOR_HELP = new Set(["--help", "--version"]);
 export function readFlag(word: string, scope: Scope): Reading {
   const { dialect } = scope;
   const [written = word] = word.split("=", 1);
-  const name = dialect.suffix ? written.replace(dialect.suffix, "") : written;
+  const stem = dialect.suffix ? written.replace(dialect.suffix, "") : written;
+  const name = dialect.eitherDash ? documentedDashes(stem, scope) : stem;
   const value = lookUp(name, scope) ?? (isNegation(name, scope) ? "none" : undefined);
   if (value) return known(value === "required" && written === word);
   if (dialect.accepts?.test(name) || ASKS_FOR_HELP.has(name)) return known(false);
   if (dialect.words && /^-[\d.]/.test(name)) return { outcome: "unclear", flag: name };
   if (!name.startsWith("-")) return { outcome: "absent", flag: name };
-  if (name.startsWith("--") || dialect.words) return readAbbreviation(name, written === word, scope);
-  return readBundle(word, scope);
+  const isWord = name.startsWith("--") || dialect.words;
+  const reading = isWord ? readAbbreviation(name, written === word, scope) : readBundle(word, scope);
+  if (reading.outcome !== "absent") return reading;
+  if (mayTakeEitherDash(scope) && name.length > 3 && lookUp(otherDashes(name), scope))
+    return { outcome: "unclear", flag: name };
+  return name === stem ? reading : { ...reading, flag: stem };
+}
+
+function otherDashes(flag: string): string {
+  return flag.startsWith("--") ? flag.slice(1) : `-${flag}`;
+}
+
+function documentedDashes(flag: string, scope: Scope): string {
+  if (lookUp(flag, scope)) return flag;
+  const other = otherDashes(flag);
+  return lookUp(other, scope) || (scope.dialect.words && flag.startsWith("--")) ? other : flag;
+}
+
+/** The parsers of Go, Perl and LLVM do, and nothing in a man page tells them from getopt. */
+function mayTakeEitherDash({ tables, dialect }: Scope): boolean {
+  return dialect.abbreviations === undefined && !tables.some(({ abbreviates }) => abbreviates);
 }
 
 function known(takesNext: boolean): Reading {

@@ -1,3 +1,5 @@
+import { E2FSPROGS, GETOPT_PROGRAMS, LLVM, POSTGRES, WITH_SUBCOMMANDS } from "./programs.js";
+
 /** How to ask one program or subcommand for its help. Nothing in it comes from an answer. */
 export interface HelpCommand {
   program: string;
@@ -9,6 +11,8 @@ export interface HelpCommand {
   partial?: boolean;
   /** The first operand is one of the subcommands that the help lists. */
   subcommands?: boolean;
+  /** The subcommands that its help lists, and theirs in turn, are asked for their help too. */
+  asksSubcommands?: boolean;
   /** Man pages to read in place of its own. */
   pages?: string[];
   /** It may use getopt_long, which lists every long flag, hidden ones too, when given an ambiguous one. */
@@ -19,38 +23,22 @@ export interface HelpCommand {
 
 type Options = Partial<HelpCommand>;
 
-const COREUTILS = `b2sum base32 base64 basename cat chgrp chmod chown chroot cksum comm cp csplit cut date dd df
-  dircolors dirname du env expand factor fmt fold groups head id install join ln ls md5sum mkdir mkfifo mknod mktemp
-  mv nice nl nohup nproc numfmt od paste pr printenv readlink realpath rm rmdir seq sha1sum sha224sum sha256sum
-  sha384sum sha512sum shred shuf sleep sort split stat stdbuf sum sync tac tail tee timeout touch tr truncate tsort
-  tty uname unexpand uniq unlink users wc who whoami`;
-const TEXT_AND_FILES = `bzip2 cmp column cpio diff egrep fgrep file gawk getfacl grep gzip hexdump iconv jq less
-  locate make patch pigz rev rg rsync sed setfacl strings tar tree wget xargs`;
-const SYSTEM = `blkid chage dmesg dpkg dpkg-query fallocate fdisk findmnt flock free fstrim fuser getent groupadd hostname
-  ionice journalctl killall last logger losetup lsblk lscpu lsmem mkswap mount mountpoint passwd pgrep pkill pstree
-  renice setsid smartctl ss su sudo swapoff swapon sysctl taskset time top umount uptime useradd userdel usermod
-  vmstat w watch whereis wipefs`;
 const BUILTINS = `bg cd command declare dirs disown exec export fg hash history jobs kill mapfile popd pushd pwd
   read readarray readonly shopt type ulimit umask unalias unset wait`;
 const GIT = `add am apply archive branch cat-file checkout cherry-pick clean clone commit config count-objects
   describe fetch for-each-ref fsck gc grep init ls-files ls-remote ls-tree merge merge-base mv prune pull push rebase
-  repack reset restore revert rm show-ref status switch tag`;
-const GIT_PARTIAL = "bisect blame remote rev-list rev-parse submodule worktree";
-const CONTAINER = `attach commit cp create diff exec export inspect kill logs pause port rename restart rm run start
-  stats stop top unpause update wait`;
+  repack reset restore revert rm show-ref status switch tag bugreport check-attr check-ignore check-mailmap
+  checkout-index cherry column commit-tree fmt-merge-msg for-each-repo
+  hash-object interpret-trailers mailinfo merge-file merge-tree mktag mktree name-rev pack-objects
+  pack-refs patch-id prune-packed range-diff read-tree replace rerere send-pack show-branch show-index stripspace
+  symbolic-ref update-index update-ref update-server-info verify-commit verify-pack verify-tag
+  write-tree`;
+const GIT_PARTIAL = `annotate bisect blame bundle commit-graph difftool maintenance notes reflog remote rev-list rev-parse
+  sparse-checkout stash submodule worktree`;
+const TERRAFORM =
+  "apply console destroy fmt graph import init output plan refresh show taint test untaint validate";
 const COMPOSE = `build config cp create down events exec images kill logs ls pause port ps pull push restart rm run
   start stop top unpause up version`;
-const DOCKER: Record<string, string> = {
-  docker: `${CONTAINER} build events history images import info load login logout ps pull push rmi save search tag version`,
-  "docker container": `${CONTAINER} ls prune`,
-  "docker image": "build history import inspect load ls prune pull push rm save tag",
-  "docker volume": "create inspect ls prune rm",
-  "docker network": "connect create disconnect inspect ls prune rm",
-  "docker system": "df events info prune",
-  "docker builder": "prune",
-  "docker compose": COMPOSE,
-  "docker-compose": COMPOSE,
-};
 const COMPOSE_PLUGINS = ["/usr/local/lib", "/usr/local/libexec", "/usr/lib", "/usr/libexec"].map(
   (folder) => `${folder}/docker/cli-plugins/docker-compose`,
 );
@@ -58,8 +46,8 @@ const RCLONE =
   "about bisync cat check copy copyto dedupe delete ls lsd lsf lsjson lsl mkdir mount move moveto ncdu purge rmdirs size sync tree";
 const RESTIC =
   "backup check copy diff dump find forget init ls mount prune restore snapshots stats tag unlock";
-const OPENSSL =
-  "dgst dhparam ecparam enc genpkey genrsa passwd pkcs12 pkey rand req rsa s_client verify x509";
+const OPENSSL = `asn1parse ca ciphers cms crl crl2pkcs7 dgst dhparam dsa dsaparam ec ecparam enc genpkey genrsa ocsp passwd pkcs12
+  pkcs7 pkcs8 pkey pkeyparam pkeyutl prime rand req rsa rsautl s_client s_server smime ts verify version x509`;
 
 /** The only programs that swapgate ever runs to learn their flags, by the name of the table. */
 export const ALLOW_LIST = new Map<string, HelpCommand>();
@@ -73,8 +61,19 @@ function allow(names: string, options: Options = {}, parent = ""): void {
   }
 }
 
-allow(`${COREUTILS} ${TEXT_AND_FILES} ${SYSTEM}`, { getopt: true });
-allow("systemd-analyze systemd-run", { getopt: true });
+allow(GETOPT_PROGRAMS, { getopt: true });
+allow(WITH_SUBCOMMANDS, { subcommands: true, getopt: true });
+allow(POSTGRES, { getopt: true });
+allow("fuser", { runs: [[]], version: ["-V"] });
+allow(E2FSPROGS, { runs: [["-?"]], version: undefined });
+allow(LLVM, { runs: [["--help-hidden"]] });
+allow("llvm-config llvm-nm llvm-objdump llvm-objcopy llvm-strings llvm-size llvm-readelf llvm-readobj");
+allow("dpkg-deb dpkg-divert dpkg-buildpackage dpkg-architecture update-alternatives");
+allow("ldd lsb_release pkg-config pkgconf sqlite3 ctest");
+allow("apt-mark cmake dpkg-source gprof vim xxd", { partial: true });
+allow("lz4", { runs: [["-H"]] });
+allow("node python3");
+allow("gcc g++ cc c++", { runs: [["--help"], ["--completion=-"]] });
 allow("find");
 allow("awk mawk", { runs: [["-W", "usage"], ["--help"]], version: ["-W", "version"] });
 allow("bash");
@@ -96,7 +95,6 @@ allow("unzip", { runs: [["-h"], ["-hh"]], version: ["-v"] });
 allow("zip", { runs: [["-h"], ["-h2"], ["-so"]], version: ["-h"] });
 allow("ip", { runs: [["-help"]], version: ["-V"], subcommands: true });
 allow("iptables ip6tables", { partial: true, pages: ["iptables", "iptables-extensions"] });
-allow("hostnamectl loginctl systemctl timedatectl", { subcommands: true, getopt: true });
 allow("apt-get apt-cache", { subcommands: true, partial: true });
 allow("apt", { subcommands: true, partial: true, pages: ["apt", "apt-get", "apt-cache"] });
 allow("rclone", { runs: [["--help"], ["help", "flags"]], subcommands: true, pages: [] });
@@ -109,10 +107,17 @@ allow(OPENSSL, { runs: [["-help"]], version: ["version"] }, "openssl");
 allow("git", { runs: [["-h"], ["help", "-a"]], subcommands: true, partial: true });
 allow(GIT, { runs: [["-h"]] }, "git");
 allow(GIT_PARTIAL, { runs: [["-h"]], partial: true }, "git");
-allow("stash", { runs: [["-h"]], partial: true, pages: ["git-stash", "git-diff"] }, "git");
-allow("reflog", { runs: [["-h"]], partial: true, pages: ["git-reflog", "git-log"] }, "git");
 // These also take every flag of diff, which only this form of its help lists.
-for (const name of ["diff", "format-patch", "log", "shortlog", "show"]) {
+for (const name of [
+  "diff",
+  "diff-files",
+  "diff-index",
+  "diff-tree",
+  "format-patch",
+  "log",
+  "shortlog",
+  "show",
+]) {
   const runs = [
     [name, "-h"],
     ["diff", "--no-index", "-h"],
@@ -120,17 +125,24 @@ for (const name of ["diff", "format-patch", "log", "shortlog", "show"]) {
   ALLOW_LIST.set(`git ${name}`, { program: "git", runs, version: ["--version"] });
 }
 
-for (const [group, members] of Object.entries(DOCKER)) {
-  // The page docker-compose(1) describes the old program, whose flags differ from the plugin's.
-  const plugin = group === "docker compose" && {
-    version: ["compose", "version"],
-    plugins: COMPOSE_PLUGINS,
-    pages: [],
-  };
-  const [name = group, parent] = group.split(" ").reverse();
-  allow(name, { subcommands: true, ...plugin }, parent);
-  allow(members, { ...plugin }, group);
-}
+allow("docker", { runs: [["help"]], subcommands: true, asksSubcommands: true });
+allow("docker-compose", { subcommands: true });
+allow(COMPOSE, {}, "docker-compose");
+// The page docker-compose(1) describes the old program, whose flags differ from the plugin's.
+const composePlugin = { version: ["compose", "version"], plugins: COMPOSE_PLUGINS, pages: [] };
+allow("compose", { subcommands: true, ...composePlugin }, "docker");
+allow(COMPOSE, composePlugin, "docker compose");
+allow("kubectl", {
+  runs: [["help"], ["options"]],
+  version: ["version", "--client"],
+  subcommands: true,
+  asksSubcommands: true,
+});
+allow("pip pip3", { runs: [["help"]], subcommands: true, asksSubcommands: true });
+// Every setting of npm is a flag of every subcommand.
+allow("npm", { runs: [["-l"], ["config", "ls", "-l"]], pages: [] });
+allow("terraform", { runs: [["-help"]], version: ["-version"], subcommands: true });
+allow(TERRAFORM, { runs: [["-help"]], version: ["-version"] }, "terraform");
 
 for (const name of BUILTINS.split(/\s+/)) {
   ALLOW_LIST.set(name, {
@@ -139,4 +151,15 @@ for (const name of BUILTINS.split(/\s+/)) {
     version: ["--version"],
     pages: [],
   });
+}
+
+/**
+ * How to ask for a subcommand that its parent's help lists. The form `docker help run` is used, because
+ * no name can make it do anything but print.
+ */
+export function subcommandHelp(command: string): HelpCommand | undefined {
+  const [program = "", ...subcommands] = command.split(" ");
+  const root = ALLOW_LIST.get(program);
+  if (!root?.asksSubcommands) return undefined;
+  return { ...root, runs: [["help", ...subcommands]], subcommands: false };
 }

@@ -54,5 +54,11 @@ function cleanEnvironment(home: string): NodeJS.ProcessEnv {
     GIT_CEILING_DIRECTORIES: tmpdir(),
     // Docker's help asks the daemon what it supports, so it is given a socket that does not exist.
     DOCKER_HOST: `unix://${join(home, "none.sock")}`,
+    // Without a config kubectl turns to localhost, so it is given one that cannot be read: a folder.
+    KUBECONFIG: home,
+    // npm and Terraform otherwise ask their makers for a newer version.
+    npm_config_update_notifier: "false",
+    npm_config_offline: "true",
+    CHECKPOINT_DISABLE: "1",
   };
 }

@@ -29,6 +29,16 @@ export function indexManPages(): ManIndex {
   return index;
 }
 
+/** The subcommands that have a page: `log` for git-log, and `auth` for gcloud_auth but not gcloud_auth_login. */
+export function subpagesOf(page: string, index: ManIndex): string[] {
+  const names = [...index.keys()].filter((name) => name.startsWith(page));
+  const after = (joint: string): string[] =>
+    names.filter((name) => name[page.length] === joint).map((name) => name.slice(page.length + 1));
+  const nested = after("_").filter((name) => !name.includes("_"));
+  const dashed = page.includes("_") ? [] : after("-");
+  return nested.length > dashed.length ? nested : dashed;
+}
+
 /** `tar(1)` */
 export function pageName(path: string): string {
   return basename(path).replace(PAGE_FILE, "$1($2)");

@@ -36,7 +36,7 @@ export function definedFlags(lines: readonly string[]): Flags {
       .replace(/,\s+/g, ", ")
       .replace(/^\w, +(?=-)/, "")
       .replace(/^-<(?:n|num|number)>|^-#(?= {2})/i, "-NUM")
-      .split(/\s{2,}|\t/);
+      .split(/\s{2,}|\t| : /);
     if (!columns[0]?.startsWith("-")) continue;
     for (const column of columns) addAliases(flags, aliasesIn(column), gnu);
   }

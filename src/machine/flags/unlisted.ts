@@ -24,18 +24,31 @@ const APT = `-y --yes --assume-yes --assume-no -q --quiet -f --fix-broken -m --f
   purge rdepends showsrc source unmarkauto`;
 const IP = `-4 -6 -0 -B -M -V -a -c -d -h -j -o -p -r -s -t -ts -br -N -f= -n= -b= -l= -rc= -all -brief -color -details
   -force -human-readable -iec -json -oneline -pretty -resolve -stats -statistics -timestamp -tshort -Numeric
-  -Version -family= -netns= -batch= -loops= -rcvbuf= -echo tcp_metrics`;
+  -Version -family= -netns= -batch= -loops= -rcvbuf= -echo tcp_metrics stats`;
 const SHELL = "-a -b -c -e -f -h -i -l -m -n -p -r -s -t -u -v -x -B -C -E -H -P -T -o= -O=";
+const NPM = `-a -c= -d -dd -ddd -f -g -h -l -m= -n -p -q -s -v -w= -ws -y -B -C= -D -E -H -L= -O -P -S --desc --iwr --local
+  --no --porcelain --quiet --readonly --reg= --silent --verbose --ws --enjoy-by= --always-auth --auth-token=
+  --build-from-source --unsafe-perm --python= --nodedir= --arch= --platform= --target= --target_arch=`;
+const TERRAFORM = `-no-color -input -var= -var-file= -state= -state-out= -backup= -lock -lock-timeout= -parallelism=
+  -compact-warnings -ignore-remote-version`;
+const TERRAFORM_PLAN = `${TERRAFORM} -auto-approve -destroy -json -refresh -refresh-only -replace= -target=`;
 const BUILDKIT = "--progress= --secret= --ssh= -o= --output= --platform= --push --load --build-context=";
 const CONTAINER = "--net= --net-alias= --dns-opt=";
 
 const GROUPS: [commands: string, words: string][] = [
   ["git log, git show, git diff, git rev-list, git shortlog, git format-patch", GIT_REVISIONS],
-  ["git stash, git reflog, git blame, git whatchanged", GIT_REVISIONS],
-  ["git diff", "--cached --staged --merge-base --no-index --base --ours --theirs"],
+  ["git stash, git reflog, git blame, git annotate, git whatchanged, git fast-export", GIT_REVISIONS],
+  ["git diff-files, git diff-index, git diff-tree, git range-diff", GIT_REVISIONS],
+  ["git diff, git difftool", "--cached --staged --merge-base --no-index --base --ours --theirs"],
+  ["git diff-files", "--base --ours --theirs"],
   ["git grep", "-NUM"],
   ["git rebase", "--keep-empty --allow-empty-message --ignore-date"],
   ["jq", JQ],
+  ["npm", NPM],
+  ["node", "--max-old-space-size --max-semi-space-size --stack-size --expose-gc"],
+  ["terraform apply, terraform destroy, terraform plan, terraform refresh", TERRAFORM_PLAN],
+  ["terraform console, terraform import, terraform init, terraform taint, terraform untaint", TERRAFORM],
+  ["kubectl", "alpha help options"],
   ["ls", "-p"],
   ["stat", "-c="],
   ["gpg", "-R= -f= -F= -N= -t -q"],
@@ -65,8 +78,28 @@ const GROUPS: [commands: string, words: string][] = [
   ["docker, rclone, restic", "help"],
 ];
 
+/** Commands that take the flags of another, whose page theirs only refers to. */
+const BORROWED: [commands: string, pages: string][] = [
+  ["egrep, fgrep, rgrep, zgrep, zegrep, zfgrep, bzgrep, bzegrep, bzfgrep", "grep"],
+  ["xzgrep, xzegrep, xzfgrep, lzgrep, lzegrep, lzfgrep, zstdgrep", "grep"],
+  ["zdiff, zcmp, bzdiff, bzcmp, xzdiff, xzcmp, lzdiff, lzcmp", "diff cmp"],
+  ["zless, bzless, xzless, lzless, zstdless", "less"],
+  ["git annotate", "git-blame"],
+  ["git difftool, git range-diff, git stash", "git-diff"],
+  ["git whatchanged, git reflog, git bundle, git fast-export, git filter-branch", "git-log"],
+  ["git show", "git-log"],
+];
+
+export function borrowedPages(command: string): string[] {
+  return wordsOf(BORROWED, command);
+}
+
 export function unlistedWords(command: string): string[] {
-  return GROUPS.filter(([commands]) => commands.split(", ").includes(command)).flatMap(([, words]) =>
-    words.split(/\s+/),
-  );
+  return wordsOf(GROUPS, command);
+}
+
+function wordsOf(groups: typeof GROUPS, command: string): string[] {
+  return groups
+    .filter(([commands]) => commands.split(", ").includes(command))
+    .flatMap(([, words]) => words.split(/\s+/));
 }

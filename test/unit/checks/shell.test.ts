@@ -36,6 +36,9 @@ const TABLES = new Map([
   table("jq", "-n --arg="),
   table("apt", "-y", { complete: false }),
   table("git", "-C=", { operand: "subcommand", subcommands: ["log", "gc"] }),
+  table("ip", "-json", { operand: "subcommand", subcommands: ["address", "netns"] }),
+  table("npm", "--save"),
+  table("gcc", "-Wall --help"),
   table("git log", "--oneline"),
 ]);
 
@@ -106,6 +109,10 @@ describe("the shell check", () => {
     ["/bin/tar --level=$N", ["invented_flag:tar --level"]],
     ["git -C repo undo", ["invented_flag:git undo"]],
     ["git log --onel -C", ["invented_flag:git log --onel", "invented_flag:git log -C"]],
+    ["ip --json addr --all", ["invented_flag:ip --all"]],
+    ["ip netns exec blue ping -c1 host", []],
+    ["npm run build --prod; npm install --no-save --keep", ["invented_flag:npm --keep"]],
+    ["gcc -Wall -O2 -lm -Wnew --optimise", ["invented_flag:gcc --optimise", "unverified_flag:gcc -Wnew"]],
     ["tar --old", ["unverified_flag:tar --old"]],
     ["tar -$FLAGS", ["unverified_flag:tar -$FLAGS"]],
     ["tar -czf --skip-tmp out.tgz", ["unverified_flag:tar --skip-tmp"]],
@@ -124,7 +131,7 @@ describe("the shell check", () => {
           code: "invented_flag:tar --exlude",
           severity: "fail",
           explanation:
-            "tar has no flag --exlude (tar --help, version 1.0). The nearest real one is --exclude.",
+            "tar has no flag --exlude (tar --help, version 1.0). The nearest real one is --exclude. Another version may have it.",
           quote: "--exlude=tmp",
         },
       ],
