@@ -4,6 +4,7 @@ import { assertKnownJobs } from "../evals/gate/jobs.js";
 import { GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
 import { rescore } from "../evals/gate/rescore.js";
 import { summarizeRun } from "../evals/gate/summary.js";
+import { storeImages } from "../records/images.js";
 import { readFinished } from "../records/read.js";
 import { defaultRecordPath } from "../records/writer.js";
 import { defined } from "../support/collections.js";
@@ -70,6 +71,7 @@ export async function rescoreRecord(
   };
   return withRecord(GATE_RECORD, destination, control, async (writer) => {
     writer.begin(header);
+    storeImages(destination.path, cases);
     for (const result of results) writer.append(result);
     return writer.finish(summarizeRun);
   });

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { settingsSchema } from "../models/settings.js";
+import { isObject, withRoundedNumbers } from "../support/json.js";
 import { adjustments, expected } from "./check-fields.js";
-import { filledText, jsonObject, listOf, text } from "./fields.js";
+import { filledText, flag, jsonObject, listOf, text } from "./fields.js";
 import { turnSchema, writtenTurnSchema } from "./history.js";
 import { imagePaths, imageSchema } from "./images.js";
 import { layoutSchema } from "./layout.js";
@@ -43,7 +44,7 @@ const sent = z.object({
   images: z.array(imageSchema),
   documents: z.array(documentSchema),
   documents_layout: layoutSchema,
-  settings: requestSettingsSchema,
+  settings: z.preprocess(withRoundedNumbers, requestSettingsSchema),
   response_format: z
     .union([z.enum(["json", "schema"]), jsonObject], 'should be "json", "schema" or a JSON Schema')
     .describe(
@@ -64,7 +65,7 @@ const optionalFields = {
     .strictObject({ ...checkFields, cite_by: citeBy })
     .optional()
     .describe("Proposed checks. They decide nothing until they are moved up into the case"),
-  review: z.boolean().optional().describe("Offer this case in `swapgate review`"),
+  review: flag.optional().describe("Offer this case in `swapgate review`"),
   meta: z.unknown().optional().describe("Free-form notes"),
 };
 
@@ -77,7 +78,7 @@ const varSchema = z.union(
 export const writtenCaseSchema = z.strictObject({
   id: filledText,
   job: filledText.optional(),
-  critical: z.boolean().optional().describe("Whether failing it alone blocks the job; true by default"),
+  critical: flag.optional().describe("Whether failing it alone blocks the job; true by default"),
   ...optionalFields,
   prompt_file: filledText.optional().describe("A file that holds the prompt"),
   system_file: filledText.optional().describe("A file that holds the system prompt"),
@@ -119,6 +120,16 @@ export type FollowUp = z.output<typeof followUpSchema>;
 export type Example = z.output<typeof examples>[number];
 
 export const SENT_FIELDS = sent.keyof().options;
+
+/** Exports write null for an empty field. Beside tools, a null `expect_call` could also mean "none", so it is refused. */
+export function withoutNulls(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  const kept = ([field, item]: [string, unknown]): boolean =>
+    item !== null ||
+    (/^expect_calls?$/.test(field) && Boolean(value.tools)) ||
+    !(field in writtenCaseSchema.shape);
+  return Object.fromEntries(Object.entries(value).filter(kept));
+}
 
 export function readsJson({ json_schema, json_equals, json_like, response_format }: Case): boolean {
   return [json_schema, json_equals, json_like, response_format].some((field) => field !== undefined);

@@ -1,5 +1,18 @@
 import { z } from "zod";
-import { filledText, jsonObject, limitMs, listOf, severities, size, textList } from "./fields.js";
+import { anyJson } from "../support/number-schemas.js";
+import { readCount, readFlag, readNumeral } from "./cells.js";
+import {
+  count,
+  filledText,
+  flag,
+  jsonObject,
+  limitMs,
+  listOf,
+  severities,
+  size,
+  textList,
+  typed,
+} from "./fields.js";
 import { callSchema, expectedCallsSchema } from "./tools.js";
 
 const MOST_STEPS = 100;
@@ -21,24 +34,26 @@ export const expected = z.object({
   must_match: textList.describe("Regular expressions; start one with (?i) to ignore case"),
   must_not_match: textList,
   covers: listOf(textList).describe("Key points, each a wording or a list of wordings"),
-  number: z
-    .union([z.number(), z.strictObject({ value: z.number(), tolerance: z.number().min(0).optional() })], {
+  number: typed(
+    readNumeral,
+    z.union([z.number(), z.strictObject({ value: z.number(), tolerance: z.number().min(0).optional() })], {
       error: "should be a number, or {value, tolerance}",
-    })
-    .describe("The last number in the answer"),
-  grounded: z
-    .union([z.boolean(), z.strictObject({ allow: textList })], "should be true, or {allow: [...]}")
-    .describe("Numbers, dates, URLs and e-mail addresses must come from the prompt or the documents"),
+    }),
+  ).describe("The last number in the answer"),
+  grounded: typed(
+    readFlag,
+    z.union([z.boolean(), z.strictObject({ allow: textList })], "should be true, or {allow: [...]}"),
+  ).describe("Numbers, dates, URLs and e-mail addresses must come from the prompt or the documents"),
   json_schema: jsonObject,
-  json_equals: z.json().describe("Values that the answer's JSON must hold; further keys are allowed"),
-  json_like: z.json().describe("As `json_equals`, with matchers such as {$near: [42.5, 0.01]}"),
+  json_equals: anyJson.describe("Values that the answer's JSON must hold; further keys are allowed"),
+  json_like: anyJson.describe("As `json_equals`, with matchers such as {$near: [42.5, 0.01]}"),
   must_cite: textList.describe("Names of the documents that hold the answer"),
-  must_abstain: z.boolean().describe("The documents do not answer the question"),
+  must_abstain: flag.describe("The documents do not answer the question"),
   expect_call: z.union([filledText, callSchema], 'should be a tool\'s name, {name, arguments} or "none"'),
   expect_calls: expectedCallsSchema.describe('Every call of the turn, over all its steps, or "none"'),
-  max_words: z.int().positive(),
-  max_sentences: z.int().positive(),
-  max_lines: z.int().positive(),
+  max_words: count,
+  max_sentences: count,
+  max_lines: count,
   checks: z
     .union([jsonObject, textList.transform((names) => Object.fromEntries(names.map((name) => [name, true])))])
     .describe("Your own checks, by their name in swapgate.yaml, with their options"),
@@ -48,14 +63,16 @@ export const expected = z.object({
 export const adjustments = z.object({
   limit_ms: limitMs.describe("Longest acceptable total time"),
   max_memory: size.describe("Ceiling on resident memory, such as 20G"),
-  covers_min: z.int().positive().describe("How many of `covers` are enough"),
-  allow_fence: z.boolean().describe("Accepts JSON inside a code fence"),
+  covers_min: count.describe("How many of `covers` are enough"),
+  allow_fence: flag.describe("Accepts JSON inside a code fence"),
   allow_flags: textList.describe('Flags to accept, such as "tar --zstd"'),
   severity: severities,
   locale: locale.describe("How the answer's numbers, dates, sentences and refusals are read"),
   call_order: z.enum(["any", "listed"]).describe("Whether `expect_calls` must come in the order listed"),
   other_calls: z.enum(["fail", "allow"]).describe("What a call does that `expect_calls` does not list"),
-  max_steps: z.int().positive().max(MOST_STEPS).describe("Most replies in one turn; 10 by default"),
+  max_steps: typed(readCount, z.int().positive().max(MOST_STEPS)).describe(
+    "Most replies in one turn; 10 by default",
+  ),
 });
 
 export const EXPECTATION_FIELDS = expected.keyof().options;

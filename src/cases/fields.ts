@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { anyNumber } from "../support/number-schemas.js";
 import { parseSize, SIZE_HINT } from "../support/size.js";
+import { type Reading, readCount, readDuration, readFlag } from "./cells.js";
 
 /** A number where text belongs, as in `"id": 7`, means its digits. */
-export const text = z.union([z.string(), z.number().transform(String)], {
+export const text = z.union([z.string(), anyNumber.transform(String)], {
   error: ({ input }) => (input === undefined ? "is missing" : "should be text"),
 });
 
@@ -18,7 +20,22 @@ export const textList = listOf(text.refine((value) => value !== "", "is empty, a
 export const size = z.string({ error: SIZE_HINT }).refine((value) => parseSize(value) !== null, SIZE_HINT);
 
 /** Twice the limit must still fit a timer. */
-export const limitMs = z.int().positive().max(86_400_000);
+export const limitMs = typed(readDuration, z.int().positive().max(86_400_000));
+
+export const count = typed(readCount, z.int().positive());
+
+export const flag = typed(readFlag, z.boolean("should be true or false"));
+
+/** Also takes the value as text, as a spreadsheet or an export writes it. */
+export function typed<T>(read: (text: string) => Reading, schema: z.ZodType<T>): z.ZodType<T> {
+  return z.preprocess((value, context) => {
+    if (typeof value !== "string") return value;
+    const reading = read(value);
+    if ("value" in reading) return reading.value;
+    context.addIssue(reading.problem);
+    return z.NEVER;
+  }, schema);
+}
 
 export const severities = z
   .record(z.string(), z.enum(["warn", "fail"]))

@@ -1,36 +1,30 @@
 import { readdirSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
 import { InputError } from "../support/errors.js";
-import { readCsv } from "../support/files/csv.js";
-import { readJson, readJsonLines } from "../support/files/json.js";
-import { unreadable } from "../support/files/text.js";
-import { type KeyPath, readYaml } from "../support/files/yaml.js";
+import { linesOfObjects, readJson, readJsonLines } from "../support/files/json.js";
+import { readText, unreadable } from "../support/files/text.js";
+import { type KeyPath, readYaml, type YamlFile } from "../support/files/yaml.js";
 import { isObject, type JsonObject } from "../support/json.js";
-import type { FieldProblem } from "../support/schema-problems.js";
-import { writtenCaseSchema } from "./case.js";
-import { readCell } from "./cells.js";
-
-/** One case as its file holds it, not yet validated. */
-export interface Entry {
-  /** Undefined when it could not be parsed at all. */
-  value: unknown;
-  problems?: FieldProblem[];
-  lineOf(keys: KeyPath): number;
-}
+import { type FieldProblem, validate } from "../support/schema-problems.js";
+import { nearest } from "../support/suggest.js";
+import { withoutNulls } from "./case.js";
+import { defaultsSchema, inheritedBy } from "./defaults.js";
+import type { Entry } from "./entry.js";
+import { entriesOfTable } from "./table.js";
+import { holdsCaseText } from "./yaml-text.js";
 
 const READERS = new Map<string, (path: string) => Iterable<Entry>>([
-  [".jsonl", fromJsonLines],
-  [".ndjson", fromJsonLines],
-  [".json", fromJson],
+  [".jsonl", (path) => fromAnyJson(path, fromJsonLines)],
+  [".ndjson", (path) => fromAnyJson(path, fromJsonLines)],
+  [".json", (path) => fromAnyJson(path, fromJson)],
   [".yaml", fromYaml],
   [".yml", fromYaml],
-  [".csv", fromCsv],
-  [".tsv", fromCsv],
+  [".csv", entriesOfTable],
+  [".tsv", entriesOfTable],
 ]);
 
 const EXTENSIONS = [...READERS.keys()].join(", ");
-const TEXT_FIELD =
-  /^(id|kind|job|prompt|system|messages|documents|must_(not_)?(include|match)|must_cite|equals|covers|allow_flags)$/;
+const FILE_KEYS = ["cases", "defaults", "$schema"];
 
 /** The file itself, or every case file below a folder, in order of name. */
 export function caseFilesAt(path: string): string[] {
@@ -56,81 +50,89 @@ export function readEntries(path: string): Iterable<Entry> {
   return read(path);
 }
 
-function* fromJsonLines(path: string): Generator<Entry> {
-  for (const row of readJsonLines(path)) {
-    const lineOf = (): number => row.line;
-    yield "problem" in row
-      ? { value: undefined, problems: [{ keys: [], message: row.problem }], lineOf }
-      : { value: row.value, lineOf };
-  }
-}
-
-function fromJson(path: string): Entry[] {
-  const { value, source } = readJson(
-    path,
-    "A .json file holds one array of cases; for one case on each line, name it .jsonl.",
-  );
-  const { cases, keys } = casesIn(value);
-  let lines: number[] | undefined;
-  return cases.map((item, index) => ({
-    value: item,
-    lineOf: () => {
-      lines ??= linesOfObjects(source, Array.isArray(value) ? 1 : keys.length * 2);
-      return lines[index] ?? 1;
-    },
-  }));
-}
-
-/** The lines on which objects open at this depth of valid JSON. */
-function linesOfObjects(source: string, wanted: number): number[] {
-  const lines: number[] = [];
-  let [line, depth] = [1, 0];
-  for (const [token] of source.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}\n]/g)) {
-    if (token === "\n") line += 1;
-    if (token === "{" && depth === wanted) lines.push(line);
-    if (token === "{" || token === "[") depth += 1;
-    if (token === "}" || token === "]") depth -= 1;
-  }
-  return lines;
-}
-
 function fromYaml(path: string): Entry[] {
-  const file = readYaml(path, (keys) => {
-    const [field, ...inner] = keys.filter((key) => typeof key === "string" && key !== "cases");
-    return (
-      TEXT_FIELD.test(String(field)) ||
-      (field === "settings" && inner[0] === "stop") ||
-      (/^(good|bad)$/.test(String(field)) && inner.length === 0)
-    );
+  return entriesIn(readYaml(path, holdsCaseText, "exact"));
+}
+
+/** The content tells one JSON value from JSON Lines. The ending decides only where it cannot. */
+function fromAnyJson(path: string, byEnding: (path: string) => Iterable<Entry>): Iterable<Entry> {
+  const text = readText(path).trim();
+  if (/^\{[ \t]*\n/.test(text) || (text.startsWith("[") && text.endsWith("]"))) return fromJson(path);
+  return /^\{.*\}[ \t]*\n\s*\{/.test(text) ? fromJsonLines(path) : byEnding(path);
+}
+
+function* fromJsonLines(path: string): Generator<Entry> {
+  for (const row of readJsonLines(path, "exact")) {
+    const lineOf = (): number => row.line;
+    if ("problem" in row) yield { value: undefined, problems: [{ keys: [], message: row.problem }], lineOf };
+    else if (isWrapped(row.value)) yield* entriesIn({ value: row.value, lineOf });
+    else yield { value: row.value, lineOf };
+  }
+}
+
+/** A problem is placed on the line where its case, or the defaults, open. */
+function fromJson(path: string): Entry[] {
+  const { value, source } = readJson(path, "Write one array of cases, or one case on each line.", "exact");
+  let lines: { top: number[]; cases: number[] } | undefined;
+  const lineOf = ([key, index]: KeyPath): number => {
+    lines ??= { top: linesOfObjects(source, 1), cases: linesOfObjects(source, 2) };
+    if (typeof key === "number") return lines.top[key] ?? 1;
+    if (key === "defaults") return lines.top[0] ?? 1;
+    return (key === "cases" ? lines.cases[objectsBeforeCases(value) + Number(index)] : undefined) ?? 1;
+  };
+  return entriesIn({ value, lineOf });
+}
+
+/** Objects in the defaults lie as deep as the cases do. */
+function objectsBeforeCases(file: unknown): number {
+  if (!isObject(file) || !isObject(file.defaults)) return 0;
+  const keys = Object.keys(file);
+  return keys.indexOf("defaults") < keys.indexOf("cases")
+    ? Object.values(file.defaults).filter(isObject).length
+    : 0;
+}
+
+/** A file holds a list of cases, the same under `cases` with any `defaults` beside it, or a single case. */
+function entriesIn({ value, lineOf }: YamlFile): Entry[] {
+  if (!isWrapped(value)) {
+    if (!Array.isArray(value)) return value == null ? [] : [{ value, lineOf }];
+    return value.map((item, index) => ({ value: item, lineOf: (keys) => lineOf([index, ...keys]) }));
+  }
+  const { cases, defaults, problems } = partsOf(value);
+  const entries = cases.map((own, index): Entry => {
+    const inherited = isObject(own) ? inheritedBy(own, defaults) : {};
+    return {
+      value: isObject(own) ? { ...inherited, ...own } : own,
+      inherited: Object.keys(inherited),
+      lineOf: (keys) =>
+        lineOf(Object.hasOwn(inherited, keys[0] ?? "") ? ["defaults", ...keys] : ["cases", index, ...keys]),
+    };
   });
-  const { cases, keys } = casesIn(file.value ?? []);
-  const isSingle = cases[0] === file.value;
-  return cases.map((value, index) => ({
-    value,
-    lineOf: (inner) => file.lineOf(isSingle ? inner : [...keys, index, ...inner]),
-  }));
+  return problems.length > 0 ? [{ value: undefined, problems, lineOf }] : entries;
 }
 
-/** A file holds a list of cases, the same under `cases`, or a single case. */
-function casesIn(value: unknown): { cases: unknown[]; keys: string[] } {
-  if (!isObject(value) || !Array.isArray(value.cases)) return { cases: [value].flat(), keys: [] };
-  // Any other key beside `cases` would be ignored, so it is left for validation to refuse.
-  const alone = Object.keys(value).every((key) => key === "cases" || key === "$schema");
-  return alone ? { cases: value.cases, keys: ["cases"] } : { cases: [value], keys: [] };
+function isWrapped(value: unknown): value is JsonObject {
+  return isObject(value) && ("cases" in value || "defaults" in value);
 }
 
-function fromCsv(path: string): Entry[] {
-  return readCsv(path, ["id", "kind", "prompt", "must_include", ...Object.keys(writtenCaseSchema.shape)]).map(
-    ({ line, cells }) => {
-      const value: JsonObject = {};
-      const problems: FieldProblem[] = [];
-      for (const [column, cell] of Object.entries(cells)) {
-        if (cell.trim() === "") continue;
-        const reading = readCell(column, cell);
-        if ("value" in reading) value[column] = reading.value;
-        else problems.push({ keys: [column], message: reading.problem });
-      }
-      return { value, problems, lineOf: () => line };
-    },
-  );
+function partsOf(file: JsonObject): { cases: unknown[]; defaults: JsonObject; problems: FieldProblem[] } {
+  const defaults = file.defaults ?? {};
+  const checked = validate(defaultsSchema, withoutNulls(defaults));
+  const problems = [
+    ...Object.keys(file)
+      .filter((key) => !FILE_KEYS.includes(key))
+      .map((key) => {
+        const meant = nearest(key, FILE_KEYS);
+        const remedy = meant ? `Did you mean "${meant}"?` : "Put it under defaults, or into a case.";
+        return { keys: [key], message: `unknown field "${key}" beside cases and defaults. ${remedy}` };
+      }),
+    ...(Array.isArray(file.cases)
+      ? []
+      : [{ keys: ["cases"], message: "should list the cases, beside defaults in one YAML or JSON object" }]),
+    ...("problems" in checked ? checked.problems : []).map(({ keys, message }) => ({
+      keys: ["defaults", ...keys],
+      message,
+    })),
+  ];
+  return { cases: [file.cases].flat(), defaults: isObject(defaults) ? defaults : {}, problems };
 }

@@ -1,4 +1,5 @@
 import { sha256OfJson } from "../support/hash.js";
+import { stringifyJson } from "../support/json.js";
 import { type Case, SENT_FIELDS } from "./case.js";
 import type { Turn } from "./history.js";
 import { formatOf, messagesOf, toolsOf, turnOf } from "./request.js";
@@ -11,7 +12,7 @@ const HASH_LENGTH = 16;
 export function promptHash(testCase: Case): string {
   const { settings = {}, tools = [], follow_ups = [] } = testCase;
   // As text, because the order of a schema's keys decides the order in which a model writes them.
-  const constraints = JSON.stringify([formatOf(testCase), toolsOf(testCase)]);
+  const constraints = stringifyJson([formatOf(testCase), toolsOf(testCase)]);
   const later = isConversation(testCase)
     ? [tools.map(({ results }) => results), follow_ups.map(turnOf).map(withoutPaths)]
     : [];

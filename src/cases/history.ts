@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { roleSchema } from "../models/message.js";
 import { defined } from "../support/collections.js";
-import { isObject, parseJson } from "../support/json.js";
+import { isObject, parseExactJson } from "../support/json.js";
 import type { FieldProblem } from "../support/schema-problems.js";
 import { filledText, jsonObject, listOf, text } from "./fields.js";
 import { imagePaths, imageSchema } from "./images.js";
@@ -30,7 +30,7 @@ const writtenCallSchema = z.preprocess(
           jsonObject,
           z
             .string()
-            .transform((json) => parseJson(json || "{}"))
+            .transform((json) => parseExactJson(json || "{}"))
             .pipe(jsonObject),
         ],
         ARGUMENTS_HINT,

@@ -2,6 +2,7 @@ import type { Message } from "../models/message.js";
 import type { Request, Tool } from "../models/model.js";
 import type { Settings } from "../models/settings.js";
 import { defined } from "../support/collections.js";
+import { stringifyJson } from "../support/json.js";
 import type { Case, FollowUp } from "./case.js";
 import type { Turn } from "./history.js";
 import { loadImage } from "./images.js";
@@ -70,7 +71,7 @@ export function requestOf(testCase: Case, settings: Settings): Request & { input
 export function sourceOf({ system, messages = [], prompt, documents = [], documents_layout }: Case): string {
   const turns = messages.flatMap(({ content, tool_calls = [] }) => [
     content,
-    ...tool_calls.map((call) => JSON.stringify(call.arguments)),
+    ...tool_calls.map((call) => stringifyJson(call.arguments)),
   ]);
   const wording = typeof documents_layout === "object" ? [documents_layout.all, documents_layout.each] : [];
   const sources = documents.flatMap(({ name, text }) => [name, text]);

@@ -1,6 +1,7 @@
 import { defined } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import type { KeyPath } from "../support/files/yaml.js";
+import { stringifyJson } from "../support/json.js";
 import type { FieldProblem } from "../support/schema-problems.js";
 import { nearest } from "../support/suggest.js";
 import { type Case, JOB_OF_KIND, type WrittenCase } from "./case.js";
@@ -68,6 +69,7 @@ class Resolver {
     const unusedVars = Object.entries(vars ?? {}).flatMap(([name, value]) =>
       value === null || this.#asked.has(name) ? [] : name,
     );
+    for (const checks of [testCase, ...(testCase.follow_ups ?? [])]) citeByName(checks, testCase);
     return { testCase, problems: this.#problems, unusedVars };
   }
 
@@ -134,8 +136,16 @@ function withResults({ result, results = [], ...definition }: WrittenTool): Case
   return { ...definition, results: all.map((each) => ({ ...each, result: asText(each.result) })) };
 }
 
+/** Where answers cite by number, `must_cite` may too. */
+function citeByName(checks: Pick<Case, "must_cite">, { cite_by, documents = [] }: Case): void {
+  if (cite_by !== "number" || !checks.must_cite) return;
+  checks.must_cite = checks.must_cite.map((given) =>
+    documents.some(({ name }) => name === given) ? given : (documents[Number(given) - 1]?.name ?? given),
+  );
+}
+
 function asText(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return typeof value === "string" ? value : stringifyJson(value);
 }
 
 function kindOf(typed: string | undefined): string | undefined {

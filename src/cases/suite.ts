@@ -1,18 +1,20 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../support/errors.js";
-import type { KeyPath } from "../support/files/yaml.js";
 import { isObject } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
 import { packagePath } from "../support/paths.js";
-import { type FieldProblem, locate, problemList, validate } from "../support/schema-problems.js";
+import { type FieldProblem, problemList, validate } from "../support/schema-problems.js";
 import { nearest, suggest } from "../support/suggest.js";
-import { countOf } from "../support/text.js";
-import { type Case, type Example, JOB_OF_KIND, type WrittenCase, writtenCaseSchema } from "./case.js";
-import { doubtsAbout, problemsOf, type Vocabulary } from "./coherence.js";
+import { countOf, excerpt } from "../support/text.js";
+import { type Case, type Example, type WrittenCase, withoutNulls, writtenCaseSchema } from "./case.js";
+import { problemsOf, type Vocabulary } from "./coherence.js";
 import { DocumentReader } from "./documents.js";
-import { caseFilesAt, type Entry, readEntries } from "./files.js";
+import { doubtsAbout, doubtsAboutJobs } from "./doubts.js";
+import type { Entry } from "./entry.js";
+import { caseFilesAt, readEntries } from "./files.js";
 import { type JobRules, withJobRules } from "./job-rules.js";
+import { type PlacedProblem, wordProblems } from "./problem-report.js";
 import { resolveCase } from "./resolve.js";
 
 export const CASES_FOLDER = "cases";
@@ -20,14 +22,19 @@ export const STARTER_SUITE = packagePath("suites", "starter");
 
 export interface SuiteOptions extends Vocabulary {
   rules: JobRules;
-  /** Folders that `documents` may be read from, beside the current one. */
+  /** Folders that cases may name files in, beside the current one. */
   allowDocuments: readonly string[];
+}
+
+export interface Examples {
+  good: Example[];
+  bad: Example[];
 }
 
 export interface Suite {
   cases: Case[];
-  /** By case id: where it is written, and its example answers. */
-  origins: Map<string, { place: string; good: Example[]; bad: Example[] }>;
+  /** By case id: where it is written, and the example answers of each of its turns. */
+  origins: Map<string, { place: string; examples: Examples[] }>;
   warnings: string[];
 }
 
@@ -48,7 +55,15 @@ export function loadSuite(paths: readonly string[], options: SuiteOptions): Suit
       "swapgate init writes some to start from.",
     );
   }
-  return { ...suite, warnings: [...suite.warnings, ...misspeltJobs(suite.cases, options.rules)] };
+  return { ...suite, warnings: [...doubtsAboutJobs(suite.cases, options.rules), ...suite.warnings] };
+}
+
+/** As `loadSuite`, for one case of `file` that need not be saved yet. */
+export function loadEntry(file: string, entry: Entry, options: SuiteOptions): Suite {
+  const loader = new SuiteLoader(options);
+  loader.addFile(file, () => [entry]);
+  if (loader.problems.length > 0) throw problemList(loader.problems);
+  return loader.suite;
 }
 
 /** The cases whose id or job is named. */
@@ -73,17 +88,24 @@ class SuiteLoader {
     this.#documents = new DocumentReader([".", ...options.allowDocuments]);
   }
 
-  addFile(file: string): void {
+  addFile(file: string, read: (file: string) => Iterable<Entry> = readEntries): void {
+    const found: PlacedProblem[] = [];
+    const before = this.#count;
     try {
-      for (const entry of readEntries(file)) this.#addEntry(file, entry);
+      for (const entry of read(file)) {
+        if (this.#count === before) refuseOtherData(file, entry);
+        for (const problem of this.#addEntry(file, entry))
+          found.push({ ...problem, line: entry.lineOf(problem.keys) });
+      }
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       // It goes first, so that a long list of lesser problems cannot hide it.
       this.problems.unshift(`${error.message} ${error.remedy}`);
     }
+    for (const problem of wordProblems(file, found)) this.problems.push(problem);
   }
 
-  #addEntry(file: string, entry: Entry): void {
+  #addEntry(file: string, entry: Entry): FieldProblem[] {
     this.#count += 1;
     if (this.#count > LIMITS.cases) {
       throw new InputError(
@@ -91,13 +113,15 @@ class SuiteLoader {
         "Split the suite.",
       );
     }
-    const placeOf = (keys: KeyPath): string => `${file}:${entry.lineOf(keys)}`;
-    const problems = [...(entry.problems ?? []), ...this.#claimId(entry.value, placeOf([]))];
-    const checked =
-      entry.value === undefined ? { problems: [] } : validate(writtenCaseSchema, withoutNulls(entry.value));
-    if ("problems" in checked) problems.push(...checked.problems);
-    else problems.push(...this.#addCase(checked.value, file, placeOf([])));
-    for (const problem of problems) this.problems.push(locate(placeOf(problem.keys), problem));
+    for (const doubt of entry.doubts ?? []) this.suite.warnings.push(`${file}: ${doubt}`);
+    if (entry.value === undefined) return entry.problems ?? [];
+    const place = `${file}:${entry.lineOf([])}`;
+    const checked = validate(writtenCaseSchema, withoutNulls(entry.value));
+    return [
+      ...(entry.problems ?? []),
+      ...this.#claimId(entry.value, place),
+      ...("problems" in checked ? checked.problems : this.#addCase(checked.value, entry, file, place)),
+    ];
   }
 
   #claimId(value: unknown, place: string): FieldProblem[] {
@@ -110,31 +134,36 @@ class SuiteLoader {
     return [];
   }
 
-  #addCase(written: WrittenCase, file: string, place: string): FieldProblem[] {
-    const { testCase, problems } = resolveCase(written, file, this.#documents);
-    const { good = [], bad = [] } = written;
+  #addCase(written: WrittenCase, { inherited = [] }: Entry, file: string, place: string): FieldProblem[] {
+    const { testCase, problems, unusedVars } = resolveCase(written, file, this.#documents);
+    const examples = [written, ...(written.follow_ups ?? [])].map(({ good = [], bad = [] }) => ({
+      good,
+      bad,
+    }));
     this.suite.cases.push(withJobRules(testCase, this.#options.rules));
-    this.suite.origins.set(testCase.id, { place, good, bad });
-    for (const doubt of doubtsAbout(testCase)) this.suite.warnings.push(`${place}: ${testCase.id}: ${doubt}`);
+    this.suite.origins.set(testCase.id, { place, examples });
+
+    const doubts = doubtsAbout(testCase, written, this.#options);
+    for (const name of inherited.includes("vars") ? [] : unusedVars)
+      doubts.push(`vars.${name} is not used. Write {{${name}}} where it goes.`);
+    for (const doubt of doubts) this.suite.warnings.push(`${place}: ${testCase.id}: ${doubt}`);
     return [...problems, ...problemsOf(testCase, this.#options)];
   }
 }
 
-/** Exports write null for an empty field. Beside tools, a null `expect_call` could also mean "none", so it is refused. */
-function withoutNulls(value: unknown): unknown {
-  if (!isObject(value)) return value;
-  const kept = ([field, item]: [string, unknown]): boolean =>
-    item !== null || (field === "expect_call" && Boolean(value.tools)) || !(field in writtenCaseSchema.shape);
-  return Object.fromEntries(Object.entries(value).filter(kept));
-}
-
-/** Limits under a misspelt job would apply to nothing. */
-function misspeltJobs(cases: readonly Case[], rules: JobRules): string[] {
-  const jobs = [...new Set(cases.map(({ job }) => job))];
-  return Object.keys(rules.jobs ?? {}).flatMap((job) => {
-    const meant = jobs.includes(job) ? undefined : (JOB_OF_KIND.get(job) ?? nearest(job, jobs));
-    return meant
-      ? [`The configuration sets limits for "${job}", but no case has that job. Did you mean "${meant}"?`]
-      : [];
-  });
+/** An export or a record would otherwise get an error for each key of each of its objects. */
+function refuseOtherData(file: string, { value }: Entry): void {
+  if (!isObject(value) || ["prompt", "prompt_file", "messages"].some((field) => field in value)) return;
+  const fields = Object.keys(writtenCaseSchema.shape);
+  const strange = Object.keys(value).filter((key) => !nearest(key, fields));
+  if (strange.length < 2 || strange.length * 2 <= Object.keys(value).length) return;
+  if (value.type === "run")
+    throw new InputError(
+      `${file} is a record of a run, not a case file.`,
+      "Move it out of the cases, to runs/.",
+    );
+  throw new InputError(
+    `${file} does not look like a case file: its first entry has ${excerpt(strange.join(", "), 80)}.`,
+    "A case needs an id and a prompt. swapgate import makes cases from chat exports and logs.",
+  );
 }

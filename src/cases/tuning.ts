@@ -5,6 +5,7 @@ import { validateYaml } from "../support/schema-problems.js";
 import { suggest } from "../support/suggest.js";
 import { type Case, requestSettingsSchema } from "./case.js";
 import { filledText } from "./fields.js";
+import { messagesOf } from "./request.js";
 
 const PLACEHOLDER = /\{\{\s*prompt\s*\}\}/g;
 
@@ -46,13 +47,18 @@ export function readTuning(path: string, cases: readonly Case[]): Tuning {
   return tuning;
 }
 
+/** It changes the system prompt and the last turn of the user, and leaves follow-ups as they are. */
 export function applyTuning(testCase: Case, tuning: Tuning): Case {
   const own =
     tuning.cases && Object.hasOwn(tuning.cases, testCase.id) ? tuning.cases[testCase.id] : undefined;
-  const turns = [...(testCase.messages ?? [])];
-  const written = testCase.prompt ?? turns.pop()?.content ?? "";
-  const prompt = own?.prompt ?? written;
-  const ownSystem = turns[0]?.role === "system" ? turns.shift()?.content : testCase.system;
+  const all = messagesOf({ ...testCase, documents: [], images: [] });
+  const ownSystem = all[0]?.role === "system" ? all.shift()?.content : undefined;
+  const question = all.findLastIndex(({ role }) => role === "user");
+  const turns = all.map((turn, index) => {
+    if (index !== question) return turn;
+    const prompt = own?.prompt ?? turn.content;
+    return { ...turn, content: tuning.template?.replace(PLACEHOLDER, () => prompt) ?? prompt };
+  });
   const examples = (tuning.examples ?? []).flatMap(({ prompt, answer }) => [
     { role: "user" as const, content: prompt },
     { role: "assistant" as const, content: answer },
@@ -61,7 +67,7 @@ export function applyTuning(testCase: Case, tuning: Tuning): Case {
     ...testCase,
     system: own?.system ?? tuning.system ?? ownSystem,
     messages: [...examples, ...turns],
-    prompt: tuning.template?.replace(PLACEHOLDER, () => prompt) ?? prompt,
+    prompt: undefined,
     settings: { ...testCase.settings, ...tuning.settings, ...own?.settings },
   };
 }

@@ -8,7 +8,8 @@ import { hasResults } from "./tools.js";
 /** What a follow-up takes from its case, unless it has its own. Every other check is for one turn. */
 const INHERITED = [
   ...["id", "job", "critical", "meta", ...SENT_FIELDS],
-  ...["limit_ms", "max_memory", "max_steps", "severity", "locale", "allow_flags", "allow_fence"],
+  ...["limit_ms", "max_memory", "severity", "locale", "allow_flags", "allow_fence"],
+  ...["max_steps", "call_order", "other_calls"],
 ];
 
 /** Whether the case can take more than one request. */
@@ -21,16 +22,16 @@ export function turnCount({ follow_ups = [] }: Case): number {
 }
 
 /**
- * The case as the checks of one turn see it; the first turn is 0. `results` are what the tools have answered
+ * The case as the checks of one turn see it; the first turn is 1. `results` are what the tools have answered
  * so far. They and the user's turns count as sources, and the model's own earlier words do not.
  */
 export function caseOfTurn(testCase: Case, turn: number, results: readonly string[] = []): Case {
   const { follow_ups = [], prompt = "", messages = [], severity, cite_by } = testCase;
   const given = results.map((content): Turn => ({ role: "tool", content }));
-  const followUp = follow_ups[turn - 1];
+  const followUp = follow_ups[turn - 2];
   if (!followUp) return given.length > 0 ? { ...testCase, messages: [...messages, ...given] } : testCase;
 
-  const asked = [prompt, ...follow_ups.slice(0, turn - 1).map((earlier) => earlier.prompt)];
+  const asked = [prompt, ...follow_ups.slice(0, turn - 2).map((earlier) => earlier.prompt)];
   return {
     ...only(testCase, INHERITED),
     images: undefined,

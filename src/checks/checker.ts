@@ -9,10 +9,11 @@ import { citesDocuments, citesNothingElse } from "./citations.js";
 import { emptyAnswer } from "./completion.js";
 import { type CustomChecks, runCustomCheck } from "./custom.js";
 import { DELIVERY_CHECKS } from "./delivery.js";
+import { expectedCalls } from "./expected-calls.js";
 import { type Finding, fault, findingSchema } from "./finding.js";
 import { MEMORY_UNMEASURED } from "./fit.js";
 import { grounded } from "./grounding/grounded.js";
-import { jsonEquals, jsonSchema } from "./json.js";
+import { jsonEquals, jsonLike, jsonSchema } from "./json.js";
 import { maxLines, maxSentences, maxWords } from "./length.js";
 import { number } from "./number.js";
 import { checkShell } from "./shell/check.js";
@@ -21,8 +22,10 @@ import { STATUSES, worstStatus } from "./status.js";
 import { toolCalls } from "./tool-calls.js";
 import { covers, equals, mustInclude, mustMatch, mustNotInclude, mustNotMatch } from "./wording.js";
 
+/** Calls in earlier steps do not make up for a last reply that says nothing. */
+const LAST_REPLY_CHECKS: CheckTable = { empty_answer: [emptyAnswer, []] };
+
 const CONTENT_CHECKS: CheckTable = {
-  empty_answer: [emptyAnswer, []],
   must_include: [mustInclude, ["missing"]],
   must_not_include: [mustNotInclude, ["forbidden"]],
   equals: [equals, ["not_equal"]],
@@ -32,11 +35,13 @@ const CONTENT_CHECKS: CheckTable = {
   number: [number, ["wrong_number"]],
   json_schema: [jsonSchema, ["invalid_json", "missing_key", "schema"]],
   json_equals: [jsonEquals, ["wrong_value"]],
+  json_like: [jsonLike, []],
   must_cite: [citesDocuments, ["missing_citation"]],
   unknown_citation: [citesNothingElse, []],
   must_abstain: [mustAbstain, ["not_abstained"]],
   grounded: [grounded, ["ungrounded"]],
   expect_call: [toolCalls, ["missing_call", "unexpected_call", "bad_arguments"]],
+  expect_calls: [expectedCalls, ["wrong_order"]],
   max_words: [maxWords, ["verbose"]],
   max_sentences: [maxSentences, []],
   max_lines: [maxLines, []],
@@ -49,10 +54,9 @@ const SHELL_CODES = ["invalid_shell", "invented_flag", "unverified_flag", "prose
 
 /** What `severity` may name: each check, and each code without its detail. */
 export const SEVERITY_NAMES = [
-  ...Object.entries({ ...DELIVERY_CHECKS, ...CONTENT_CHECKS }).flatMap(([name, [, codes]]) => [
-    name,
-    ...codes,
-  ]),
+  ...Object.entries({ ...DELIVERY_CHECKS, ...LAST_REPLY_CHECKS, ...CONTENT_CHECKS }).flatMap(
+    ([name, [, codes]]) => [name, ...codes],
+  ),
   ...SHELL_CODES,
 ];
 
@@ -79,15 +83,24 @@ export class Checker {
   }
 
   hashOf(testCase: Case): string {
+    const names = [testCase, ...(testCase.follow_ups ?? [])].flatMap(({ checks = {} }) =>
+      Object.keys(checks),
+    );
     return checksHash(
       testCase,
-      Object.keys(testCase.checks ?? {}).map((name) => String(this.#custom[name])),
+      names.map((name) => String(this.#custom[name])),
     );
   }
 
-  async judge(testCase: Case, observation: Observation): Promise<Judgement> {
-    const answer = observation.output.trim();
-    const run = (table: CheckTable): Finding[] =>
+  /** Judges one turn by its last reply, and by the calls of the steps before that. */
+  async judge(
+    testCase: Case,
+    last: Observation,
+    earlierCalls: Observation["tool_calls"] = [],
+  ): Promise<Judgement> {
+    const answer = last.output.trim();
+    const turn = { ...last, tool_calls: [...earlierCalls, ...last.tool_calls] };
+    const run = (table: CheckTable, observation: Observation): Finding[] =>
       Object.entries(table).flatMap(([name, [check]]) =>
         graded(
           testCase,
@@ -96,15 +109,16 @@ export class Checker {
         ),
       );
 
-    const findings = run(DELIVERY_CHECKS);
-    if (observation.finish_reason === "abandoned") return judgementOf(findings.map(neverExcuseTimeout));
+    const findings = run(DELIVERY_CHECKS, last);
+    if (last.finish_reason === "abandoned") return judgementOf(findings.map(neverExcuseTimeout));
     if (findings.some(({ severity }) => severity === "error")) return judgementOf(findings);
 
     const isCommand = testCase.kind === "command" && answer !== "";
     const shell = isCommand ? checkShell(answer, this.#flagTables, testCase.allow_flags ?? []) : undefined;
-    findings.push(...graded(testCase, "", shell?.findings ?? []), ...run(CONTENT_CHECKS));
+    findings.push(...graded(testCase, "", shell?.findings ?? []));
+    findings.push(...run(LAST_REPLY_CHECKS, last), ...run(CONTENT_CHECKS, turn));
     for (const [name, options] of Object.entries(testCase.checks ?? {})) {
-      const input = { answer, toolCalls: observation.tool_calls, case: testCase, options };
+      const input = { answer, toolCalls: turn.tool_calls, case: testCase, options };
       findings.push(...graded(testCase, name, await runCustomCheck(name, this.#custom[name], input)));
     }
     return { ...judgementOf(findings), flag_tables: shell?.tables };

@@ -1,13 +1,17 @@
 import type { Case } from "../cases/case.js";
 import { promptHash } from "../cases/hashes.js";
-import { requestOf } from "../cases/request.js";
+import { messageOf, requestOf } from "../cases/request.js";
 import { applyTuning, type Tuning } from "../cases/tuning.js";
-import { type Checker, judgementOf } from "../checks/checker.js";
+import { caseOfTurn, isConversation } from "../cases/turns.js";
+import type { Checker } from "../checks/checker.js";
 import type { Finding } from "../checks/finding.js";
 import type { Request } from "../models/model.js";
 import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
-import type { Measurement } from "./measurement.js";
+import { Conversation } from "./conversation.js";
+import { laterTurns } from "./later-turns.js";
+import { type Measurement, UNMEASURED } from "./measurement.js";
 import type { CaseResult } from "./result.js";
+import { addUp, type Step, strainOf } from "./steps.js";
 
 /** What one request came to. */
 export interface Exchange {
@@ -26,7 +30,7 @@ export interface AttemptContext {
   send: (request: Request, limitMs: number | undefined) => Promise<Exchange>;
 }
 
-/** Puts one case to the model, and judges what comes back. */
+/** Puts one case to the model, with as many requests as its conversation takes, and judges what comes back. */
 export async function attemptCase(
   testCase: Case,
   attempt: number,
@@ -34,23 +38,42 @@ export async function attemptCase(
 ): Promise<CaseResult> {
   const sent = tuning ? applyTuning(testCase, tuning) : testCase;
   const chosenLimit = sent.settings?.max_tokens ?? settings.max_tokens;
-  const request = requestOf(sent, { ...DEFAULT_SETTINGS, ...settings });
-  const { measurement, finding, retried } = await send(request, sent.limit_ms);
-  const observation = {
-    ...measurement,
+  const outputLimit = {
     max_tokens: chosenLimit ?? DEFAULT_SETTINGS.max_tokens,
     max_tokens_chosen: chosenLimit !== undefined,
   };
+  const first = requestOf(sent, { ...DEFAULT_SETTINGS, ...settings });
+  const exchanges: Exchange[] = [];
+
+  const conversation = new Conversation(testCase, checker);
+  const judgement = await conversation.play(async (steps, turn) => {
+    const input = [...first.input, ...laterTurns(sent, steps, turn).map(messageOf)];
+    const exchange = await send({ ...first, input }, limitLeft(testCase, steps, turn));
+    exchanges.push(exchange);
+    return exchange.finding ?? { ...exchange.measurement, ...outputLimit };
+  });
+
+  const { steps } = conversation;
+  // What a conversation took before a request failed is not what it takes.
+  const whole = exchanges.some(({ finding }) => finding) ? undefined : addUp(steps);
   return {
     type: "result",
     id: testCase.id,
     job: testCase.job,
     attempt,
-    ...(finding ? judgementOf([finding]) : await checker.judge(testCase, observation)),
-    ...observation,
-    retried,
+    ...judgement,
+    ...(whole ?? { ...(exchanges.at(-1)?.measurement ?? UNMEASURED), ...outputLimit }),
+    ...(isConversation(testCase) && { steps }),
+    retried: exchanges.some(({ retried }) => retried),
     case: testCase,
     prompt_hash: promptHash(testCase),
     checks_hash: checker.hashOf(testCase),
   };
+}
+
+/** A request is abandoned at twice its limit. This one brings that about when the turn has taken twice its own. */
+function limitLeft(testCase: Case, steps: readonly Step[], turn: number): number | undefined {
+  const { limit_ms } = caseOfTurn(testCase, turn);
+  const spent = strainOf(steps.filter((step) => step.turn === turn)).elapsed_ms ?? 0;
+  return limit_ms && Math.max(1, Math.ceil(limit_ms - spent / 2));
 }

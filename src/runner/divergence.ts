@@ -1,13 +1,16 @@
+import { stringifyJson } from "../support/json.js";
 import type { CaseResult } from "./result.js";
 
-type Reply = Pick<CaseResult, "reasoning" | "output" | "tool_calls">;
+type Reply = Pick<CaseResult, "reasoning" | "output" | "tool_calls" | "steps">;
 
 const SHOWN_BEFORE = 24;
 const SHOWN_AFTER = 24;
 
-/** All that the model wrote, for telling two replies apart. */
-export function wholeText({ reasoning, output, tool_calls }: Reply): string {
-  return reasoning + output + (tool_calls.length > 0 ? JSON.stringify(tool_calls) : "");
+/** All that the model wrote, for telling two replies apart. A call's id is the server's, and often random. */
+export function wholeText({ reasoning, output, tool_calls, steps }: Reply): string {
+  if (steps?.length) return steps.map(wholeText).join("\n");
+  const calls = tool_calls.map(({ name, arguments: given }) => ({ name, arguments: given }));
+  return reasoning + output + (calls.length > 0 ? stringifyJson(calls) : "");
 }
 
 /** Where two replies first differ, in words; null if they are the same. */

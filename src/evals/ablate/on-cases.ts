@@ -1,13 +1,15 @@
 import type { Case } from "../../cases/case.js";
 import { promptHash } from "../../cases/hashes.js";
-import { messagesOf, requestOf } from "../../cases/request.js";
+import { messagesOf, optionsOf } from "../../cases/request.js";
 import { applyTuning, type Tuning } from "../../cases/tuning.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
+import { answerText } from "../../report/transcript.js";
 import type { CaseResult } from "../../runner/result.js";
 import { Runner, type RunnerOptions } from "../../runner/runner.js";
 import { settingWarnings } from "../../runner/warm.js";
 import { InputError } from "../../support/errors.js";
 import { sha256OfJson } from "../../support/hash.js";
+import { stringifyJson } from "../../support/json.js";
 import type { Experiment } from "./experiment.js";
 import type { Answer } from "./record.js";
 import { refuseTwins, type Variant } from "./variants.js";
@@ -21,7 +23,11 @@ export function planOnCases(
   const settings = { ...DEFAULT_SETTINGS, ...options.settings };
   const identified = variants.map((variant) => ({
     ...variant,
-    hash: sha256OfJson(cases.map((each) => requestOf(applyTuning(each, variant.changes), settings))),
+    hash: sha256OfJson(
+      cases
+        .map((each) => applyTuning(each, variant.changes))
+        .map((sent) => ({ input: messagesOf(sent), ...optionsOf(sent, settings) })),
+    ),
   }));
   refuseTwins(identified, "Change or remove it.");
   for (const variant of variants) refuseLeaks(variant, cases);
@@ -62,22 +68,24 @@ function refuseLeaks({ name, changes }: Variant<Tuning>, cases: readonly Case[])
 }
 
 function questionOf(testCase: Case): string {
-  return messagesOf({ ...testCase, documents: [] }).at(-1)?.content ?? "";
+  return messagesOf({ ...testCase, documents: [] }).findLast(({ role }) => role === "user")?.content ?? "";
 }
 
 function answerOf(result: CaseResult): Answer {
-  const { id, job, status, output, tool_calls, failures, findings, prompt_tokens, elapsed_ms } = result;
+  const { id, job, status, output, tool_calls, failures, findings, prompt_tokens, elapsed_ms, steps } =
+    result;
+  const calls = tool_calls.map(({ name, arguments: given }) => ({ name, arguments: given }));
   return {
     item: id,
     subject: job,
     status,
     question: questionOf(result.case),
     expected: result.case.equals?.join(" | ") ?? null,
-    prediction: tool_calls.length > 0 ? JSON.stringify(tool_calls) : output,
+    prediction: steps ? answerText(result) : calls.length > 0 ? stringifyJson(calls) : output,
     failures,
     error: status === "error" ? findings.map(({ explanation }) => explanation).join(" ") : undefined,
     truncated: false,
     prompt_tokens,
-    cost: elapsed_ms === null ? null : { requests: 1, ms: elapsed_ms },
+    cost: elapsed_ms === null ? null : { requests: steps?.length ?? 1, ms: elapsed_ms },
   };
 }

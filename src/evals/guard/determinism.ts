@@ -1,4 +1,5 @@
-import { type Case, caseSchema, SENT_FIELDS } from "../../cases/case.js";
+import type { Case } from "../../cases/case.js";
+import { withoutChecks } from "../../cases/turns.js";
 import { divergence, wholeText } from "../../runner/divergence.js";
 import { groupBy } from "../../support/collections.js";
 import { countOf } from "../../support/text.js";
@@ -19,16 +20,13 @@ export const BUILT_IN_PROMPTS: Case[] = Object.entries({
 
 /** What a case sends, without its checks or its time limit: only sameness is judged here. */
 export function determinismCase(job: DeterminismRail, testCase: Case): Case {
-  const sent = Object.fromEntries(SENT_FIELDS.map((field) => [field, testCase[field]]));
-  const json_schema = testCase.response_format === "schema" ? testCase.json_schema : undefined;
-  return caseSchema.parse({
-    ...sent,
-    json_schema,
+  return {
+    ...withoutChecks(testCase),
     id: `${job}/${testCase.id}`,
     job,
     critical: true,
     severity: ANY_REPLY,
-  });
+  };
 }
 
 export function judgeDeterminism(job: DeterminismRail, { header, results }: GuardRecord): GuardVerdict {

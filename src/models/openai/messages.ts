@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../support/json.js";
+import { type JsonObject, stringifyJson } from "../../support/json.js";
 import type { Image, Message, ToolCall } from "../message.js";
 
 /** The OpenAI routes take arguments as text, and images as parts of the content. */
@@ -16,5 +16,5 @@ function imagePart({ media_type, base64 }: Image): JsonObject {
 }
 
 function callOf({ id, name, arguments: given }: ToolCall): JsonObject {
-  return { id, type: "function", function: { name, arguments: JSON.stringify(given) } };
+  return { id, type: "function", function: { name, arguments: stringifyJson(given) } };
 }

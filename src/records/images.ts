@@ -1,0 +1,32 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Case } from "../cases/case.js";
+import { type CaseImage, imageBytes } from "../cases/images.js";
+import { imagesOf } from "../cases/turns.js";
+import { messageOf, SetupError, SwapgateError } from "../support/errors.js";
+import { replaceFile } from "../support/files/stored.js";
+
+const IMAGES_FOLDER = "record-images";
+
+/** Where the copy of an image lies that a record names by its digest. Records in one folder share it. */
+function storedImagePath(recordPath: string, { sha256, media_type }: CaseImage): string {
+  return join(dirname(recordPath), IMAGES_FOLDER, `${sha256}.${media_type.replace("image/", "")}`);
+}
+
+/** Copies the cases' images, each once, so that what a model saw outlasts a change to the file. */
+export function storeImages(recordPath: string, cases: readonly Case[]): void {
+  for (const image of cases.flatMap(imagesOf)) {
+    const path = storedImagePath(recordPath, image);
+    if (existsSync(path)) continue;
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      replaceFile(path, imageBytes(image));
+    } catch (error) {
+      if (error instanceof SwapgateError) throw error;
+      throw new SetupError(
+        `Cannot write ${path}: ${messageOf(error)}.`,
+        "Free some disk space, or check the folder's permissions.",
+      );
+    }
+  }
+}
