@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { anyJson } from "../support/number-schemas.js";
+import { anyJson, anyNumber } from "../support/number-schemas.js";
 import { readCount, readFlag, readNumeral } from "./cells.js";
 import {
   count,
@@ -26,6 +26,8 @@ const locale = z
   .regex(/^([Ee][NnSs]|[Dd][Ee]|[Ff][Rr])([-_]([A-Za-z]{2}|\d{3}))?$/, LOCALE_HINT)
   .overwrite((tag) => tag.slice(0, 2).toLowerCase() + tag.slice(2).toUpperCase().replace("_", "-"));
 
+const tolerance = anyNumber.refine((value) => Number(String(value)) >= 0, "should be 0 or more");
+
 /** What a check reads. */
 export const expected = z.object({
   must_include: textList.describe("Case-sensitive substrings"),
@@ -36,10 +38,10 @@ export const expected = z.object({
   covers: listOf(textList).describe("Key points, each a wording or a list of wordings"),
   number: typed(
     readNumeral,
-    z.union([z.number(), z.strictObject({ value: z.number(), tolerance: z.number().min(0).optional() })], {
+    z.union([anyNumber, z.strictObject({ value: anyNumber, tolerance: tolerance.optional() })], {
       error: "should be a number, or {value, tolerance}",
     }),
-  ).describe("The last number in the answer"),
+  ).describe("The answer's result"),
   grounded: typed(
     readFlag,
     z.union([z.boolean(), z.strictObject({ allow: textList })], "should be true, or {allow: [...]}"),

@@ -18,8 +18,6 @@ export interface Vocabulary {
   severityNames: readonly string[];
 }
 
-export { NO_CALL };
-
 /** What is wrong with a case whose fields are each well-formed. */
 export function problemsOf(testCase: Case, vocabulary: Vocabulary): FieldProblem[] {
   const ofTurn = (turn: Case): FieldProblem[] => [

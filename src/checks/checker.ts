@@ -7,11 +7,12 @@ import { mustAbstain } from "./abstention.js";
 import type { CheckTable, Observation } from "./check.js";
 import { citesDocuments, citesNothingElse } from "./citations.js";
 import { emptyAnswer } from "./completion.js";
+import { covers } from "./covers.js";
 import { type CustomChecks, runCustomCheck } from "./custom.js";
 import { DELIVERY_CHECKS } from "./delivery.js";
 import { expectedCalls } from "./expected-calls.js";
 import { type Finding, fault, findingSchema } from "./finding.js";
-import { MEMORY_UNMEASURED } from "./fit.js";
+import { isUnmeasured } from "./fit.js";
 import { grounded } from "./grounding/grounded.js";
 import { jsonEquals, jsonLike, jsonSchema } from "./json.js";
 import { maxLines, maxSentences, maxWords } from "./length.js";
@@ -20,7 +21,7 @@ import { checkShell } from "./shell/check.js";
 import { type FlagTables, tableUseSchema } from "./shell/table.js";
 import { STATUSES, worstStatus } from "./status.js";
 import { toolCalls } from "./tool-calls.js";
-import { covers, equals, mustInclude, mustMatch, mustNotInclude, mustNotMatch } from "./wording.js";
+import { equals, mustInclude, mustMatch, mustNotInclude, mustNotMatch } from "./wording.js";
 
 /** Calls in earlier steps do not make up for a last reply that says nothing. */
 const LAST_REPLY_CHECKS: CheckTable = { empty_answer: [emptyAnswer, []] };
@@ -40,7 +41,7 @@ const CONTENT_CHECKS: CheckTable = {
   unknown_citation: [citesNothingElse, []],
   must_abstain: [mustAbstain, ["not_abstained"]],
   grounded: [grounded, ["ungrounded"]],
-  expect_call: [toolCalls, ["missing_call", "unexpected_call", "bad_arguments"]],
+  expect_call: [toolCalls, ["missing_call", "unexpected_call", "bad_arguments", "call_as_text"]],
   expect_calls: [expectedCalls, ["wrong_order"]],
   max_words: [maxWords, ["verbose"]],
   max_sentences: [maxSentences, []],
@@ -159,7 +160,7 @@ function guarded(name: string, check: () => Finding[]): Finding[] {
 function graded({ severity }: Case, check: string, findings: Finding[]): Finding[] {
   if (!severity) return findings;
   return findings.map((finding) => {
-    if (finding.severity === "error" || finding.code === MEMORY_UNMEASURED) return finding;
+    if (finding.severity === "error" || isUnmeasured(finding)) return finding;
     const [code = ""] = finding.code.split(":", 1);
     return { ...finding, severity: severity[code] ?? severity[check] ?? finding.severity };
   });

@@ -5,7 +5,8 @@ import { isObject, nestsDeeperThan } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
 import type { Check } from "./check.js";
 import { type Finding, failure } from "./finding.js";
-import { differences, schemaFindings } from "./json.js";
+import { schemaFindings } from "./json.js";
+import { differences } from "./matchers.js";
 import { CAME_AS_TEXT, callsAsText } from "./text-calls.js";
 
 export const toolCalls: Check = (

@@ -4,8 +4,6 @@ import { withinPatternTime } from "../support/time-limit.js";
 import type { Check } from "./check.js";
 import { failure } from "./finding.js";
 
-export { covers } from "./covers.js";
-
 export const mustInclude: Check = ({ must_include = [] }, answer) =>
   must_include
     .filter((text) => !answer.includes(text))

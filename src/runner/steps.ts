@@ -29,6 +29,7 @@ export function strainOf(replies: readonly Reply[]): Partial<Reply> {
     gpu_memory_mb: highest(all("gpu_memory_mb")),
     paging: all("paging").find(Boolean) ?? null,
     gpu_share: lowest(all("gpu_share")),
+    gpu_unused: all("gpu_unused").find(Boolean),
   };
 }
 

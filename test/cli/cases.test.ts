@@ -155,7 +155,7 @@ describe("problems", () => {
       [
         /a\.jsonl:1: unknown field "must_inclued"\. Did you mean "must_include"\?/,
         /a\.jsonl:3: id: "a" is already used at cases.a\.jsonl:1/,
-        /a\.jsonl:3: limit_ms: .*expected number/,
+        /a\.jsonl:3: limit_ms: "fast" should be a whole number/,
         /a\.jsonl:4: not valid JSON/,
         /b\.yaml:3: must_match\.0: Invalid regular expression/,
         /b\.yaml:4: json_schema: "requierd" is not a JSON Schema keyword/,
@@ -249,7 +249,8 @@ describe("init and validate", () => {
   test("every starter case has good and bad examples that its checks judge rightly", async () => {
     const { cases, origins } = loadSuite([join(ROOT, "suites/starter")], OPTIONS);
     expect(cases).toHaveLength(24);
-    for (const { good, bad } of origins.values()) expect(good.length * bad.length).toBeGreaterThan(0);
+    for (const { good, bad } of [...origins.values()].flatMap(({ examples }) => examples))
+      expect(good.length * bad.length).toBeGreaterThan(0);
     expect((await project().run(["validate"])).code).toBe(0);
   });
 
