@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { Command } from "commander";
-import { z } from "zod";
 import { GATE_RECORD, type GateRecord } from "../../evals/gate/record.js";
 import { readFinished } from "../../records/read.js";
 import { claimVotes, runId, votesPath } from "../../records/votes.js";
@@ -10,8 +8,8 @@ import { serveReview } from "../../review/server.js";
 import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { countOf } from "../../support/text.js";
+import { hostPage, portOption } from "../local-page.js";
 import { example } from "../options.js";
-import { numberIn } from "../parsers.js";
 import { terminal } from "../terminal.js";
 
 interface ReviewOptions {
@@ -27,7 +25,7 @@ export const command = new Command("review")
   .argument("<a>", "a record of swapgate run")
   .argument("<b>", "another")
   .option("--all", 'every case, not only those marked "review"')
-  .option("--port <n>", "the port (default: any free one)", numberIn(z.int().min(0).max(65_535)))
+  .addOption(portOption())
   .addHelpText("after", example("swapgate review runs/llama.jsonl runs/qwen.jsonl"))
   .action(run);
 
@@ -63,16 +61,8 @@ function pairsToJudge(records: readonly [GateRecord, GateRecord], all: boolean):
 
 /** Serves the page until the names are revealed, or until Ctrl-C. */
 async function host(review: Review, port: number): Promise<void> {
-  const server = await serveReview(review, port);
-  try {
-    terminal.signal.throwIfAborted();
-    terminal.resumeHint = `Votes are kept in ${review.path}; the same command continues.`;
-    terminal.note("Open this address in a browser. Ctrl-C stops, and keeps every vote.");
-    terminal.say(server.url);
-    const names = await Promise.race([server.revealed, once(terminal.signal, "abort").then(() => null)]);
-    if (!names) throw terminal.signal.reason;
-    for (const { name, votes } of names.counts) terminal.say(`${name}: ${countOf(votes, "vote")}`);
-  } finally {
-    server.close();
-  }
+  const page = await serveReview(review, port);
+  terminal.resumeHint = `Votes are kept in ${review.path}; the same command continues.`;
+  const { counts } = await hostPage(page, "vote");
+  for (const { name, votes } of counts) terminal.say(`${name}: ${countOf(votes, "vote")}`);
 }
