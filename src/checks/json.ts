@@ -9,8 +9,6 @@ import type { Check } from "./check.js";
 import { type Finding, failure } from "./finding.js";
 import { differences, missingKey, patternDifferences } from "./matchers.js";
 
-export { differences };
-
 const WHOLE_FENCE = /^```[\w-]*\s(.*)```$/s;
 
 export const jsonSchema: Check = (testCase, answer) => {
@@ -26,13 +24,23 @@ export const jsonEquals: Check = (testCase, answer) => {
 };
 
 export const jsonLike: Check = (testCase, answer) => {
-  const { json_like: pattern } = testCase as Case & { json_like?: unknown };
+  const { json_like: pattern } = testCase;
   if (pattern === undefined) return [];
   return withParsed(testCase, answer, (value) => patternDifferences(pattern, value));
 };
 
 export function schemaFindings(schema: JsonObject, value: unknown): Finding[] {
   return schemaErrors(schema, value).map(describeError);
+}
+
+/** The value that the JSON checks see in an answer, or undefined if they see none. */
+export function jsonIn(testCase: Case, answer: string): unknown {
+  let found: unknown;
+  withParsed(testCase, answer, (value) => {
+    found = value;
+    return [];
+  });
+  return found;
 }
 
 /** Parses the answer as it stands, because that is what a script would receive. */

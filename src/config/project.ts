@@ -1,4 +1,4 @@
-import { defaultCasePaths, loadSuite, type Suite } from "../cases/suite.js";
+import { defaultCasePaths, loadSuite, type Suite, type SuiteOptions } from "../cases/suite.js";
 import { Checker, SEVERITY_NAMES } from "../checks/checker.js";
 import { type CustomChecks, importChecks } from "../checks/custom.js";
 import { openFlagTables } from "../machine/flags/tables.js";
@@ -26,22 +26,26 @@ export async function openChecker(choices: SuiteChoices, config: Config): Promis
   return new Checker(openFlagTables(choices.flagTables ?? config.flag_tables), custom);
 }
 
-export async function openProject(choices: SuiteChoices, config: Config): Promise<Project> {
+export function suiteOptionsOf(choices: SuiteChoices, config: Config): SuiteOptions {
   const customChecks = Object.keys({ ...config.checks, ...choices.checks });
-  const severityNames = [...SEVERITY_NAMES, ...customChecks];
-  refuseUnknownSeverities(config, severityNames);
-  const suite = loadSuite(choices.cases ?? config.cases ?? defaultCasePaths(), {
+  return {
     customChecks,
-    severityNames,
+    severityNames: [...SEVERITY_NAMES, ...customChecks],
     rules: config,
     allowDocuments: [...(choices.allowDocuments ?? []), ...(config.allow_documents ?? [])],
-  });
+  };
+}
+
+export async function openProject(choices: SuiteChoices, config: Config): Promise<Project> {
+  const options = suiteOptionsOf(choices, config);
+  refuseUnknownSeverities(config, options.severityNames);
+  const suite = loadSuite(choices.cases ?? config.cases ?? defaultCasePaths(), options);
   const { maxMemory: max_memory } = choices;
   const cases = max_memory ? suite.cases.map((testCase) => ({ ...testCase, max_memory })) : suite.cases;
   return { suite: { ...suite, cases }, checker: await openChecker(choices, config) };
 }
 
-function refuseUnknownSeverities(config: Config, known: string[]): void {
+function refuseUnknownSeverities(config: Config, known: readonly string[]): void {
   const names = [config, ...Object.values(config.jobs ?? {})].flatMap(({ severity = {} }) =>
     Object.keys(severity),
   );

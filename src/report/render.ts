@@ -1,9 +1,10 @@
+import { stringifyJson } from "../support/json.js";
 import type { Report } from "./document.js";
 
 /** Each renderer loads on first use: charts alone would add a third of a second to every command. */
 const RENDERERS = {
   text: async (report) => (await import("./formats/text.js")).renderText(report),
-  json: async (report) => `${JSON.stringify(report.json, null, 2)}\n`,
+  json: async (report) => `${stringifyJson(report.json, 2)}\n`,
   md: async (report) => (await import("./formats/markdown.js")).renderMarkdown(report),
   html: async (report) => (await import("./html/page.js")).renderHtml(report),
   junit: async (report) => (await import("./formats/junit.js")).renderJunit(report),

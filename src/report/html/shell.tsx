@@ -7,7 +7,7 @@ import { printable } from "../../support/printable.js";
 import { DARK_CHART_CSS } from "./palette.js";
 
 /** Each has a style sheet in assets/ and a script in src/browser/. */
-type PageName = "report" | "review";
+type PageName = "report" | "review" | "curate";
 
 /**
  * A whole page in one file. Its policy admits only its own script and style, by hash, so that even a slip
@@ -20,7 +20,7 @@ export function htmlPage(name: PageName, title: string, body: Child): string {
     "default-src 'none'",
     `style-src ${hashSource(style)}`,
     `script-src ${hashSource(script)}`,
-    ...(name === "review" ? ["connect-src 'self'"] : []),
+    ...(name === "report" ? [] : ["connect-src 'self'"]),
     "base-uri 'none'",
     "form-action 'none'",
   ];

@@ -1,0 +1,176 @@
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import type { Case } from "../cases/case.js";
+import type { Entry } from "../cases/entry.js";
+import { readEntries } from "../cases/files.js";
+import { loadEntry, loadSuite, type SuiteOptions } from "../cases/suite.js";
+import { claimFile } from "../records/lock.js";
+import { InputError, messageOf, SetupError, SwapgateError } from "../support/errors.js";
+import { readBytes } from "../support/files/text.js";
+import { isObject, type JsonObject, parseJson } from "../support/json.js";
+import { LIMITS, MEBIBYTE } from "../support/limits.js";
+import { isSame, spliceCase } from "./splice.js";
+
+/** A case as its file has it, and as it is run. */
+export interface FiledCase {
+  file: CaseFile;
+  entry: Entry;
+  fields: JsonObject;
+  testCase: Case;
+}
+
+/** All that is needed to put a file back as it was. */
+export interface Snapshot {
+  bytes: Buffer;
+  cases: readonly FiledCase[];
+}
+
+/** One file of cases, which is written only while it still holds the bytes that were read. */
+export class CaseFile {
+  readonly path: string;
+  readonly #options: SuiteOptions;
+  #now: Snapshot;
+
+  constructor(path: string, options: SuiteOptions) {
+    this.path = path;
+    this.#options = options;
+    this.#now = this.#read(readBytes(path));
+  }
+
+  get snapshot(): Snapshot {
+    return this.#now;
+  }
+
+  /** Why decisions cannot be saved in it, if so. */
+  get obstacle(): string | undefined {
+    if (!/\.[ct]sv$/i.test(this.path)) return undefined;
+    return `${this.path} is a table, which curate does not change. Edit it in your spreadsheet.`;
+  }
+
+  /** Takes in what another program has written, and says whether there was any. Throws if that is no valid file. */
+  reload(): boolean {
+    const bytes = readBytes(this.path);
+    if (bytes.equals(this.#now.bytes)) return false;
+    this.#now = this.#read(bytes);
+    return true;
+  }
+
+  /** The case that these fields would make. Throws what `validate` would say against them. */
+  preview({ entry }: FiledCase, fields: JsonObject): Case {
+    const lineOf = (): number => entry.lineOf([]);
+    return loadEntry(this.path, { value: fields, lineOf }, this.#options).cases[0] as Case;
+  }
+
+  /** Gives the case these fields, or without any removes it. */
+  save(filed: FiledCase, fields: JsonObject | undefined): void {
+    if (this.obstacle) throw new InputError(this.obstacle);
+    const changed = fields ? [{ ...filed, fields, testCase: this.preview(filed, fields) }] : [];
+    const index = this.#now.cases.indexOf(filed);
+    const cases = this.#now.cases.toSpliced(index, 1, ...changed);
+    const bytes = inEncodingOf(this.#now.bytes, (text) => this.#spliced(text, filed, index, fields));
+    this.#replace(bytes, (draft) => {
+      const entries = [...readEntries(draft)];
+      if (
+        entries.length === cases.length &&
+        entries.every(({ value }, at) => isSame(value, cases[at]?.fields))
+      )
+        return cases.map((each, at) => ({ ...each, entry: entries[at] as Entry }));
+      throw new InputError(
+        `${this.path}:${filed.entry.lineOf([])}: this part is shared with other cases, by defaults or an anchor.`,
+        "Change it in an editor.",
+      );
+    });
+  }
+
+  restore({ bytes, cases }: Snapshot): void {
+    this.#replace(bytes, () => cases);
+  }
+
+  #read(bytes: Buffer): Snapshot {
+    const entries = [...readEntries(this.path)];
+    const loaded = entries.length > 0 ? loadSuite([this.path], this.#options).cases : [];
+    const cases = entries.map((entry, index) => ({
+      file: this,
+      entry,
+      fields: entry.value as JsonObject,
+      testCase: loaded[index] as Case,
+    }));
+    return { bytes, cases };
+  }
+
+  #spliced(text: string, filed: FiledCase, index: number, fields: JsonObject | undefined): string {
+    const isYaml = /\.ya?ml$/i.test(this.path);
+    const whole = isYaml ? undefined : parseJson(text);
+    if (
+      isYaml ||
+      Array.isArray(whole) ||
+      (isObject(whole) && ("cases" in whole || /\n\s*\S/.test(text.trim())))
+    ) {
+      if (text.length <= LIMITS.yamlBytes)
+        return spliceCase(text, isYaml ? "yaml" : "json", index, filed.fields, fields);
+      throw new InputError(
+        `${this.path} is over the ${LIMITS.yamlBytes / MEBIBYTE} MB that curate can change.`,
+        "Split it, or write one case on each line.",
+      );
+    }
+    const lines = text.split("\n");
+    const at = filed.entry.lineOf([]) - 1;
+    const line = fields ? [spliceCase(lines[at] ?? "", "json", 0, filed.fields, fields)] : [];
+    return lines.toSpliced(at, 1, ...line).join("\n");
+  }
+
+  /** A draft takes the file's place in one step, once `check` has read it back. Links and permissions stay. */
+  #replace(bytes: Buffer, check: (draft: string) => readonly FiledCase[]): void {
+    let [draft, release] = ["", (): void => {}];
+    try {
+      const target = realpathSync(this.path);
+      accessSync(target, constants.W_OK);
+      release = claimFile(target);
+      // The leading dot keeps it out of a suite that is read meanwhile.
+      draft = join(dirname(target), `.${basename(target)}.${process.pid}${extname(this.path)}`);
+      writeFileSync(draft, bytes, { flush: true, mode: 0o600 });
+      const cases = check(draft);
+      chmodSync(draft, statSync(target).mode);
+      if (!readBytes(target).equals(this.#now.bytes)) throw editedMeanwhile(this.path);
+      renameSync(draft, target);
+      this.#now = { bytes, cases };
+    } catch (error) {
+      if (error instanceof SwapgateError)
+        throw new InputError(
+          draft ? error.message.replaceAll(draft, this.path) : error.message,
+          error.remedy,
+        );
+      throw new SetupError(
+        `Cannot write ${this.path}: ${messageOf(error).split(",")[0]}.`,
+        "Check its permissions, and the space on the disk.",
+      );
+    } finally {
+      if (draft) rmSync(draft, { force: true });
+      release();
+    }
+  }
+}
+
+export function editedMeanwhile(path: string): InputError {
+  return new InputError(`${path} was edited meanwhile.`, "The page now shows that edit; decide again.");
+}
+
+/** Edits text with `\n` line ends, and gives it the file's own encoding, byte order mark and line ends again. */
+function inEncodingOf(bytes: Buffer, edit: (text: string) => string): Buffer {
+  const marked = getBOMEncoding(bytes);
+  const text = new TextDecoder(marked ?? "utf-8").decode(bytes);
+  const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+  const edited = (marked ? "\ufeff" : "") + edit(text.replace(/\r\n?/g, "\n")).replaceAll("\n", lineEnd);
+  const encoded = Buffer.from(edited, marked?.startsWith("utf-16") ? "utf16le" : "utf8");
+  return marked === "utf-16be" ? encoded.swap16() : encoded;
+}
