@@ -5,24 +5,37 @@ import { VERSION } from "../support/version.js";
 import { EXIT } from "./exit.js";
 import { terminal } from "./terminal.js";
 
-/** In the order that help lists them. Only the one that is asked for is loaded. */
-const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
-  run: () => import("./commands/run.js"),
-  compare: () => import("./commands/compare.js"),
-  promote: () => import("./commands/promote.js"),
-  review: () => import("./commands/review.js"),
-  report: () => import("./commands/report.js"),
-  rescore: () => import("./commands/rescore.js"),
-  init: () => import("./commands/init.js"),
-  validate: () => import("./commands/validate.js"),
-  bench: () => import("./commands/bench.js"),
-  "lm-eval": () => import("./commands/lm-eval.js"),
-  ablate: () => import("./commands/ablate.js"),
-  load: () => import("./commands/load.js"),
-  guard: () => import("./commands/guard.js"),
-  doctor: () => import("./commands/doctor.js"),
-  cache: () => import("./commands/cache.js"),
-  flags: () => import("./commands/flags.js"),
+/** By the steps of a user's path, as help lists them. Only the one that is asked for is loaded. */
+const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }>>> = {
+  "Get cases": {
+    init: () => import("./commands/init.js"),
+    curate: () => import("./commands/curate.js"),
+    validate: () => import("./commands/validate.js"),
+  },
+  Decide: {
+    run: () => import("./commands/run.js"),
+    compare: () => import("./commands/compare.js"),
+    promote: () => import("./commands/promote.js"),
+    review: () => import("./commands/review.js"),
+  },
+  "Look back": {
+    report: () => import("./commands/report.js"),
+    rescore: () => import("./commands/rescore.js"),
+  },
+  "Know a model": {
+    bench: () => import("./commands/bench.js"),
+    "lm-eval": () => import("./commands/lm-eval.js"),
+    ablate: () => import("./commands/ablate.js"),
+  },
+  "Know a server": {
+    doctor: () => import("./commands/doctor.js"),
+    guard: () => import("./commands/guard.js"),
+    load: () => import("./commands/load.js"),
+  },
+  Maintain: {
+    cache: () => import("./commands/cache.js"),
+    flags: () => import("./commands/flags.js"),
+  },
 };
 
 export async function buildProgram(only = ""): Promise<Command> {
@@ -30,9 +43,15 @@ export async function buildProgram(only = ""): Promise<Command> {
     .description("Has this model earned this job on this machine?")
     .version(VERSION)
     .enablePositionalOptions()
+    .commandsGroup("Maintain:")
+    .helpCommand(true)
     .addHelpText("after", "\nExample:\n  swapgate run --model llama3.2:3b --cases cases/");
-  const wanted = Object.entries(COMMANDS).filter(([name]) => name === only || !Object.hasOwn(COMMANDS, only));
-  for (const { command } of await Promise.all(wanted.map(([, load]) => load()))) program.addCommand(command);
+  const all = Object.entries(COMMANDS).flatMap(([group, members]) =>
+    Object.entries(members).map(([name, load]) => ({ group, name, load })),
+  );
+  const named = all.filter(({ name }) => name === only);
+  for (const { group, load } of named.length > 0 ? named : all)
+    program.addCommand((await load()).command.helpGroup(`${group}:`));
   prepare(program);
   return program;
 }
