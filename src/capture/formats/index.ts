@@ -1,0 +1,27 @@
+import type { Format } from "../exchange.js";
+import { har } from "./har.js";
+import { langfuse } from "./langfuse.js";
+import { liteLlm } from "./litellm.js";
+import { llmLogs } from "./llm.js";
+import { lmStudio } from "./lm-studio.js";
+import { openWebUi } from "./open-webui.js";
+import { openAi } from "./openai.js";
+import { openTelemetry } from "./opentelemetry.js";
+import { recording } from "./recording.js";
+import { shareGpt } from "./sharegpt.js";
+
+/** The first that recognises a record reads it, so the loosest comes last. */
+export const FORMATS: Format[] = [
+  recording,
+  openWebUi,
+  lmStudio,
+  shareGpt,
+  liteLlm,
+  llmLogs,
+  langfuse,
+  openTelemetry,
+  har,
+  openAi,
+];
+
+export const FORMAT_NAMES = [...FORMATS.map(({ name }) => name), "promptfoo"].join(", ");

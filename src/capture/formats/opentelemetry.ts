@@ -1,0 +1,93 @@
+import { groupBy } from "../../support/collections.js";
+import { isObject, type JsonObject } from "../../support/json.js";
+import { FAILED, type Format, type Found, Skip } from "../exchange.js";
+import { asText, decoded, listIn, objectAt, objectsIn } from "../values.js";
+import { answersIn } from "../wire/reply.js";
+import { NO_CHAT, requestOf } from "../wire/request.js";
+
+/** A span. The lists of `resourceSpans` or `batches` around it are opened by the file's reader. */
+export const openTelemetry: Format = {
+  name: "opentelemetry",
+  recognises: (record) => "spanId" in record || "span_id" in record || "span_id" in objectAt(record.context),
+  reader: () => read,
+};
+
+function read(span: JsonObject): Found[] {
+  const flat = attributesOf(span.attributes);
+  for (const event of objectsIn(span.events)) Object.assign(flat, attributesOf(event.attributes));
+  const under = (prefix: string): unknown => decoded(flat[prefix]) ?? nested(flat, prefix);
+  const first = (...prefixes: string[]): unknown => prefixes.map(under).find((value) => value !== undefined);
+
+  const model = flat["gen_ai.response.model"] ?? flat["gen_ai.request.model"] ?? flat["llm.model_name"];
+  if (/embed/i.test(asText(flat["gen_ai.operation.name"] ?? flat["llm.request.type"]))) throw NO_CHAT;
+  const input = first("gen_ai.input.messages", "gen_ai.prompt", "llm.input_messages", "ai.prompt.messages");
+  if (!input)
+    throw new Skip(model ? "the trace does not hold the prompt" : "a span that is no call of a model");
+  if (/^2$|ERROR/.test(asText(objectAt(span.status).code ?? objectAt(span.status).status_code))) throw FAILED;
+
+  const tools = first("gen_ai.tool.definitions", "llm.request.functions", "llm.tools", "ai.prompt.tools");
+  const request = requestOf({
+    ...objectAt(flat["llm.invocation_parameters"]),
+    ...objectAt(nested(flat, "gen_ai.request")),
+    ...(flat["gen_ai.output.type"] === "json" && { format: "json" }),
+    ...(tools !== undefined && {
+      tools: listIn(tools).map((tool) => objectAt(objectAt(tool).json_schema ?? tool)),
+    }),
+    system: under("gen_ai.system_instructions"),
+    messages: [objectAt(input).messages ?? input].flat().map((turn) => asMessage(turn, "user")),
+  });
+  const output = first("gen_ai.output.messages", "gen_ai.completion", "llm.output_messages");
+  const reply = Array.isArray(output)
+    ? output.slice(0, 1).map((turn) => asMessage(turn, "assistant"))
+    : output;
+  return [{ request, answers: answersIn(reply ?? flat["ai.response.text"], model) }];
+}
+
+/** Numbered attributes may lack the role, and hold a list of parts as JSON text or under `contents`. */
+function asMessage(turn: unknown, role: string): unknown {
+  if (!isObject(turn)) return turn;
+  const parts = objectsIn(turn.content);
+  const isParts =
+    parts.length > 0 && parts.every(({ type }) => /^(text|image|tool_|input_|output_)/.test(asText(type)));
+  return { role, ...turn, content: turn.contents ?? (isParts ? parts : turn.content) };
+}
+
+function attributesOf(attributes: unknown): JsonObject {
+  if (isObject(attributes)) return { ...attributes };
+  return Object.fromEntries(objectsIn(attributes).map(({ key, value }) => [asText(key), plain(value)]));
+}
+
+/** OTLP wraps each value in an object that names its type. */
+function plain(value: unknown): unknown {
+  if (!isObject(value)) return value;
+  if (value.arrayValue) return listIn(objectAt(value.arrayValue).values).map(plain);
+  return value.kvlistValue ? attributesOf(objectAt(value.kvlistValue).values) : Object.values(value)[0];
+}
+
+/** OpenInference repeats the name of a list in each of its items. */
+const FILLER_KEYS = new Set(["message", "message_content", "tool_call", "tool"]);
+const DEEPEST_KEY = 12;
+
+/** Turns `prefix.0.role` and its like into the lists and objects that they stand for. */
+function nested(flat: JsonObject, prefix: string): unknown {
+  const entries = Object.entries(flat)
+    .filter(([key]) => key.startsWith(`${prefix}.`))
+    .map(([key, value]) => ({
+      keys: key
+        .slice(prefix.length + 1)
+        .split(".", DEEPEST_KEY)
+        .filter((one) => !FILLER_KEYS.has(one)),
+      value,
+    }));
+  return entries.length > 0 ? assemble(entries, 0) : undefined;
+}
+
+function assemble(entries: { keys: string[]; value: unknown }[], depth: number): unknown {
+  const leaf = entries.find(({ keys }) => keys.length === depth);
+  if (leaf) return leaf.value;
+  const members = [...groupBy(entries, ({ keys }) => keys[depth] ?? "")].map(
+    ([key, inner]) => [key, assemble(inner, depth + 1)] as const,
+  );
+  const numbered = members.filter(([key]) => /^\d+$/.test(key)).sort(([a], [b]) => Number(a) - Number(b));
+  return numbered.length > 0 ? numbered.map(([, value]) => value) : Object.fromEntries(members);
+}

@@ -1,0 +1,189 @@
+import { basename, dirname, resolve } from "node:path";
+import { InputError } from "../../../support/errors.js";
+import { parseYaml, readYaml } from "../../../support/files/yaml.js";
+import { isObject, type JsonObject } from "../../../support/json.js";
+import { LIMITS } from "../../../support/limits.js";
+import { attempt, type Exchange, type Found, Skip } from "../../exchange.js";
+import { asText, decoded, firstText, listIn, objectAt, objectsIn } from "../../values.js";
+import { requestWith, type Setup, setupOf } from "../../wire/request.js";
+import { turnsOf } from "../../wire/turns.js";
+import { checksOf } from "./assertions.js";
+import { isReference, NEEDS_CODE, ReferencedFiles } from "./files.js";
+import { render, renderInside } from "./template.js";
+import { testsOf, tooMany } from "./tests.js";
+
+/** The template of a text, or of a list of messages. */
+type Prompt = { template: string | unknown[]; config: JsonObject };
+
+export function looksLikePromptfoo(start: string): boolean {
+  return !/^[[{]/.test(start) && /^["']?(prompts|providers|targets|tests|defaultTest)["']? *:/m.test(start);
+}
+
+/** A configuration that was written as JSON. */
+export function isPromptfoo(value: unknown): boolean {
+  return isObject(value) && "prompts" in value && ("providers" in value || "tests" in value);
+}
+
+/** A case for each prompt and test. Nothing that the configuration names is run or fetched. */
+export function* readPromptfoo(path: string): Generator<Found> {
+  const { value } = readYaml(path, undefined, "exact");
+  const config = objectAt(withLocalReferences(value, value));
+  const files = new ReferencedFiles(path);
+  const job = firstText(config.description) ?? basename(dirname(resolve(path)));
+  const prompts = promptsOf(config.prompts ?? "{{prompt}}", files);
+  const provider = attempt(() => providerOf(config, files));
+  let count = 0;
+  try {
+    for (const test of testsOf(config, files)) {
+      for (const prompt of prompts) {
+        count += 1;
+        if (count > LIMITS.cases) throw tooMany();
+        if (test instanceof Skip) yield test;
+        else if (prompt instanceof Skip) yield prompt;
+        else
+          yield provider instanceof Skip
+            ? provider
+            : attempt(() => exchangeOf(job, prompt, test, provider, files));
+      }
+    }
+  } catch (error) {
+    throw error instanceof Skip
+      ? new InputError(`${path}: defaultTest cannot be read: ${error.reason}.`, "Write it out in the file.")
+      : error;
+  }
+}
+
+/** Follows each `$ref: "#/assertionTemplates/NAME"`, but not those of a JSON Schema, which lead elsewhere. */
+function withLocalReferences(value: unknown, root: unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => withLocalReferences(item, root));
+  if (!isObject(value)) return value;
+  const keys =
+    typeof value.$ref === "string" && value.$ref.startsWith("#/") ? value.$ref.split("/").slice(1) : [];
+  const target = keys.length > 0 ? objectAt(root, ...keys.slice(0, -1))[keys.at(-1) ?? ""] : undefined;
+  if (typeof target === "object") return target;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, withLocalReferences(item, root)]),
+  );
+}
+
+function promptsOf(listed: unknown, files: ReferencedFiles): (Prompt | Skip)[] {
+  const entries = isObject(listed) ? Object.keys(listed) : [listed].flat();
+  return entries.flatMap((entry) => {
+    const config = isObject(entry) ? objectAt(entry.config) : {};
+    const written = isObject(entry) ? (entry.raw ?? entry.id) : entry;
+    if (Array.isArray(written)) return [{ template: written, config }];
+    const text = asText(written);
+    const isFile =
+      isReference(text) || /^(exec:.*|[\w./*-]+\.(txt|md|j2|jsonl?|ya?ml|[cm]?[jt]s|py)(:\w+)?)$/.test(text);
+    if (/^(langfuse|portkey|helicone):\/\//.test(text))
+      return [new Skip("it is on the web, and nothing is fetched")];
+    if (!isFile) return [{ template: text, config }];
+    return files.matching(text).flatMap((reference): (Prompt | Skip)[] => {
+      const templates = attempt(() => templatesIn(reference, files));
+      return templates instanceof Skip ? [templates] : templates.map((template) => ({ template, config }));
+    });
+  });
+}
+
+function templatesIn(reference: string, files: ReferencedFiles): Prompt["template"][] {
+  const text = files.text(reference);
+  if (/\.txt$/i.test(reference))
+    return text
+      .split(/^---$/m)
+      .map((part) => part.trim())
+      .filter(Boolean);
+  if (/\.jsonl$/i.test(reference)) return text.split("\n").filter((line) => line.trim());
+  if (/\.csv$/i.test(reference))
+    return objectsIn(files.value(reference)).map((row) => asText(row.prompt ?? Object.values(row)[0]));
+  return [text];
+}
+
+/** The first provider stands for the app; the others are the models that it was compared with. */
+function providerOf(config: JsonObject, files: ReferencedFiles): { config: JsonObject; losses: string[] } {
+  const load = (provider: unknown): unknown =>
+    isReference(provider) && /\.(json|ya?ml)$/.test(provider) ? files.value(provider) : provider;
+  const configs = [config.providers ?? config.targets ?? []]
+    .flat()
+    .flatMap(load)
+    .map((provider) => {
+      const entry = isObject(provider) ? provider : {};
+      return objectAt(entry.config ?? objectAt(Object.values(entry)[0]).config);
+    });
+  const [first = {}] = configs;
+  const differ = configs.some((other) => asText(other) !== asText(first));
+  return { config: first, losses: differ ? ["the settings of every provider but the first"] : [] };
+}
+
+function setupFor(config: JsonObject, files: ReferencedFiles): Setup {
+  const { tools, functions, response_format, format, ...rest } = {
+    ...config,
+    ...objectAt(config.body),
+    ...objectAt(config.passthrough),
+  };
+  const read = objectAt(files.resolved({ tools, functions, response_format, format }));
+  return setupOf({ ...rest, ...read, tools: read.tools && [read.tools].flat(2) });
+}
+
+function exchangeOf(
+  job: string,
+  prompt: Prompt,
+  test: JsonObject,
+  provider: ReturnType<typeof providerOf>,
+  files: ReferencedFiles,
+): Exchange {
+  const options = objectAt(test.options);
+  if (options.transformVars) throw NEEDS_CODE;
+  const given = objectAt(files.resolved(test.vars));
+  // A variable may itself be a template over the others.
+  const vars = Object.fromEntries(
+    Object.entries(given).map(([name, value]) => {
+      const filled = typeof value === "string" ? attempt(() => render(value, given)) : value;
+      return [name, filled instanceof Skip ? value : filled];
+    }),
+  );
+  const setup = setupFor({ ...provider.config, ...prompt.config, ...options }, files);
+  const transform = options.transform ?? options.postprocess;
+  const assertions = objectsIn(test.assert).map((assertion) => ({ transform, ...assertion }));
+  const { checks, losses } = checksOf(assertions, {
+    tools: setup.tools.map(({ name }) => name),
+    resolve: (value) => renderInside(files.resolved(value), vars),
+  });
+  // With a threshold, a test passes without some of its assertions, which a case cannot.
+  const isScored = typeof test.threshold === "number" && test.threshold < 1 && assertions.length > 1;
+  if (isScored) losses.push("a test's threshold; its checks are only suggested");
+  const turns = turnsOf(messagesOf(prompt, vars, options));
+  return {
+    request: requestWith(undefined, turns, {
+      ...setup,
+      losses: [...setup.losses, ...provider.losses, ...losses],
+    }),
+    answers: [],
+    authored: {
+      job,
+      description: firstText(test.description),
+      checks: isScored ? {} : checks,
+      suggested: isScored ? checks : {},
+    },
+  };
+}
+
+/** A list of messages is filled after it is parsed, so that a quote in a variable cannot break it. */
+function messagesOf({ template }: Prompt, vars: JsonObject, { prefix, suffix }: JsonObject): unknown[] {
+  const before = typeof template === "string" ? chatIn(template) : template;
+  if (before) return listIn(renderInside(before, vars));
+  const text = asText(prefix) + render(asText(template), vars) + asText(suffix);
+  return chatIn(text) ?? [text];
+}
+
+function chatIn(text: string): unknown[] | undefined {
+  let value = decoded(text);
+  try {
+    if (/^(\s*(#.*|---)\n)*\s*- role:/.test(text.slice(0, 2000)))
+      value = parseYaml("The prompt", text, undefined, "exact").value;
+  } catch {
+    return undefined;
+  }
+  return Array.isArray(value) && value.length > 0 && value.every((turn) => objectAt(turn).role)
+    ? value
+    : undefined;
+}

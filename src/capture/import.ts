@@ -1,0 +1,120 @@
+import { mkdirSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
+import { claimFile } from "../records/lock.js";
+import { codeOf, InputError, messageOf } from "../support/errors.js";
+import { inputFiles } from "./files/read.js";
+import type { Candidate } from "./sample.js";
+import { type Selection, type SelectOptions, selectRequests } from "./select.js";
+import { CaseFiles } from "./suite/case-files.js";
+import { caseYaml } from "./suite/case-yaml.js";
+import { jsonIn, trustedAnswers } from "./suite/derive.js";
+import { caseId, jobName } from "./suite/names.js";
+import { redacted } from "./suite/redact.js";
+import { refusedField, toCase } from "./suite/to-case.js";
+import { roomWarnings } from "./suite/warnings.js";
+import { type Count, Tally } from "./tally.js";
+
+/** How many of a job's JSON answers show which keys are optional. */
+const SHAPE_ANSWERS = 50;
+
+export interface ImportOptions extends SelectOptions {
+  out: string;
+  keepPersonal?: boolean;
+  /** What a run would use. */
+  settings?: Partial<Settings>;
+}
+
+export interface ImportSummary {
+  /** The formats that were read, with commas between them. */
+  source: string;
+  /** The different requests that were found. */
+  requests: number;
+  /** Written now. */
+  cases: number;
+  jobs: { job: string; cases: number }[];
+  files: string[];
+  /** What cannot become a case. */
+  skipped: Count[];
+  /** What was left out on purpose, whole or in part. */
+  dropped: Count[];
+  /** How many values were replaced, and how many of each kind. */
+  redacted: number;
+  redactions: Record<string, number>;
+  warnings: string[];
+}
+
+/** Adds cases to `options.out` for the requests in these files or folders. */
+export async function importCases(paths: readonly string[], options: ImportOptions): Promise<ImportSummary> {
+  const { out } = options;
+  if (!/\.ya?ml$/i.test(out))
+    throw new InputError(`import writes YAML, but --out is ${out}.`, "End its name with .yaml.");
+  const files = inputFiles(paths);
+  if (files.some(({ path }) => resolve(path) === resolve(out)))
+    throw new InputError(`${out} is also an input.`, "Name another file with --out.");
+  const selection = await selectRequests(files, options);
+  let release: (() => void) | undefined;
+  try {
+    if (selection.requests > 0) {
+      mkdirSync(dirname(out), { recursive: true });
+      release = claimFile(out);
+    }
+    return write(selection, new CaseFiles(out), options);
+  } catch (error) {
+    if (!codeOf(error)?.match(/^E[A-Z]+$/)) throw error;
+    throw new InputError(`Cannot write ${out}: ${messageOf(error)}.`, "Name another file with --out.");
+  } finally {
+    release?.();
+  }
+}
+
+function write(selection: Selection, suite: CaseFiles, options: ImportOptions): ImportSummary {
+  const { sources, requests, samples, skipped, dropped, warnings } = selection;
+  const [jobs, redactions] = [new Tally(), new Tally()];
+  for (const [group, sample] of samples) {
+    const cleaned = sample.map((candidate) => redacted(candidate, options.keepPersonal ?? false));
+    const candidates = cleaned.map(({ value }) => value);
+    const job = suite.jobOfGroup.get(group) ?? jobName(group, candidates[0] as Candidate, suite.jobs);
+    const jobValues = candidates
+      .flatMap(trustedAnswers)
+      .slice(0, SHAPE_ANSWERS)
+      .map(jsonIn)
+      .filter((value) => value !== undefined);
+    suite.jobs.add(job);
+    for (const { value: candidate, kinds } of cleaned) {
+      if (suite.hasImported(candidate.fingerprint, caseId(candidate, candidate.fingerprint))) {
+        dropped.add("a request that was imported before");
+        continue;
+      }
+      const { written, losses } = toCase(candidate, {
+        job,
+        group,
+        jobValues,
+        pathOf: (image) => suite.storeImage(image),
+      });
+      const refused = refusedField(written, suite.path);
+      if (refused) skipped.add(`a case cannot hold its ${refused}`);
+      else if (!suite.add(caseYaml(written), candidate.fingerprint))
+        skipped.add("it is too large for a case file");
+      else {
+        jobs.add(job);
+        for (const loss of losses) dropped.add(loss);
+        for (const kind of kinds) redactions.add(kind);
+      }
+    }
+    warnings.push(...roomWarnings(job, candidates, { ...DEFAULT_SETTINGS, ...options.settings }));
+  }
+  const total = (tally: Tally): number => tally.list().reduce((sum, { count }) => sum + count, 0);
+  return {
+    source: sources.join(", "),
+    requests,
+    cases: total(jobs),
+    jobs: jobs.list().map(({ reason: job, count: cases }) => ({ job, cases })),
+    files: suite.save(),
+    skipped: skipped.list(),
+    dropped: dropped.list(),
+    redacted: total(redactions),
+    redactions: Object.fromEntries(redactions.list().map(({ reason, count }) => [reason, count])),
+    warnings,
+  };
+}

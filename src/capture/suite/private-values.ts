@@ -1,0 +1,175 @@
+import { sha256 } from "../../support/hash.js";
+
+/** A kind of value that does not belong in a case file. */
+export interface PrivateKind {
+  name: "key" | "email" | "account" | "card" | "phone";
+  /** Matches the value, or has it as its last part in the group `value`. Every repeat is bounded, so it is linear. */
+  pattern: RegExp;
+  /** The part of a match, from its start, that really is such a value. */
+  confirm?(found: string): string | undefined;
+  /** Of the same kind, so that the case still makes sense, and the same for the same value in every import. */
+  standIn(value: string): string;
+}
+
+/** The start of a word, also after an escape in JSON text. */
+const START = String.raw`(?:(?<=\\[nrt])|(?<![\w\\]))`;
+const NUMBER_START = String.raw`${START}(?<!\d[.,:/-])`;
+const NUMBER_END = String.raw`(?!\w|[.,:/-]\d)`;
+/** Between a label and its value, in prose, code or JSON. */
+const ASSIGNED = String.raw`\\?["'*]{0,2}(?: {0,3}(?::=|=>|[:=]) {0,3}| is:? )\*{0,2} ?\\?["'\x60]?`;
+
+const KEY_LABEL = "(?:api[ _-]?key|(?:access|secret|private|account|subscription)[ _-]?key|secret|token)";
+const PASSWORD_LABEL = "(?:pass(?:word|wort|wd|phrase)|[_-]pwd|_pass)";
+/** The name of a field whose value is a secret, whatever that looks like. */
+export const SECRET_FIELD = new RegExp(`(?:${KEY_LABEL}|${PASSWORD_LABEL}|^authorization|^cookie)$`, "i");
+
+const KEY_SHAPES = [
+  String.raw`(?:sk|pk|rk)[-_](?=[\w-]{0,200}[\dA-Z])[\w-]{16,400}`,
+  String.raw`(?:gh[pousr]|github_pat|hf|gsk|npm|r8|whsec|shpat|dop_v1|lsv2)_(?=\w{0,200}[\dA-Z]|[a-z]{30})\w{20,400}`,
+  String.raw`(?:glpat|xox[abeprs]|xapp|xai|pplx|nvapi|pypi|tvly)-(?=[\w-]{0,200}[\dA-Z])[\w-]{10,400}`,
+  String.raw`(?:AKIA|ASIA)[A-Z\d]{16}`,
+  String.raw`AIza[\w-]{30,60}`,
+  String.raw`ya29\.[\w.-]{20,2000}`,
+  String.raw`SG\.[\w-]{16,40}\.[\w-]{16,80}`,
+  String.raw`\d{8,10}:AA[\w-]{30,40}`,
+  String.raw`(?<!-)eyJ[\w-]{8,2000}\.[\w-]{8,8000}\.[\w-]{0,2000}`,
+];
+
+const digitsIn = (text: string): string => text.replace(/\D/g, "");
+const hashedDigits = (value: string, count: number): string =>
+  BigInt(`0x${sha256(value)}`)
+    .toString()
+    .slice(-count);
+const ifTrue =
+  (test: (found: string) => boolean) =>
+  (found: string): string | undefined =>
+    test(found) ? found : undefined;
+
+export const keyStandIn = (value: string): string => `REDACTED_${sha256(value).slice(0, 6)}`;
+
+function key(source: string, flags = "", confirm?: PrivateKind["confirm"]): PrivateKind {
+  return { name: "key", pattern: new RegExp(source, `g${flags}`), confirm, standIn: keyStandIn };
+}
+
+/** A name in code, such as `os.environ`, is no secret. */
+const looksRandom = ifTrue(
+  (found) =>
+    /\d/.test(found) || (/^(?:[a-z]{0,4}[A-Z]){6}|^[A-Za-z]{32,}$/.test(found) && /[a-z]/.test(found)),
+);
+
+export const SECRETS: PrivateKind[] = [
+  key(
+    String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:(?!-----)[\w\s+/=\\:,-]){0,20000}(?:-----END [A-Z ]{0,40}-----)?`,
+  ),
+  key(`${START}(?:${KEY_SHAPES.join("|")})`),
+  key(
+    String.raw`(?:Bearer|Authorization${ASSIGNED}(?:Basic|Token)) (?<value>[\w.~+/=-]{8,4000})`,
+    "i",
+    ifTrue((found) => /[\d=_]|.[A-Z]/.test(found)),
+  ),
+  key(String.raw`://[^\s/:@]{0,100}:(?<value>[^\s/@]{1,200})(?=@)`),
+  key(String.raw`hooks\.slack\.com/services/(?<value>[\w/]{20,200})`),
+  key(
+    String.raw`(?:${KEY_LABEL}${ASSIGNED}|[?&](?:key|sig)=|--(?:token|api-key) )(?<value>[\w+/~-][\w.+/=~-]{6,4000}[\w=])(?![\w(])`,
+    "i",
+    looksRandom,
+  ),
+  key(String.raw`${PASSWORD_LABEL}\\?["']? {0,3}[:=] {0,3}\\?["'](?<value>[^"'\\\n]{4,200})(?=\\?["'])`, "i"),
+  key(
+    String.raw`${PASSWORD_LABEL}${ASSIGNED}(?<value>[^\s"'\x60\\,;()[\]{}<>]{3,200}[^\s"'\x60\\,;()[\]{}<>.*])(?![\w([])`,
+    "i",
+    ifTrue((found) => /[\d!@#%^&]/.test(found)),
+  ),
+];
+
+function passesLuhn(digits: string): boolean {
+  const doubled = [0, 2, 4, 6, 8, 1, 3, 5, 7, 9];
+  const values = [...digits]
+    .reverse()
+    .map((digit, index) => (index % 2 ? (doubled[Number(digit)] ?? 0) : Number(digit)));
+  return values.reduce((sum, value) => sum + value, 0) % 10 === 0;
+}
+
+function ibanRemainder(iban: string): bigint {
+  const moved = iban.slice(4) + iban.slice(0, 4);
+  return BigInt(moved.replace(/[A-Z]/g, (letter) => String(Number.parseInt(letter, 36)))) % 97n;
+}
+
+/** The longest run of whole groups that passes, since a match may take in the word or number after it. */
+function longestPassing(passes: (compact: string) => boolean): PrivateKind["confirm"] {
+  return (found) => {
+    for (let part = found; ; part = part.replace(/[ -][^ -]*$/, "")) {
+      if (passes(part.replace(/[ -]/g, ""))) return part;
+      if (!/[ -]/.test(part)) return undefined;
+    }
+  };
+}
+
+function phone(source: string, fewestDigits: number): PrivateKind {
+  return {
+    name: "phone",
+    pattern: new RegExp(source, "gi"),
+    confirm: ifTrue(
+      (found) =>
+        digitsIn(found).length >= fewestDigits &&
+        digitsIn(found).length <= 15 &&
+        !/^\d{1,4}([./-])\d\d?\1(\d\d?|(19|20)\d\d)(\s|$)/.test(found),
+    ),
+    // 555-01xx is set aside for fiction. The last nine digits are the same with and without a country's code.
+    standIn(value): string {
+      const digits = hashedDigits(digitsIn(value).slice(-9), 5);
+      return `+1-${200 + (Number(digits.slice(0, 3)) % 800)}-555-01${digits.slice(3)}`;
+    },
+  };
+}
+
+const PHONE_DIGITS = String.raw`(?:[ .\u00a0/-]{0,3}\(?\d\)?){6,14}(?<!\))`;
+
+export const PERSONAL: PrivateKind[] = [
+  {
+    name: "email",
+    pattern:
+      /(?:(?<=\\[nrt])|(?<![\w.%+\\\u00c0-\u024f-]))[\w\u00c0-\u024f][\w.%+'\u00c0-\u024f-]{0,63}@(?:[a-z\d\u00c0-\u024f-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z\d])/gi,
+    confirm: ifTrue((found) => !/^git@|\.(png|jpe?g|svg|webp|service)$/i.test(found)),
+    standIn: (value) => `person-${sha256(value.toLowerCase()).slice(0, 6)}@example.com`,
+  },
+  {
+    name: "account",
+    pattern: new RegExp(String.raw`${START}[A-Z]{2}\d\d(?: ?[A-Z\d]){11,30}(?!\w)`, "g"),
+    confirm: longestPassing((iban) => iban.length >= 15 && ibanRemainder(iban) === 1n),
+    standIn(value): string {
+      const account = hashedDigits(value.replaceAll(" ", ""), 6).padStart(18, "0");
+      return `DE${String(98n - ibanRemainder(`DE00${account}`)).padStart(2, "0")}${account}`;
+    },
+  },
+  {
+    name: "card",
+    pattern: new RegExp(
+      String.raw`${NUMBER_START}[2-6]\d{3}(?:\d{9,15}|(?:[ -]\d{3,6}){2,4})(?!\w|\.\d)`,
+      "g",
+    ),
+    confirm: longestPassing((digits) => digits.length >= 13 && digits.length <= 19 && passesLuhn(digits)),
+    standIn(value): string {
+      const start = `400000000${hashedDigits(digitsIn(value), 6)}`;
+      return start + [..."0123456789"].find((last) => passesLuhn(start + last));
+    },
+  },
+  {
+    name: "account",
+    pattern: new RegExp(
+      String.raw`(?:\b(?:account|acct|routing|konto|kontonummer|compte|cuenta)(?:[ _.]{0,2}(?:number|num|no|nr)\.?)? ?#?(?:${ASSIGNED}| ?)|${NUMBER_START}(?=\d{3}-\d\d-\d{4}${NUMBER_END}))(?!\d{4}-\d\d-\d\d\b)(?<value>\d(?:[ -]?\d){5,19})${NUMBER_END}`,
+      "gi",
+    ),
+    standIn: (value) => `9000${hashedDigits(digitsIn(value), 6)}`,
+  },
+  phone(String.raw`${NUMBER_START}\+[1-9](?!\d*\.\d+(?![\d.]))${PHONE_DIGITS}(?!\w)`, 9),
+  phone(String.raw`${NUMBER_START}(?:1[ .-])?(?:\(\d{3}\) ?|[2-9]\d\d[ .-])\d{3}[ .-]\d{4}${NUMBER_END}`, 10),
+  phone(
+    String.raw`${NUMBER_START}(?:\(0[1-9]\d{0,3}\)|0[1-9]\d{0,3})(?:(?: ?[/-] ?|[ .])\d{2,8}){1,4}${NUMBER_END}`,
+    10,
+  ),
+  phone(
+    String.raw`(?:phone|\btel|telefon|mobile|\bcell|\bfax|whatsapp|\b(?:call|text|reach) (?:me|us|him|her|them) (?:at|on))(?:[ _]?(?:number|no))?\.?(?:${ASSIGNED}| )(?<value>\(?\d${PHONE_DIGITS})(?!\w)`,
+    7,
+  ),
+];

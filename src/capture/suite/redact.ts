@@ -1,0 +1,100 @@
+import { isNumber, readNumber } from "../../support/exact-number.js";
+import { isObject } from "../../support/json.js";
+import { keyStandIn, PERSONAL, type PrivateKind, SECRET_FIELD, SECRETS } from "./private-values.js";
+
+/** A shorter value, met without its label, may well be something else. */
+const SHORTEST_UNLABELLED = 6;
+const MOST_LABELLED = 200;
+/** Fields that hold an image, or a word of swapgate's own. */
+const UNTOUCHED_FIELDS = ["base64", "fingerprint"];
+
+interface Replacement {
+  kind: PrivateKind["name"];
+  standIn: string;
+}
+
+/** A copy with stand-ins for keys and, unless `keepsPersonal`, for personal values. It lists the kind of each. */
+export function redacted<T>(value: T, keepsPersonal: boolean): { value: T; kinds: string[] } {
+  const redactor = new Redactor(keepsPersonal ? SECRETS : [...SECRETS, ...PERSONAL]);
+  // A value that only its label gave away may be repeated without it, before or after.
+  const once = redactor.walk(value, (text, field) => redactor.byPattern(text, field));
+  return { value: redactor.walk(once, (text) => redactor.byValue(text)) as T, kinds: redactor.replaced };
+}
+
+class Redactor {
+  readonly replaced: string[] = [];
+  readonly #kinds: PrivateKind[];
+  readonly #labelled = new Map<string, Replacement>();
+
+  constructor(kinds: PrivateKind[]) {
+    this.#kinds = kinds;
+  }
+
+  walk(value: unknown, replace: (text: string, field?: string) => string, field?: string): unknown {
+    if (typeof value === "string") return replace(value, field);
+    if (Array.isArray(value)) return value.map((item) => this.walk(item, replace, field));
+    if (
+      isNumber(value) &&
+      /^\d{6,}$/.test(String(value)) &&
+      !/^(max|min)|^(seed|context|promptTokens)$/.test(field ?? "")
+    ) {
+      const text = replace(String(value), field);
+      return /^\d+$/.test(text) ? readNumber(text) : text;
+    }
+    if (!isObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [
+        replace(key),
+        UNTOUCHED_FIELDS.includes(key) ? item : this.walk(item, replace, key),
+      ]),
+    );
+  }
+
+  byPattern(text: string, field?: string): string {
+    if (field && SECRET_FIELD.test(field) && /^\S{6,}$|^(Bearer|Basic) /.test(text))
+      return this.#note(text, { kind: "key", standIn: keyStandIn(text.replace(/^\w+ /, "")) }, true);
+    // The name of a field is a label too, as in {"phone": "2025550143"}.
+    const label = field && /^[\d\s()./-]+$/.test(text) ? `${field}: ` : "";
+    const replaced = this.#replace(label + text, 0);
+    return replaced.startsWith(label) ? replaced.slice(label.length) : this.#replace(text, 0);
+  }
+
+  byValue(text: string): string {
+    let result = text;
+    for (const [value, replacement] of this.#labelled)
+      result = result.replaceAll(value, () => this.#note(value, replacement, false));
+    return result;
+  }
+
+  /** What one kind has replaced is hidden from the later ones, so that no stand-in is replaced again. */
+  #replace(text: string, index: number): string {
+    const kind = this.#kinds[index];
+    if (!kind || text.length < SHORTEST_UNLABELLED) return text;
+    let [result, done] = ["", 0];
+    for (const match of text.matchAll(kind.pattern)) {
+      const found = match.groups?.value ?? match[0];
+      const value = kind.confirm ? kind.confirm(found) : found;
+      if (!value) continue;
+      const start = match.index + match[0].length - found.length;
+      const standIn = this.#note(
+        value,
+        { kind: kind.name, standIn: kind.standIn(value) },
+        found !== match[0],
+      );
+      result += this.#replace(text.slice(done, start), index + 1) + standIn;
+      done = start + value.length;
+    }
+    return result + this.#replace(text.slice(done), index + 1);
+  }
+
+  #note(value: string, replacement: Replacement, isLabelled: boolean): string {
+    const isDistinct =
+      value.length >= SHORTEST_UNLABELLED &&
+      !/^[a-z]{1,12}$/i.test(value) &&
+      !replacement.standIn.includes(value);
+    if (isLabelled && isDistinct && this.#labelled.size < MOST_LABELLED)
+      this.#labelled.set(value, replacement);
+    this.replaced.push(replacement.kind);
+    return replacement.standIn;
+  }
+}
