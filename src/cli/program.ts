@@ -9,6 +9,8 @@ import { terminal } from "./terminal.js";
 const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }>>> = {
   "Get cases": {
     init: () => import("./commands/init.js"),
+    import: () => import("./commands/import.js"),
+    record: () => import("./commands/record.js"),
     curate: () => import("./commands/curate.js"),
     validate: () => import("./commands/validate.js"),
   },
