@@ -1,3 +1,4 @@
+import { isLowerBound } from "../machine/memory/meter.js";
 import { parseSize } from "../support/size.js";
 import type { Check } from "./check.js";
 import { type Finding, failure, fault, warning } from "./finding.js";
@@ -36,16 +37,12 @@ export const timeLimit: Check = ({ limit_ms }, _answer, observation) => {
 export const memoryLimit: Check = ({ max_memory = "" }, _answer, { peak_memory_mb, memory_note }) => {
   const ceiling = parseSize(max_memory);
   if (ceiling === null) return [];
-  if (peak_memory_mb === null) {
-    return [warning(MEMORY_UNMEASURED, `The ceiling of ${max_memory} could not be checked. ${memory_note}`)];
+  if (peak_memory_mb !== null && peak_memory_mb > ceiling) {
+    const reached = `Resident memory reached ${Math.ceil(peak_memory_mb)} MB; the ceiling is ${max_memory}.`;
+    return [failure("memory", `${reached} ${memory_note ?? ""}`.trim())];
   }
-  if (peak_memory_mb <= ceiling) return [];
-  return [
-    failure(
-      "memory",
-      `Resident memory reached ${Math.ceil(peak_memory_mb)} MB; the ceiling is ${max_memory}.`,
-    ),
-  ];
+  if (peak_memory_mb !== null && !isLowerBound({ memory_note })) return [];
+  return [warning(MEMORY_UNMEASURED, `The ceiling of ${max_memory} could not be checked. ${memory_note}`)];
 };
 
 export const spill: Check = (_testCase, _answer, { gpu_share, gpu_unused, paging }) => {

@@ -1,4 +1,5 @@
 import { isPassing } from "../checks/status.js";
+import { isLowerBound } from "../machine/memory/meter.js";
 import { capabilitiesOf } from "../models/capabilities.js";
 import type { Header } from "../records/header.js";
 import { divergence, wholeText } from "../runner/divergence.js";
@@ -134,7 +135,8 @@ function machineProblems(facts: Facts, { warm, samples }: Examination): (Problem
   return [
     placement === "split" && warn("The model does not fit the GPU, so part of it runs on the CPU.", SMALLER),
     placement === "cpu" &&
-      free_gpu_memory_mb !== null &&
+      // Built-in graphics have too little memory for a model.
+      (free_gpu_memory_mb ?? 0) >= LITTLE_FREE_MB &&
       warn(
         "The model runs on the CPU although this machine has a GPU.",
         "Check the driver, and that the server was built for it and can see it.",
@@ -151,6 +153,11 @@ function machineProblems(facts: Facts, { warm, samples }: Examination): (Problem
       warn(
         `Memory cannot be measured. ${unmeasurable}`,
         "Leave memory limits out of your cases, or run swapgate where it can see the model's process.",
+      ),
+    isLowerBound(facts) &&
+      warn(
+        "Only a lower bound on memory can be read here, so a memory limit can fail a case but never clear it.",
+        "Leave memory limits out of your cases.",
       ),
     facts.scoring.method !== "exact" &&
       warn(

@@ -3,6 +3,7 @@ import type { Header } from "../records/header.js";
 import { type Block, type Report, STATUS_TONES } from "../report/document.js";
 import { identityFacts } from "../report/identity.js";
 import { duration, memory, percent, speed } from "../report/units.js";
+import { MEBIBYTE } from "../support/limits.js";
 import { countOf, excerpt } from "../support/text.js";
 import type { Diagnosis } from "./diagnose.js";
 
@@ -37,13 +38,14 @@ export function doctorReport(diagnosis: Diagnosis, header: Header, next: string)
   ]);
 }
 
-export function inventoryReport({ server, installed }: Inventory, next: string): Report {
+export function inventoryReport({ server, models }: Inventory, next: string): Report {
+  const installed = models.map((model) => model.name);
   const name = [server.kind, server.version].filter(Boolean).join(" ");
   const text = `${name} answers at ${server.host}, with ${countOf(installed.length, "model")}.`;
   const table: Block = {
     type: "table",
-    columns: [{ title: "Installed" }],
-    rows: installed.map((model) => [model]),
+    columns: [{ title: "Installed" }, { title: "Size" }],
+    rows: models.map(({ name, bytes }) => [name, memory(bytes && bytes / MEBIBYTE)]),
   };
   return reportOf("swapgate doctor", { server, installed, next }, [
     { type: "verdict", tone: installed.length > 0 ? "good" : "caution", text, reasons: [`Next: ${next}`] },

@@ -1,3 +1,4 @@
+import { amdMemoryOf, listAmdGpus } from "./amd.js";
 import { outputOf } from "./program.js";
 
 export interface Gpu {
@@ -6,8 +7,18 @@ export interface Gpu {
   free_mb: number | null;
 }
 
-/** NVIDIA cards; none where `nvidia-smi` is missing. */
 export async function listGpus(): Promise<Gpu[]> {
+  return [...(await listNvidiaGpus()), ...(await listAmdGpus())];
+}
+
+/** GPU memory held by these processes; null when no driver attributes any to them, as in WSL. */
+export async function gpuMemoryOf(pids: readonly number[]): Promise<number | null> {
+  const [nvidia, amd] = await Promise.all([nvidiaMemoryOf(pids), amdMemoryOf(pids)]);
+  return nvidia === null ? amd : nvidia + (amd ?? 0);
+}
+
+/** None where `nvidia-smi` is missing. */
+export async function listNvidiaGpus(): Promise<Gpu[]> {
   const rows = (await query("--query-gpu=memory.total,memory.free,name")) ?? [];
   return rows.map(([total, free, ...name]) => ({
     name: name.join(", "),
@@ -16,8 +27,7 @@ export async function listGpus(): Promise<Gpu[]> {
   }));
 }
 
-/** GPU memory held by these processes; null when the driver attributes none to them, as in WSL. */
-export async function gpuMemoryOf(pids: readonly number[]): Promise<number | null> {
+async function nvidiaMemoryOf(pids: readonly number[]): Promise<number | null> {
   const rows = (await query("--query-compute-apps=pid,used_memory")) ?? [];
   const used = rows.filter(([pid]) => pids.includes(Number(pid))).map(([, amount]) => megabytes(amount));
   if (used.length === 0 || used.includes(null)) return null;

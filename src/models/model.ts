@@ -6,7 +6,17 @@ import type { Message, ToolCall } from "./message.js";
 import type { JsonCall } from "./reply/families.js";
 import type { Settings } from "./settings.js";
 
-export const BACKENDS = ["ollama", "llama-server", "openai-compatible", "embedded"] as const;
+export const BACKENDS = [
+  "ollama",
+  "llama-server",
+  "llama-server-router",
+  "llama-swap",
+  "lm-studio",
+  "vllm",
+  "mlx-lm",
+  "openai-compatible",
+  "embedded",
+] as const;
 export type Backend = (typeof BACKENDS)[number];
 
 /** One model on one backend. Opening it loads nothing. */
@@ -31,7 +41,7 @@ export interface Model {
   stream(request: Request): AsyncIterable<Chunk>;
   /** The text that the chat template makes of the messages, ending where the reply begins. */
   renderChat(request: Request & { input: readonly Message[] }): Promise<string>;
-  /** The ways in which this backend may give log-probabilities, best first. */
+  /** The ways in which this backend may give log-probabilities, best first. Ask after `load`, or see `openScorer`. */
   likelihoods(): LikelihoodSource[];
   /** Where the loaded model sits now. */
   placement(): Promise<Placement>;
@@ -80,7 +90,7 @@ export interface Placement {
   gpuShare: number | null;
   /** The server's own figure, which is not resident memory. */
   reportedMb: number | null;
-  /** The process that holds the weights, when swapgate started it. */
+  /** The process that holds the weights, where swapgate started it or the server shows it. */
   pid: number | null;
 }
 

@@ -12,3 +12,17 @@ export class UnknownModel extends InputError {
     this.installed = installed;
   }
 }
+
+/** The entry that goes by this name, or without a name the only one. */
+export function pickModel<T>(
+  host: string,
+  name: string | undefined,
+  entries: readonly T[],
+  namesOf: (entry: T) => [string, ...string[]],
+): T {
+  const [only] = entries.length === 1 ? entries : [];
+  const found = name === undefined ? only : entries.find((entry) => namesOf(entry).includes(name));
+  if (found) return found;
+  const installed = entries.map((entry) => namesOf(entry)[0]);
+  throw new UnknownModel(host, name, installed);
+}

@@ -5,6 +5,9 @@ import type { Header } from "./header.js";
 /** What a record and a model that has not yet run can both tell of themselves. */
 export type Served = Pick<Header, "model" | "server" | "threads" | "invocation">;
 
+/** Older records call these servers "openai-compatible", and they are asked now as they were then. */
+const ONCE_UNNAMED = ["vllm", "mlx-lm"];
+
 /** Null is the backend's own choice. Undefined is unknown: older records hold only what was typed. */
 export function threadsOf({ threads, invocation }: Served): number | null | undefined {
   const typed = invocation?.options.threads;
@@ -16,7 +19,7 @@ export function servingOf(served: Served): JsonObject {
   const { kind, version } = served.server;
   return {
     "model's adapters or parameters": served.model.additions_hash,
-    server: { kind, version },
+    server: { kind: ONCE_UNNAMED.includes(kind) ? "openai-compatible" : kind, version },
     "number of threads": threadsOf(served),
   };
 }

@@ -16,6 +16,7 @@ export function identityFacts({ model, server, settings, hardware }: Header): [s
         `context ${settings.context ?? "unknown"}`,
         `up to ${settings.max_tokens} output tokens`,
         settings.think !== "default" && `thinking ${settings.think ?? "unknown"}`,
+        !!settings.omit?.length && `left out: ${settings.omit.join(", ")}`,
       ]),
     ],
     ["Machine", list([hardware.cpu, `${hardware.cores} cores`, memory(hardware.memory_mb), ...gpus])],

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Observation } from "../checks/check.js";
 import { type Finding, failure, fault } from "../checks/finding.js";
 import type { MemoryReading } from "../machine/memory/meter.js";
+import { capabilitiesOf } from "../models/capabilities.js";
 import type { Generation } from "../models/generate.js";
 import { type Backend, MODEL_FAILURES, type ModelError } from "../models/model.js";
 import { rounded } from "../stats/percentile.js";
@@ -37,13 +38,6 @@ export const UNMEASURED: Measurement = {
   gpu_share: null,
 };
 
-const HOW_TO_RAISE_CONTEXT: Record<Backend, string> = {
-  ollama: "Raise it with --context.",
-  embedded: "Raise it with --context.",
-  "llama-server": "Restart llama-server with a larger -c.",
-  "openai-compatible": "Raise it on the server (vLLM: --max-model-len).",
-};
-
 export function measurementOf(
   generation: Generation,
   memory: MemoryReading,
@@ -70,9 +64,7 @@ export function faultFinding(error: ModelError, backend: Backend, context: numbe
   const explanation = `${error.message} ${error.remedy ?? ""}`.trim();
   if (MODEL_FAILURES.some((code) => code === error.fault)) return failure(error.fault, explanation);
   if (error.fault !== "context_overflow") return fault(error.fault, explanation);
-  const cause =
-    context === null
-      ? `The prompt does not fit the server's context. ${error.message}`
-      : `The prompt does not fit the context of ${context} tokens.`;
-  return fault(error.fault, `${cause} ${HOW_TO_RAISE_CONTEXT[backend]}`);
+  const size = context === null ? "the server's context" : `the context of ${context} tokens`;
+  const { raiseContext } = capabilitiesOf({ server: { kind: backend } }).howTo;
+  return fault(error.fault, `The prompt does not fit ${size}. ${raiseContext} ${error.message}`);
 }

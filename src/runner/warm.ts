@@ -50,6 +50,8 @@ export async function loadAndWarm(
   const meter = await MemoryMeter.open({
     host: model.server.host,
     weightsPath: model.weightsPath,
+    served: model.identity.served,
+    placement,
     ...(placement.pid === null ? process : { pid: placement.pid }),
   });
   const reasons = reply && reply.reasoning !== "";

@@ -3,6 +3,7 @@ import type { Message } from "../models/message.js";
 import { type Model, ModelError } from "../models/model.js";
 import { SetupError } from "../support/errors.js";
 import type { Cache } from "./cache.js";
+import { contextInForce } from "./context.js";
 import { type Dispatch, Dispatcher, type Unit } from "./dispatcher.js";
 import { generateUntil } from "./generate-until.js";
 import { questionsOf } from "./questions.js";
@@ -121,6 +122,12 @@ export class ModelScorer implements Scorer {
     };
     await this.#dispatcher.run(units, { signal, prepare, concurrency: this.#options.concurrency ?? 1 });
     return outcomes;
+  }
+
+  /** The context in force, in tokens; null where the server does not say. */
+  context(): Promise<number | null> {
+    const { settings, signal } = this.#options;
+    return contextInForce(this.#model, this.#source, this.#cache, { settings, signal, spend: () => {} });
   }
 
   async applyChatTemplate(messages: readonly Message[], addGenerationPrompt = true): Promise<string> {

@@ -1,13 +1,17 @@
+import { capabilitiesOf } from "../models/capabilities.js";
 import type { LikelihoodSource } from "../models/likelihood/source.js";
 import type { Model } from "../models/model.js";
 import { assertSameWeights } from "../models/replaced-weights.js";
 import { type Cache, NO_CACHE, openCache } from "./cache.js";
 import { chooseScoring } from "./choose.js";
 import { ModelScorer } from "./model-scorer.js";
-import type { Scorer, ScorerOptions } from "./scorer.js";
+import type { ScorerOptions } from "./scorer.js";
 
-export async function openScorer(model: Model, options: ScorerOptions): Promise<Scorer> {
+export async function openScorer(model: Model, options: ScorerOptions): Promise<ModelScorer> {
   const { settings, signal, method } = options;
+  // Some servers say which weights they hold, and how they can be scored, only once these are loaded.
+  if (model.identity.digest === null || !capabilitiesOf(model).setsContext)
+    await model.load(settings, options);
   const sources = model.likelihoods();
   const cache = cacheFor(model, sources, options);
   const scoring = await chooseScoring(sources, method, cache, { settings, signal, spend: () => {} }).catch(

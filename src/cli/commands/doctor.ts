@@ -72,7 +72,7 @@ async function doctor(options: DoctorOptions): Promise<void> {
 
 async function listModels({ target }: Subject, options: DoctorOptions): Promise<void> {
   const inventory = await takeInventory(target, terminal.control);
-  const [first] = inventory.installed;
+  const first = inventory.models[0]?.name;
   const pull = first === undefined && capabilitiesOf(inventory).canPull;
   const next = nextCommand("doctor", first ?? (pull ? MODEL_TO_TRY : "NAME"), options);
   await present(inventoryReport(inventory, pull ? `${next} --pull` : next), options);

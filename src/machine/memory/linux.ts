@@ -1,15 +1,22 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import type { Socket } from "../local-host.js";
+import { topmost } from "./processes.js";
 import { numberAfter, type Pressure, type Process, type System, type Usage } from "./system.js";
 
 const LISTENING = "0A";
 const PAGE_KB = 4;
-const SERVER_PROGRAM = /^\S*(ollama serve|llama-server)\b/;
+const SERVER_PROGRAM = /^\S*(ollama serve|llama-server|llama-swap)\b/;
 
 export const linux: System = {
   caveat: null,
   processes: async () => listProcesses(),
   listener: async (socket) => findListener(socket),
+  folder: async (pid) => unlessGone(() => readlinkSync(`/proc/${pid}/cwd`)),
+  variable: async (pid, name) =>
+    read(`${pid}/environ`)
+      ?.split("\0")
+      .find((entry) => entry.startsWith(`${name}=`))
+      ?.slice(name.length + 1) ?? null,
   usage: async (pids) => sumUsage(pids),
   pressure: async () => readPressure(),
 };
@@ -37,7 +44,9 @@ function findListener(socket: Socket): number | null {
       openFiles(pid).length === 0 &&
       numberAfter(/^Uid:\s+(\d+)/m, read(`${pid}/status`)) === entry.uid,
   );
-  return servers.length === 1 ? (servers[0]?.pid ?? null) : null;
+  // A server's children, which hold its models, can be llama-servers too.
+  const [server, ...others] = topmost(servers);
+  return server && others.length === 0 ? server.pid : null;
 }
 
 function listeningEntry({ address, port }: Socket): { inode: string; uid: number } | undefined {

@@ -1,6 +1,7 @@
 import { InputError } from "../../support/errors.js";
 import { localSocket } from "../local-host.js";
 import { outputOf } from "../program.js";
+import { familyOf, hasArgument, isForwarder, isLlamaServer, isModelServer } from "./processes.js";
 import { numberAfter, type Process, type System } from "./system.js";
 
 /** The user's word on which process serves the model. */
@@ -18,10 +19,8 @@ export interface Whereabouts extends ProcessChoice {
   placement?: { gpuShare: number | null; reportedMb: number | null };
 }
 
-export type Located = { pids: number[] } | { reason: string };
+export type Located = { holders: Process[] } | { reason: string };
 
-/** Programs that hold their weights themselves or in their children. */
-const MODEL_SERVER = /^(\S+ ){0,2}\S*\b(llama-server|llamafile|koboldcpp|vllm|sglang|mlx_lm)\b/;
 const HOW_TO_NAME = "Name the model's process with --pid or --container.";
 
 /**
@@ -46,25 +45,21 @@ export async function locateModel(system: System, where: Whereabouts): Promise<L
     );
   if (!head) return { reason: `No process here is seen to own port ${socket?.port}. ${HOW_TO_NAME}` };
 
-  const holders = holdersOfWeights(family, where.weightsPath);
-  if (holders.length > 0) return { pids: holders.map(({ pid }) => pid) };
-  const servesSeveral = family.filter(({ command }) => /^\S*llama-server\b/.test(command)).length > 1;
-  if (!socket || (MODEL_SERVER.test(head.command) && !servesSeveral))
-    return { pids: family.map(({ pid }) => pid) };
+  const holders = family.filter((member) => holdsModel(member, where));
+  if (holders.length > 0) return { holders };
+  const servesSeveral = family.filter(isLlamaServer).length > 1;
+  if (!socket || (isModelServer(head) && !servesSeveral)) return { holders: family };
   const program = head.command.split(" ")[0]?.replace(/^.*\//, "");
   return {
     reason: `Port ${socket.port} belongs to ${program}, which is not seen to hold the model. ${HOW_TO_NAME}`,
   };
 }
 
-function holdersOfWeights(family: Process[], weightsPath: string | null): Process[] {
-  return weightsPath ? family.filter(({ command }) => command.includes(weightsPath)) : [];
-}
-
-function familyOf(processes: Process[], root: number | null | undefined): Process[] {
-  const family = processes.filter(({ pid }) => pid === root);
-  for (const member of family) family.push(...processes.filter(({ parent }) => parent === member.pid));
-  return family;
+function holdsModel(member: Process, { weightsPath, served }: Whereabouts): boolean {
+  if (isForwarder(member)) return false;
+  if (!hasArgument(member, "--mlx-engine")) return weightsPath !== null && hasArgument(member, weightsPath);
+  const names = served === undefined ? [] : [served, served.replace(/:latest$/, "")];
+  return names.some((name) => hasArgument(member, `--model ${name}`));
 }
 
 async function containerPid(name: string): Promise<number> {

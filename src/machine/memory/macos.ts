@@ -1,9 +1,11 @@
 import { MEBIBYTE } from "../../support/limits.js";
 import { outputOf } from "../program.js";
-import { numberAfter, type Pressure, type Process, type System, type Usage } from "./system.js";
+import { LOWER_BOUND, numberAfter, type Pressure, type Process, type System, type Usage } from "./system.js";
+
+const UNITS = "BKMGT";
 
 export const macos: System = {
-  caveat: "A lower bound: macOS leaves compressed and GPU memory out of a process's resident size.",
+  caveat: `${LOWER_BOUND}: macOS leaves GPU memory out of a process's resident size, and mapped weights out of its footprint. This is the larger of the two.`,
 
   async processes(): Promise<Process[]> {
     const table = (await outputOf("ps", ["-A", "-ww", "-o", "pid=,ppid=,command="])) ?? "";
@@ -16,6 +18,22 @@ export const macos: System = {
 
   async listener({ port }): Promise<number | null> {
     return numberAfter(/^(\d+)/, await outputOf("lsof", ["-nP", "-t", `-iTCP:${port}`, "-sTCP:LISTEN"]));
+  },
+
+  async folder(pid): Promise<string | null> {
+    return (
+      (await outputOf("lsof", ["-a", "-p", String(pid), "-d", "cwd", "-Fn"]))?.match(/^n(.+)$/m)?.[1] ?? null
+    );
+  },
+
+  async variable(pid, name): Promise<string | null> {
+    const words = (await outputOf("ps", ["-E", "-ww", "-o", "command=", "-p", String(pid)]))?.split(/\s/);
+    return words?.findLast((word) => word.startsWith(`${name}=`))?.slice(name.length + 1) ?? null;
+  },
+
+  async footprint(pids): Promise<number | null> {
+    const sizes = (await Promise.all(pids.map(footprintOf))).filter((size) => size !== null);
+    return sizes.length > 0 ? sizes.reduce((sum, size) => sum + size) : null;
   },
 
   async usage(pids): Promise<Usage | null> {
@@ -37,3 +55,14 @@ export const macos: System = {
     };
   },
 };
+
+/** `footprint` may not read another user's process, and `top`, which may, is slower. */
+async function footprintOf(pid: number): Promise<number | null> {
+  const [, amount, unit = ""] =
+    (await outputOf("footprint", [String(pid)]))?.match(/footprint: +([\d.]+) ?([BKMGT])/i) ??
+    (await outputOf("top", ["-l", "1", "-stats", "pid,mem", "-pid", String(pid)]))?.match(
+      new RegExp(`^ *${pid}\\*? +([\\d.]+)([BKMGT])`, "m"),
+    ) ??
+    [];
+  return amount ? (Number(amount) * 1024 ** UNITS.indexOf(unit.toUpperCase())) / MEBIBYTE : null;
+}

@@ -3,10 +3,10 @@ import { z } from "zod";
 import { highest, lowest, rounded } from "../../stats/percentile.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import { gpuMemoryOf, listGpus } from "../gpu.js";
-import { linux } from "./linux.js";
 import { type Located, locateModel, type Whereabouts } from "./locate.js";
-import { macos } from "./macos.js";
-import type { Pressure, System, Usage } from "./system.js";
+import { promptCacheNote } from "./prompt-cache.js";
+import { LOWER_BOUND, type Pressure, type Usage } from "./system.js";
+import { thisSystem } from "./systems.js";
 
 export const memoryReadingSchema = z.object({
   peak_memory_mb: z.number().nullable(),
@@ -20,8 +20,6 @@ export const memoryReadingSchema = z.object({
 
 export type MemoryReading = z.infer<typeof memoryReadingSchema>;
 
-const LOWER_BOUND = "A lower bound";
-
 /** Whether the model may hold more than was seen. The note says so, in records of every version. */
 export function isLowerBound({ memory_note }: Pick<MemoryReading, "memory_note">): boolean {
   return memory_note?.startsWith(LOWER_BOUND) ?? false;
@@ -31,11 +29,24 @@ interface Sample extends Pressure {
   usage: Usage | null;
 }
 
-const SYSTEMS: Partial<Record<NodeJS.Platform, System>> = { linux, darwin: macos };
+/** What takes a program's run to read, and so is read seldom. */
+interface SlowSample {
+  gpuMb: number | null;
+  footprintMb: number | null;
+}
+
+interface Setting {
+  /** False where the port may be a tunnel, since this machine's memory then says nothing. */
+  onThisMachine: boolean;
+  hasGpu: boolean;
+  /** The server's own figure, for a GPU that does not show this process. */
+  reportedGpuMb: number | null;
+  note: string | null;
+}
 
 /** macOS is read through `ps` and `vm_stat`, which cost far more than reading /proc. */
 const SAMPLE_MS = process.platform === "linux" ? 50 : 250;
-const GPU_SAMPLE_MS = 1000;
+const SLOW_SAMPLE_MS = 1000;
 /** Requests shorter than this share a sample. */
 const FRESH_MS = 10;
 const HEAVY_SWAP_MB = 64;
@@ -45,41 +56,51 @@ const HEAVY_FAULTS = 1000;
 export class MemoryMeter {
   /** Why resident memory cannot be measured; null when it can. */
   readonly unmeasurable: string | null;
-  readonly #system = SYSTEMS[process.platform];
+  readonly #system = thisSystem();
   readonly #pids: number[];
-  readonly #onThisMachine: boolean;
-  readonly #hasGpu: boolean;
+  readonly #setting: Setting;
   #latest: { at: number; sample: Promise<Sample> } | undefined;
 
-  private constructor(located: Located, onThisMachine: boolean, hasGpu: boolean) {
-    this.#pids = "pids" in located ? located.pids : [];
+  private constructor(located: Located, setting: Setting) {
+    this.#pids = "holders" in located ? located.holders.map(({ pid }) => pid) : [];
     this.unmeasurable = "reason" in located ? located.reason : null;
-    this.#onThisMachine = onThisMachine;
-    this.#hasGpu = hasGpu;
+    this.#setting = setting;
   }
 
   static async open(where: Whereabouts): Promise<MemoryMeter> {
-    const system = SYSTEMS[process.platform];
+    const system = thisSystem();
     const located = system
       ? await locateModel(system, where)
       : { reason: "Resident memory is measured on Linux and macOS only." };
-    // A port that is not the model's may be a tunnel, and then this machine's memory says nothing.
-    const onThisMachine = "pids" in located || where.host === null;
-    return new MemoryMeter(located, onThisMachine, "pids" in located && (await listGpus()).length > 0);
+    const isSeen = system !== undefined && "holders" in located;
+    const notes = isSeen ? [system.caveat, await promptCacheNote(system, located.holders)] : [];
+    const { gpuShare, reportedMb } = where.placement ?? {};
+    return new MemoryMeter(located, {
+      onThisMachine: isSeen || where.host === null,
+      hasGpu: isSeen && (await listGpus()).length > 0,
+      reportedGpuMb: gpuShare && reportedMb ? Math.round(gpuShare * reportedMb) : null,
+      note: notes.filter(Boolean).join(" ") || null,
+    });
   }
 
   async during<T>(work: () => Promise<T>): Promise<{ value: T; memory: MemoryReading }> {
     const samples = [await this.#sample()];
-    const gpuSamples: Promise<number | null>[] = [];
-    const sampleGpu = (): unknown => this.#hasGpu && gpuSamples.push(gpuMemoryOf(this.#pids));
+    const slowSamples: Promise<SlowSample>[] = [];
     const timers = [
       setInterval(async () => samples.push(await this.#sample()), SAMPLE_MS),
-      setInterval(sampleGpu, GPU_SAMPLE_MS),
+      setInterval(() => slowSamples.push(this.#sampleSlowly()), SLOW_SAMPLE_MS),
     ];
     const value = await work().finally(() => timers.forEach(clearInterval));
-    sampleGpu();
+    slowSamples.push(this.#sampleSlowly());
     samples.push(await this.#sample());
-    return { value, memory: this.#read(samples, highest(await Promise.all(gpuSamples))) };
+    return { value, memory: this.#read(samples, await Promise.all(slowSamples)) };
+  }
+
+  async #sampleSlowly(): Promise<SlowSample> {
+    return {
+      gpuMb: this.#setting.hasGpu ? await gpuMemoryOf(this.#pids) : null,
+      footprintMb: (await this.#system?.footprint?.(this.#pids)) ?? null,
+    };
   }
 
   #sample(): Promise<Sample> {
@@ -90,20 +111,25 @@ export class MemoryMeter {
   }
 
   async #takeSample(): Promise<Sample> {
-    if (!this.#onThisMachine) return { usage: null, freeMb: null, swappedOutMb: null };
+    if (!this.#setting.onThisMachine) return { usage: null, freeMb: null, swappedOutMb: null };
     if (!this.#system) return { usage: null, freeMb: freemem() / MEBIBYTE, swappedOutMb: null };
     const [usage, pressure] = await Promise.all([this.#system.usage(this.#pids), this.#system.pressure()]);
     return { usage, ...pressure };
   }
 
-  #read(samples: Sample[], gpuMb: number | null): MemoryReading {
-    const peakMb = peakOf(samples);
+  #read(samples: Sample[], slowSamples: SlowSample[]): MemoryReading {
+    const { hasGpu, reportedGpuMb, note } = this.#setting;
+    const residentMb = peakOf(samples);
+    const peakMb = residentMb && highest([residentMb, ...slowSamples.map(({ footprintMb }) => footprintMb)]);
+    const countedGpuMb = highest(slowSamples.map(({ gpuMb }) => gpuMb));
+    const isReported = hasGpu && countedGpuMb === null && reportedGpuMb !== null;
+    const notes = [note, isReported && "GPU memory is the server's own figure."].filter(Boolean);
     const gone = "The model's process ended while it was being measured.";
     return {
       peak_memory_mb: rounded(peakMb),
-      memory_note: this.unmeasurable ?? (peakMb === null ? gone : (this.#system?.caveat ?? null)),
+      memory_note: this.unmeasurable ?? (peakMb === null ? gone : notes.join(" ") || null),
       min_free_memory_mb: rounded(lowest(samples.map(({ freeMb }) => freeMb)), 0),
-      gpu_memory_mb: gpuMb,
+      gpu_memory_mb: isReported ? reportedGpuMb : countedGpuMb,
       paging: describePaging(samples),
     };
   }

@@ -7,6 +7,7 @@ import {
   type GGUFTypedMetadata,
   GGUFValueType,
 } from "@huggingface/gguf";
+import { abandonedDrafts, draftOf } from "../hub/drafts.js";
 
 const ALIGNMENT = 32;
 const WIDTHS = { F32: 4, F16: 2 } as const;
@@ -29,7 +30,8 @@ export async function writeGguf(
   tensors: readonly Tensor[],
   signal?: AbortSignal,
 ): Promise<void> {
-  const partial = `${path}.${crypto.randomUUID()}.incomplete`;
+  for (const draft of abandonedDrafts(path)) await rm(draft, { force: true });
+  const partial = draftOf(path);
   async function* content(): AsyncIterable<Uint8Array> {
     yield await header(metadata, tensors);
     for (const tensor of tensors) {

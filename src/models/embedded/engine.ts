@@ -2,6 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { EventEmitter, on } from "node:events";
 import type { Socket } from "node:net";
 import { packagePath } from "../../support/paths.js";
+import { damagedRemedy } from "../hub/damaged.js";
 import { ModelError } from "../model.js";
 import type { FromChild, Order, Tasks, ToChild } from "./protocol.js";
 
@@ -99,7 +100,7 @@ export class Engine {
       ? new ModelError(
           "rejected",
           `The embedded engine crashed while loading ${this.#loading} (${cause}).`,
-          "The file is probably damaged: download it again.",
+          `The file is probably damaged. ${damagedRemedy(this.#loading)}`,
         )
       : new ModelError(
           "unreachable",

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { createReadStream, createWriteStream, existsSync, renameSync, rmSync, statSync } from "node:fs";
+import { createReadStream, createWriteStream, renameSync, rmSync, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { codeOf, SetupError, SwapgateError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import { askHub, causeOf, type Repo } from "./client.js";
+import { abandonedDrafts, draftOf } from "./drafts.js";
 
 export interface HubFile {
   path: string;
@@ -23,9 +24,12 @@ export async function downloadBlob(transfer: Transfer, target: string, control: 
   const { repo, file } = transfer;
   const parked = `${target}.incomplete`;
   // Each process works under a name of its own, so two that fetch the same file cannot mix their bytes.
-  const partial = `${target}.${crypto.randomUUID()}.incomplete`;
+  const partial = draftOf(target);
   try {
+    const [kept = parked, ...others] = abandonedDrafts(target);
     renameIfPresent(parked, partial);
+    if (sizeOf(kept) > sizeOf(partial)) renameIfPresent(kept, partial);
+    for (const draft of [kept, ...others]) if (draft !== parked) rmSync(draft, { force: true });
     await receive(transfer, partial, control);
     if ((await hashOf(partial, file, control)) !== file.oid) {
       rmSync(partial);
@@ -47,10 +51,10 @@ export async function downloadBlob(transfer: Transfer, target: string, control: 
 }
 
 async function receive({ repo, file, url }: Transfer, partial: string, control: Control): Promise<void> {
-  const { signal, onProgress } = control;
-  const held = existsSync(partial) ? statSync(partial).size : 0;
+  const { onProgress } = control;
+  const held = sizeOf(partial);
   if (held > 0 && held >= file.size) return;
-  const response = await askHub(repo, url, { signal, headers: held > 0 ? { range: `bytes=${held}-` } : {} });
+  const response = await askHub(repo, url, { headers: held > 0 ? { range: `bytes=${held}-` } : {} }, control);
   let done = response.status === 206 ? held : 0;
   const output = createWriteStream(partial, { flags: done > 0 ? "a" : "w" });
   await pipeline(async function* () {
@@ -68,6 +72,10 @@ async function hashOf(path: string, file: HubFile, { signal }: Control): Promise
     file.oid.length === 64 ? createHash("sha256") : createHash("sha1").update(`blob ${file.size}\0`);
   await pipeline(createReadStream(path), hash, { signal });
   return hash.digest("hex");
+}
+
+function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
 function renameIfPresent(from: string, to: string): void {

@@ -13,6 +13,7 @@ import { askHub, hubUrl, type Repo } from "./client.js";
 export interface Snapshot {
   commit: string;
   paths: string[];
+  files: readonly HubFile[];
   /** A folder for what swapgate makes from this commit. Deleting the repository deletes it too. */
   derived: string;
   /** The local path of a file, which is downloaded and verified if it is not cached. */
@@ -57,46 +58,43 @@ export async function openSnapshot(repo: Repo, control: Control = {}): Promise<S
   return {
     commit,
     derived,
+    files,
     paths: files.map((file) => file.path),
     download: (path) => explained(repo, control, () => download(path)),
   };
 }
 
-async function resolveCommit(repo: Repo, folder: string, { signal }: Control): Promise<string> {
+async function resolveCommit(repo: Repo, folder: string, control: Control): Promise<string> {
   const revision = repo.revision ?? "main";
   const ref = join(folder, "refs", revision);
   const known = commitSchema.safeParse(existsSync(ref) ? readFileSync(ref, "utf8").trim() : revision);
   if (known.success) return known.data;
   const commit =
-    (await commitOfFiles(repo, revision, signal)) ?? (await describedCommit(repo, revision, signal));
+    (await commitOfFiles(repo, revision, control)) ?? (await describedCommit(repo, revision, control));
   await save(ref, commit);
   return commit;
 }
 
 /** The hub's own clients go by this header. A mirror's description of a branch can lag behind its files. */
-async function commitOfFiles(
-  repo: Repo,
-  revision: string,
-  signal?: AbortSignal,
-): Promise<string | undefined> {
+async function commitOfFiles(repo: Repo, revision: string, control: Control): Promise<string | undefined> {
   const url = urlOf(repo, encodeURIComponent(revision), "README.md");
   // A repository need not have this file, and any other failure is reported by the next request.
-  const response = await askHub(repo, url, { method: "HEAD", signal }).catch(() => undefined);
+  const response = await askHub(repo, url, { method: "HEAD" }, control).catch(() => undefined);
   return commitSchema.safeParse(response?.headers.get("x-repo-commit")).data;
 }
 
-async function describedCommit(repo: Repo, revision: string, signal?: AbortSignal): Promise<string> {
+async function describedCommit(repo: Repo, revision: string, control: Control): Promise<string> {
   const url = `${hubUrl()}/api/${repo.type}s/${repo.name}/revision/${encodeURIComponent(revision)}`;
-  return z.object({ sha: commitSchema }).parse(await (await askHub(repo, url, { signal })).json()).sha;
+  return z.object({ sha: commitSchema }).parse(await (await askHub(repo, url, {}, control)).json()).sha;
 }
 
-async function listing(repo: Repo, commit: string, { signal }: Control): Promise<unknown> {
+async function listing(repo: Repo, commit: string, control: Control): Promise<unknown> {
   const entries = listFiles({
     repo,
     revision: commit,
     recursive: true,
     hubUrl: hubUrl(),
-    fetch: (url, init) => askHub(repo, String(url), { ...init, signal }),
+    fetch: (url, init) => askHub(repo, String(url), init ?? {}, control),
   });
   const files = [];
   for await (const { type, path, size, oid, lfs } of entries) {

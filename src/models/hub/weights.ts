@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseGGUFQuantLabel, parseGgufShardFilename } from "@huggingface/gguf";
+import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import { openSnapshot, type Snapshot } from "./snapshot.js";
@@ -8,40 +9,68 @@ import { openSnapshot, type Snapshot } from "./snapshot.js";
 /** Q4_K_M is what Ollama and llama.cpp take from a repository when no quantization is named. */
 const PREFERRED = ["Q4_K_M", "Q4_0", "Q8_0", "F16", "BF16"];
 /** Companions of a model, which cannot answer by themselves. */
-const NOT_A_MODEL = /mmproj|imatrix/i;
+const HELPER = /mmproj|imatrix|(^|[^a-z\d])(mtp|eagle3|dflash|dspark)-/i;
+/** Repositories also put these words into the names of whole models, though never at the start. */
+const SURELY_HELPER = /mmproj|^(imatrix|(mtp|eagle3|dflash|dspark)-)|imatrix\.gguf$/i;
+
+/** One model among a repository's GGUF files. */
+export interface HubModel {
+  /** What names it after `hf:org/repo:`: its quantization, or its path where that is not unique. */
+  label: string;
+  /** Its shards in order, or its one file. */
+  paths: [string, ...string[]];
+  bytes: number;
+}
+
+/** The models in a repository of GGUF files. None of them is downloaded. */
+export async function listHubModels(name: string, control: Control): Promise<HubModel[]> {
+  return modelsIn(await openSnapshot({ type: "model", name }, control));
+}
 
 /** The local GGUF file for `org/repo[:quant]`, downloaded or converted on first use. */
 export async function hubWeights(reference: string, control: Control): Promise<string> {
   const [name = "", ...rest] = reference.split(":");
   const quant = rest.join(":") || undefined;
   const snapshot = await openSnapshot({ type: "model", name }, control);
-  const models = snapshot.paths.filter(isModel);
+  const models = modelsIn(snapshot);
   if (models.length === 0) return converted(name, quant, snapshot, control);
-
-  const chosen = choose(name, models, quant);
-  const prefix = parseGgufShardFilename(chosen)?.prefix;
-  const shards = prefix
-    ? snapshot.paths.filter((path) => parseGgufShardFilename(path)?.prefix === prefix)
-    : [];
-  for (const shard of shards) await snapshot.download(shard);
-  return snapshot.download(chosen);
+  const [first, ...others] = choose(name, models, quant).paths;
+  for (const shard of others) await snapshot.download(shard);
+  return snapshot.download(first);
 }
 
-function isModel(path: string): boolean {
-  const isFirstShard = Number(parseGgufShardFilename(path)?.shard ?? 1) === 1;
-  return path.endsWith(".gguf") && isFirstShard && !NOT_A_MODEL.test(basename(path));
+function modelsIn({ files }: Snapshot): HubModel[] {
+  const ggufs = files.filter(({ path }) => path.endsWith(".gguf") && !SURELY_HELPER.test(basename(path)));
+  const plain = ggufs.filter(({ path }) => !HELPER.test(basename(path)));
+  const shards = groupBy(
+    plain.length > 0 ? plain : ggufs,
+    ({ path }) => parseGgufShardFilename(path)?.prefix ?? path,
+  );
+  const models = [...shards.values()].map((members): Omit<HubModel, "label"> => {
+    const [first = "", ...others] = members.map(({ path }) => path).sort();
+    return { paths: [first, ...others], bytes: members.reduce((sum, { size }) => sum + size, 0) };
+  });
+  return models.map((model) => {
+    const isUnique = models.filter((other) => isOf(quantOf(model), other)).length === 1;
+    return { label: isUnique ? quantOf(model) : model.paths[0], ...model };
+  });
 }
 
-function choose(name: string, models: readonly string[], quant: string | undefined): string {
-  const labelOf = (path: string): string => parseGGUFQuantLabel(basename(path)) ?? path;
-  const named = (wanted: string): string[] =>
-    models.filter((path) => path === wanted || labelOf(path).toUpperCase() === wanted.toUpperCase());
-  const found = quant ? named(quant) : (PREFERRED.map(named).find((paths) => paths.length > 0) ?? models);
+function quantOf({ paths: [path] }: Pick<HubModel, "paths">): string {
+  return parseGGUFQuantLabel(basename(path)) ?? path;
+}
+
+function isOf(quant: string, model: Pick<HubModel, "paths">): boolean {
+  return model.paths[0] === quant || quantOf(model).toUpperCase() === quant.toUpperCase();
+}
+
+function choose(name: string, models: readonly HubModel[], quant: string | undefined): HubModel {
+  const named = (wanted: string): HubModel[] => models.filter((model) => isOf(wanted, model));
+  const found = quant ? named(quant) : (PREFERRED.map(named).find((some) => some.length > 0) ?? models);
   if (found.length === 1 && found[0]) return found[0];
-  const choices = models.map((path) => (named(labelOf(path)).length === 1 ? labelOf(path) : path));
   throw new InputError(
     found.length === 0 ? `${name} has no ${quant} file.` : `${name} has several models.`,
-    `Write hf:${name}: followed by one of ${choices.join(", ")}.`,
+    `Write hf:${name}: followed by one of ${models.map(({ label }) => label).join(", ")}.`,
   );
 }
 

@@ -12,7 +12,8 @@ import { type Model, ModelError } from "../model.js";
 import { logprobSchema } from "../openai/completion.js";
 import { topListSource } from "../openai/likelihood.js";
 import { openAiMessages } from "../openai/messages.js";
-import { templateOptions } from "../openai/stream.js";
+import { templateOptions } from "../settings.js";
+import { describeLoaded } from "./weights.js";
 
 const FORCING_BIAS = 1000;
 
@@ -21,7 +22,6 @@ const propsSchema = z.object({
   bos_token: z.string().default(""),
   eos_token: z.string().default(""),
 });
-const modelsSchema = z.object({ data: z.tuple([z.object({ meta: z.object({ n_vocab: z.int() }) })]) });
 const tokenSchema = z.object({ id: z.int(), logprob: logprobSchema });
 const completionSchema = z.object({
   completion_probabilities: z.array(tokenSchema.extend({ top_logprobs: z.array(tokenSchema) })).default([]),
@@ -40,7 +40,7 @@ export function llamaServerScoring(
   const build = `context ${context}`;
   return {
     likelihoods: () => [
-      { ...forcedTokenSource(new ForcedTokens(client)), build },
+      { ...forcedTokenSource(new ForcedTokens(client, model)), build },
       { ...topListSource(client, model), build },
     ],
     renderChat: async ({ input, settings, signal }) => {
@@ -71,9 +71,11 @@ function forcedTokenSource(server: ForcedTokens): Omit<LikelihoodSource, "build"
 /** llama-server scores no prompt, but it reports the unbiased probability of a token it is made to choose. */
 class ForcedTokens implements TokenModel {
   readonly #client: HttpClient;
+  readonly #model: string;
   #limits: TokenLimits | undefined;
 
-  constructor(client: HttpClient) {
+  constructor(client: HttpClient, model: string) {
+    this.#model = model;
     this.#client = client;
   }
 
@@ -120,9 +122,9 @@ class ForcedTokens implements TokenModel {
     });
     if (seen?.has(token)) return seen;
     // Forcing part of a character gives no probabilities or an error, so read the whole vocabulary instead.
-    const { data } = await this.#client.json("/v1/models", modelsSchema, { signal: job.signal });
+    const { n_vocab } = await describeLoaded(this.#client, this.#model, job.signal);
     const [letter = 0] = await this.#tokens("a", false, job);
-    return this.#force(prompt, letter, data[0].meta.n_vocab, job);
+    return this.#force(prompt, letter, n_vocab, job);
   }
 
   async #force(prompt: number[], token: number, listed: number, job: Job): Promise<Seen> {

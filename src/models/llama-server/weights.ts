@@ -1,39 +1,89 @@
 import { stat } from "node:fs/promises";
-import { isAbsolute } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { localSocket } from "../../machine/local-host.js";
+import { folderOfServer } from "../../machine/memory/serving.js";
 import { SwapgateError } from "../../support/errors.js";
+import { sha256 } from "../../support/hash.js";
 import type { Control } from "../../support/progress.js";
 import { weightsFacts } from "../embedded/weights-file.js";
 import type { HttpClient } from "../http/client.js";
 import type { ModelIdentity } from "../model.js";
 
-const listSchema = z.object({ data: z.tuple([z.object({ meta: z.object({ size: z.number() }) })]) });
+const metaSchema = z.object({ size: z.number(), n_vocab: z.int().default(0) });
+const listSchema = z.object({
+  data: z.array(z.object({ id: z.string().optional(), meta: metaSchema.nullish() })),
+});
 const adaptersSchema = z.array(z.object({ scale: z.number() }));
 
 /** What a GGUF file holds beside its tensors, the vocabulary above all, stays under this. */
 const LARGEST_HEADER_BYTES = 32 * 1024 * 1024;
-const UNKNOWN = { digest: null, quantization: null };
+const UNKNOWN = { digest: null, quantization: null, template_hash: null };
+
+type FileIdentity = Pick<ModelIdentity, keyof typeof UNKNOWN>;
+
+export interface WeightsFile {
+  /** As it can be opened from here. */
+  path: string;
+  /** Of all its shards. */
+  bytes: number;
+}
+
+/** The file behind a path that a server on this machine gave, which is relative if it was typed so. */
+export async function findWeights(
+  host: string,
+  given: string | undefined,
+  pid: number | null = null,
+): Promise<WeightsFile | null> {
+  if (given === undefined || !(await localSocket(host))) return null;
+  const folder = isAbsolute(given) ? "" : await folderOfServer(host, pid);
+  if (folder === null) return null;
+  const path = join(folder, given);
+  return stat(path).then(
+    ({ size }) => ({ path, bytes: size }),
+    () => null,
+  );
+}
+
+export async function identifyFile(file: WeightsFile | null, control: Control): Promise<FileIdentity> {
+  const facts = file && (await weightsFacts(file.path, control).catch(unlessFault));
+  if (!facts) return UNKNOWN;
+  const { quantization, template } = facts;
+  return { digest: `sha256:${facts.sha256}`, quantization, template_hash: template && sha256(template) };
+}
 
 /** llama-server gives only a path. That identifies the weights if the same file can be read from here. */
-export async function identifyWeights(
+export async function identifyLoaded(
   client: HttpClient,
-  path: string,
+  name: string,
+  file: WeightsFile | null,
   control: Control,
-): Promise<Pick<ModelIdentity, "digest" | "quantization">> {
-  const file = isAbsolute(path) && (await localSocket(client.host)) && (await stat(path).catch(() => null));
-  if (!file) return UNKNOWN;
-  try {
-    // Inside a container, the same path can be another file.
-    const { data } = await client.json("/v1/models", listSchema, { signal: control.signal });
-    const header = file.size - data[0].meta.size;
-    if (header < 0 || header > LARGEST_HEADER_BYTES) return UNKNOWN;
-    const { sha256, quantization } = await weightsFacts(path, control);
-    // Under a LoRA adapter the file is only part of the weights, and its digest would name another model.
-    const adapters = await client.json("/lora-adapters", adaptersSchema, { signal: control.signal });
-    return { digest: adapters.some(({ scale }) => scale !== 0) ? null : `sha256:${sha256}`, quantization };
-  } catch (error) {
-    if (error instanceof SwapgateError) return UNKNOWN;
-    throw error;
-  }
+): Promise<FileIdentity> {
+  const { signal } = control;
+  const meta = file && (await describeLoaded(client, name, signal).catch(unlessFault));
+  if (!meta) return UNKNOWN;
+  // Inside a container, the same path can be another file.
+  const header = file.bytes - meta.size;
+  if (header < 0 || header > LARGEST_HEADER_BYTES) return UNKNOWN;
+  const identity = await identifyFile(file, control);
+  // Under a LoRA adapter the file is only part of the weights, and its digest would name another model.
+  const adapters = await client.json("/lora-adapters", adaptersSchema, { signal }).catch(unlessFault);
+  return adapters?.every(({ scale }) => scale === 0) ? identity : { ...identity, digest: null };
+}
+
+/** A router lists all its models, and a server with one lists it under a name of its own. */
+export async function describeLoaded(
+  client: HttpClient,
+  name: string,
+  signal: AbortSignal | undefined,
+): Promise<z.infer<typeof metaSchema>> {
+  const { data } = await client.json("/v1/models", listSchema, { signal });
+  const meta = data.find(({ id }) => id === name || data.length === 1)?.meta;
+  if (!meta) throw client.unexpected(JSON.stringify(data));
+  return meta;
+}
+
+function unlessFault(error: unknown): null {
+  if (error instanceof SwapgateError) return null;
+  throw error;
 }

@@ -3,7 +3,14 @@ import type { Call, HttpClient } from "../http/client.js";
 
 const tagsSchema = z.object({
   models: z
-    .array(z.object({ name: z.string(), digest: z.string().optional(), remote_host: z.string().optional() }))
+    .array(
+      z.object({
+        name: z.string(),
+        digest: z.string().optional(),
+        size: z.number().optional(),
+        remote_host: z.string().optional(),
+      }),
+    )
     .nullable(),
 });
 

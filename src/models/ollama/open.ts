@@ -1,16 +1,33 @@
+import { z } from "zod";
 import { localSocket } from "../../machine/local-host.js";
 import { InputError } from "../../support/errors.js";
-import type { Control } from "../../support/progress.js";
-import type { HttpClient } from "../http/client.js";
 import type { Model } from "../model.js";
+import type { Connection, Server } from "../server.js";
 import { UnknownModel } from "../unknown-model.js";
 import { listInstalled, showModel } from "./api.js";
 import { OllamaModel } from "./model.js";
 
-export async function openOllama(
-  client: HttpClient,
+/** llama-swap has this route too, and adds the date of its build. */
+const versionSchema = z.object({ version: z.string(), build_date: z.never().optional() });
+
+export async function findOllama(connection: Connection): Promise<Server | null> {
+  const reply = await connection.probe("/api/version", versionSchema);
+  if (!reply) return null;
+  const { client, control } = connection;
+  return {
+    identity: { kind: "ollama", version: reply.version, host: client.host },
+    list: async () =>
+      (await listInstalled(client, { signal: control.signal }))
+        .filter(({ remote_host }) => !remote_host)
+        .map(({ name, size }) => ({ name, bytes: size ?? null })),
+    open: (name) => openOllama(connection, name, reply.version),
+  };
+}
+
+async function openOllama(
+  { client, choices: { threads }, control: { signal } }: Connection,
   name: string | undefined,
-  { version, threads, signal }: { version: string; threads?: number } & Control,
+  version: string,
 ): Promise<Model> {
   const models = await listInstalled(client, { signal });
   const spellings = name === undefined ? [] : [name.toLowerCase(), `${name.toLowerCase()}:latest`];

@@ -48,7 +48,8 @@ export function ownWeightsSource(model: Model, listTop: ListTop, parts: OllamaPa
     const theirs = await listAll(listTop, job);
     if (theirs.some(({ tokens }) => tokens.length === 0))
       return "this Ollama shows no log-probabilities to check its weights against";
-    await prepare(job);
+    const refusal = await prepare(job).catch(onlyOllamaReads);
+    if (refusal) return refusal;
     const ours = await listAll((prompt) => scorer.top(prompt, job), job);
     if (theirs.some(({ promptTokens }, index) => promptTokens !== ours[index]?.promptTokens)) {
       return "Ollama and the embedded engine split text into different tokens";
@@ -85,6 +86,12 @@ export function disagreement(theirs: readonly TopList[], ours: readonly TopList[
     return sum(differences) / 2 / sum(tokens.map(({ logprob }) => Math.exp(logprob)));
   });
   return sum(gaps) / gaps.length;
+}
+
+/** Ollama has just answered from this file. It mends some of its own files as it loads them, gpt-oss among them. */
+function onlyOllamaReads(error: unknown): string {
+  if (!(error instanceof ModelError && error.remedy?.includes("damaged"))) throw error;
+  return "only Ollama reads this file (for exact scores, name a standard GGUF of the model, as in --model hf:ORG/REPO-GGUF)";
 }
 
 function obstacleTo(path: string | null, { isLocal, hasAdapter }: OllamaParts): string | undefined {

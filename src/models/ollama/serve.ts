@@ -52,7 +52,8 @@ class OllamaProcess {
   constructor({ address, port }: Socket) {
     const bind = address.includes(":") ? `[${address}]:${port}` : `${address}:${port}`;
     this.#child = spawn("ollama", ["serve"], {
-      env: { ...process.env, OLLAMA_HOST: bind, OLLAMA_NO_CLOUD: "1" },
+      // From 0.30 Ollama runs llama-server, whose prompt cache would add earlier cases to a case's memory.
+      env: { LLAMA_ARG_CACHE_RAM: "0", ...process.env, OLLAMA_HOST: bind, OLLAMA_NO_CLOUD: "1" },
       stdio: ["ignore", "ignore", "pipe"],
       // A process group of its own, so that one signal reaches the runners too.
       detached: process.platform !== "win32",

@@ -11,18 +11,9 @@ import {
 } from "../likelihood/source.js";
 import { ModelError } from "../model.js";
 import { completeOne, isRefusal } from "./completion.js";
-import { echoOverText, echoOverTokens } from "./echo.js";
 
 /** OpenAI's own limit on this route, which some servers keep. */
 const SHORT_LIST_SIZE = 5;
-
-export function openAiLikelihoods(client: HttpClient, model: string, isVllm: boolean): LikelihoodSource[] {
-  return [
-    ...(isVllm ? [echoOverTokens(client, model)] : []),
-    echoOverText(client, model),
-    topListSource(client, model),
-  ];
-}
 
 export function topListSource(client: HttpClient, model: string): LikelihoodSource {
   let size = TOP_LIST_SIZE;

@@ -1,115 +1,70 @@
-import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import type { Control } from "../../support/progress.js";
-import { countWords } from "../../support/text.js";
-import type { HttpClient } from "../http/client.js";
-import { type Chunk, type Finish, type Model, ModelError, type Request } from "../model.js";
-import { IDENTITY_CALL } from "../replaced-weights.js";
-import { UnknownModel } from "../unknown-model.js";
-import { openAiLikelihoods, renderOpenAiChat } from "./likelihood.js";
-import { openAiMessages } from "./messages.js";
-import { streamOpenAi, templateOptions } from "./stream.js";
+import { HttpError } from "../http/faults.js";
+import { isPeer, refusePeer } from "../llama-swap/entries.js";
+import type { Model, ServerIdentity } from "../model.js";
+import type { Connection, Server } from "../server.js";
+import { pickModel } from "../unknown-model.js";
+import { DIALECTS, type Dialect, MLX_LM, PLAIN } from "./dialect.js";
+import { type ListedModel, listModels } from "./list.js";
+import { openAiModel } from "./model.js";
 
-const listSchema = z.object({
-  data: z.array(
-    z.object({
-      id: z.string(),
-      owned_by: z.string().nullish(),
-      root: z.string().nullish(),
-      max_model_len: z.number().nullish(),
-      meta: z.object({ n_ctx: z.number().optional() }).nullish(),
-    }),
-  ),
-});
-
-/** No server runs with a smaller context, so a lower count says nothing about cutting. */
-const SMALLEST_CONTEXT = 256;
-
-/** vLLM, LM Studio, a load balancer, or any other server with the OpenAI routes. */
-export async function openOpenAi(
-  client: HttpClient,
-  name: string | undefined,
-  { signal }: Control,
-): Promise<Model> {
-  const { data } = await client.json("/v1/models", listSchema, { signal });
-  const entry = data.find(({ id }) => id === name || id === `${name}:latest` || (!name && data.length === 1));
-  if (!entry)
-    throw new UnknownModel(
-      client.host,
-      name,
-      data.map(({ id }) => id),
-    );
-  const isVllm = entry.owned_by === "vllm";
-  // Older vLLM and SGLang write "off" as -1, which llama-cpp-python refuses.
-  const topKOff = isVllm || entry.owned_by === "sglang" ? -1 : 0;
-  const model = entry.id;
-
-  async function* stream(request: Request): AsyncGenerator<Chunk> {
-    const extra = {
-      model,
-      top_k: request.settings.top_k || topKOff,
-      repetition_penalty: request.settings.repeat_penalty,
-      cache_salt: isVllm && request.cold ? randomUUID() : undefined,
-    };
-    for await (const chunk of streamOpenAi(client, request, extra)) {
-      if (chunk.type === "finish") refuseCutPrompt(request, chunk);
-      yield chunk;
-    }
-  }
-
+/** vLLM, mlx_lm, a load balancer, or any other server with the OpenAI routes. */
+export async function findOpenAi(connection: Connection): Promise<Server> {
+  const { client, control } = connection;
+  const entries = await listModels(client, { signal: control.signal });
+  const own = entries.filter((entry) => !isPeer(entry));
   return {
-    identity: {
-      name: name ?? model,
-      served: entry.root ?? model,
-      digest: null,
-      quantization: null,
-      template_hash: null,
+    identity: (await recognise(connection, own[0])).server,
+    list: async () => own.map(({ id, meta }) => ({ name: id, bytes: meta?.size ?? null })),
+    open: async (name) => {
+      if (name !== undefined) refusePeer(name, entries);
+      const entry = pickModel(client.host, name, own, ({ id }) => [id, id.replace(/:latest$/, "")]);
+      const model = await openListed(connection, entry);
+      model.identity.name = name ?? entry.id;
+      return model;
     },
-    server: {
-      kind: "openai-compatible",
-      version: isVllm ? await vllmVersion(client, signal) : null,
-      host: client.host,
-    },
-    weightsPath: null,
-    coldCache: isVllm ? "switch" : "none",
-    load: async () => ({
-      context: entry.max_model_len ?? entry.meta?.n_ctx ?? null,
-      canThink: null,
-      hasChatTemplate: null,
-    }),
-    stream,
-    renderChat: ({ input, settings, signal }) =>
-      renderOpenAiChat(
-        client,
-        { model, messages: openAiMessages(input), chat_template_kwargs: templateOptions(settings) },
-        signal,
-      ),
-    likelihoods: () => openAiLikelihoods(client, model, isVllm),
-    placement: async () => ({ gpuShare: null, reportedMb: null, pid: null }),
-    unload: async () => false,
-    isReplaced: async () => {
-      const now = await client.json("/v1/models", listSchema, IDENTITY_CALL);
-      return now.data.some(({ id, root }) => id === model && root !== entry.root);
-    },
-    close: async () => client.close(),
   };
 }
 
-/** These routes cannot forbid cutting. But a word takes at least one token, so too low a count reveals it. */
-function refuseCutPrompt({ input }: Request, { promptTokens }: Finish): void {
-  if (promptTokens === null || promptTokens < SMALLEST_CONTEXT) return;
-  const words = countWords(typeof input === "string" ? input : input.map(({ content }) => content).join(" "));
-  if (promptTokens >= words) return;
-  throw new ModelError(
-    "context_overflow",
-    `The server cut a prompt of ${words} words to ${promptTokens} tokens.`,
+export async function openListed(connection: Connection, entry: ListedModel): Promise<Model> {
+  const { server, dialect } = await recognise(connection, entry);
+  return openAiModel(connection.client, server, entry, dialect);
+}
+
+/** A gateway's models can be on servers of different kinds, so each entry speaks for itself. */
+async function recognise(
+  connection: Connection,
+  entry: ListedModel | undefined,
+): Promise<{ server: ServerIdentity; dialect: Dialect }> {
+  const { backend } = connection.choices;
+  const { host } = connection.client;
+  const owner = backend === "vllm" ? backend : entry?.owned_by;
+  if (backend === "mlx-lm" || (entry && !owner && (await hasPlainNotFound(connection))))
+    return { server: { kind: backend ?? "mlx-lm", version: null, host }, dialect: MLX_LM };
+  const isVllm = owner === "vllm";
+  return {
+    server: {
+      kind: backend ?? (isVllm ? "vllm" : "openai-compatible"),
+      version: isVllm ? await vllmVersion(connection) : null,
+      host,
+    },
+    dialect: DIALECTS.get(owner ?? "") ?? PLAIN,
+  };
+}
+
+/** mlx_lm does not name itself. Other servers give their models an owner, or their errors as JSON. */
+function hasPlainNotFound({ client, control }: Connection): Promise<boolean> {
+  return client.json("/version", z.unknown(), { signal: control.signal }).then(
+    () => false,
+    (error: unknown) =>
+      error instanceof HttpError && error.status === 404 && /^not found\s*$/i.test(error.body),
   );
 }
 
-async function vllmVersion(client: HttpClient, signal: AbortSignal | undefined): Promise<string | null> {
+async function vllmVersion({ client, control }: Connection): Promise<string | null> {
   // A proxy often forwards /v1 alone.
   const reply = await client
-    .json("/version", z.object({ version: z.string() }), { signal })
+    .json("/version", z.object({ version: z.string() }), { signal: control.signal })
     .catch(() => null);
   return reply?.version ?? null;
 }

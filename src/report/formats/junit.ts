@@ -20,5 +20,8 @@ function describeTest(
   if (seconds !== undefined) element.time(seconds);
   if (output) element.standardOutput(printable(output));
   if (outcome === "skipped") element.skipped();
-  else if (outcome !== "passed") element[outcome](printable(message));
+  if (outcome !== "failure" && outcome !== "error") return;
+  // GitLab shows the text inside the element, and others its attribute.
+  if (outcome === "failure") element.failure(printable(message)).stacktrace(printable(message));
+  else element.error(printable(message), undefined, printable(message));
 }

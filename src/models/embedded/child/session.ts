@@ -9,6 +9,7 @@ import {
 } from "node-llama-cpp";
 import { messageOf } from "../../../support/errors.js";
 import { MEBIBYTE } from "../../../support/limits.js";
+import { damagedRemedy } from "../../hub/damaged.js";
 import { ModelError } from "../../model.js";
 import { INSTALL_REMEDY } from "../install.js";
 import type { EngineFacts, Setup } from "../protocol.js";
@@ -145,6 +146,6 @@ function loadFailure({ path, context }: Setup, error: unknown, weightsLoaded: bo
   const remedy =
     weightsLoaded || error instanceof InsufficientMemoryError
       ? `Use a smaller model, or a --context below ${context}.`
-      : "The file is damaged, or newer than this engine: download it again, or serve it with llama-server.";
+      : `The file is damaged, or newer than this engine. ${damagedRemedy(path)} Or serve it with llama-server.`;
   return new ModelError("rejected", `Cannot load ${path}: ${cause}.`, remedy);
 }

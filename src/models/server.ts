@@ -1,0 +1,68 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { z } from "zod";
+import type { Control } from "../support/progress.js";
+import { DEFAULT_HOST, parseAddress } from "./http/address.js";
+import { type ClientOptions, HttpClient } from "./http/client.js";
+import { HttpError } from "./http/faults.js";
+import { type Backend, type Model, ModelError, type ServerIdentity } from "./model.js";
+
+export type ServerKind = Exclude<Backend, "embedded">;
+
+export interface ServerChoices extends ClientOptions {
+  host?: string;
+  /** Skips detection. */
+  backend?: ServerKind;
+  threads?: number;
+}
+
+/** A server whose kind is known. Neither listing its models nor opening one loads anything. */
+export interface Server {
+  identity: ServerIdentity;
+  list(): Promise<OfferedModel[]>;
+  open(name: string | undefined): Promise<Model>;
+}
+
+export interface OfferedModel {
+  name: string;
+  /** The size of its weights, where the server shows it. */
+  bytes: number | null;
+}
+
+const PROBE_SECONDS = 20;
+const LOADING_POLL_MS = 500;
+
+/** The way to one server, shared by the adapters that look for their own kind there. */
+export class Connection {
+  readonly choices: ServerChoices;
+  readonly control: Control;
+  readonly client: HttpClient;
+
+  constructor(
+    choices: ServerChoices,
+    control: Control,
+    client = new HttpClient(parseAddress(choices.host ?? DEFAULT_HOST), choices),
+  ) {
+    this.choices = choices;
+    this.control = control;
+    this.client = client;
+  }
+
+  /** The reply, or null where the server lacks this route. Waits for a llama-server that is still loading. */
+  async probe<T>(path: string, schema: z.ZodType<T>): Promise<T | null> {
+    const { signal, onProgress } = this.control;
+    for (let tries = 0; ; tries += 1) {
+      try {
+        return await this.client.json(path, schema, { signal, stallSeconds: PROBE_SECONDS });
+      } catch (error) {
+        if (!(error instanceof ModelError) || error.fault === "unreachable") throw error;
+        const isLoading =
+          error instanceof HttpError && error.status === 503 && /loading model/i.test(error.message);
+        if (!isLoading && error.fault === "busy") throw error;
+        if (!isLoading) return null;
+      }
+      if (tries === 0)
+        onProgress?.({ type: "status", text: `Waiting for ${this.client.host} to load its model` });
+      await sleep(LOADING_POLL_MS, undefined, { signal });
+    }
+  }
+}

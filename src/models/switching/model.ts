@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { sha256OfJson } from "../../support/hash.js";
+import type { Control } from "../../support/progress.js";
+import type { LikelihoodSource } from "../likelihood/source.js";
+import type { Chunk, Loaded, Model, ModelIdentity, Placement, Request, ServerIdentity } from "../model.js";
+import type { Settings } from "../settings.js";
+
+const UNLOAD_WAIT_MS = 30_000;
+export const POLL_MS = 50;
+
+/** How one server brings one of its models into memory, and out of it. */
+export interface Switch {
+  /** What to expect until the model is loaded. */
+  coldCache: Model["coldCache"];
+  /** Resolves once the model answers, to that model as a server of its own would give it. */
+  load(settings: Settings, control: Control): Promise<Model>;
+  /** Whether it takes memory. Asking never loads it. */
+  isLoaded(): Promise<boolean>;
+  /** May return before the model has gone. */
+  unload(): Promise<void>;
+  close(): void;
+}
+
+/** A model on a server that loads and unloads. Such a server tells the most of a model while it is loaded. */
+export class SwitchedModel implements Model {
+  readonly identity: ModelIdentity;
+  readonly server: ServerIdentity;
+  readonly #switch: Switch;
+  #held: Model | undefined;
+  #cameBackChanged = false;
+
+  /** `identity` is what is known beforehand. The first load completes it. */
+  constructor(server: ServerIdentity, identity: ModelIdentity, modelSwitch: Switch) {
+    this.server = server;
+    this.identity = identity;
+    this.#switch = modelSwitch;
+  }
+
+  get weightsPath(): string | null {
+    return this.#held?.weightsPath ?? null;
+  }
+
+  get coldCache(): Model["coldCache"] {
+    return this.#held?.coldCache ?? this.#switch.coldCache;
+  }
+
+  async load(settings: Settings, control: Control = {}): Promise<Loaded> {
+    const held = await this.#switch.load(settings, control);
+    const identity = { ...held.identity, name: this.identity.name, served: this.identity.served };
+    if (this.#held) this.#cameBackChanged ||= sha256OfJson(identity) !== sha256OfJson(this.identity);
+    else Object.assign(this.identity, identity);
+    this.#held = held;
+    return held.load(settings, control);
+  }
+
+  async *stream(request: Request): AsyncGenerator<Chunk> {
+    if (!this.#held) await this.load(request.settings, request);
+    yield* this.#loaded.stream(request);
+  }
+
+  async renderChat(request: Parameters<Model["renderChat"]>[0]): Promise<string> {
+    if (!this.#held) await this.load(request.settings, request);
+    return this.#loaded.renderChat(request);
+  }
+
+  likelihoods(): LikelihoodSource[] {
+    return this.#loaded.likelihoods();
+  }
+
+  async placement(): Promise<Placement> {
+    return (await this.#held?.placement()) ?? { gpuShare: null, reportedMb: null, pid: null };
+  }
+
+  async unload(): Promise<boolean> {
+    if (!(await this.#switch.isLoaded())) return true;
+    await this.#switch.unload();
+    for (let waited = 0; waited < UNLOAD_WAIT_MS; waited += POLL_MS) {
+      if (!(await this.#switch.isLoaded())) return true;
+      await sleep(POLL_MS);
+    }
+    return false;
+  }
+
+  async isReplaced(): Promise<boolean> {
+    if (this.#cameBackChanged) return true;
+    // Asking after the weights of a model that is not loaded would load it.
+    return this.#held !== undefined && (await this.#switch.isLoaded()) && this.#held.isReplaced();
+  }
+
+  async close(): Promise<void> {
+    this.#switch.close();
+  }
+
+  get #loaded(): Model {
+    if (this.#held) return this.#held;
+    throw new Error(`${this.identity.name} has to be loaded first.`);
+  }
+}
