@@ -44,6 +44,21 @@ export interface Evaluated<T> {
   evaluated: number;
 }
 
+/** Log-probabilities of what may follow one position. */
+export interface NextTokens {
+  likeliest: number;
+  tokens: Uint32Array;
+  logprobs: Float32Array;
+}
+
+export interface DistributionsTask {
+  tokens: number[];
+  /** What follows each token from this index on is read. */
+  from: number;
+  /** For each position that is read, the tokens to report in place of the model's own. */
+  targets?: Uint32Array[];
+}
+
 /** What each task takes, and what it sends back any number of times. */
 export interface Tasks {
   load: { input: null; output: EngineFacts };
@@ -52,6 +67,8 @@ export interface Tasks {
   tokenize: { input: readonly string[]; output: number[][] };
   score: { input: { context: number[]; continuations: number[][] }; output: Evaluated<RankedScore[][]> };
   top: { input: string; output: Evaluated<TopList> };
+  distributions: { input: DistributionsTask; output: NextTokens[] };
+  plainTokens: { input: string; output: { tokens: number[]; bos: number | null } };
 }
 
 export interface Order<Name extends keyof Tasks = keyof Tasks> {

@@ -45,6 +45,11 @@ export async function watchWeights(path: string): Promise<() => Promise<boolean>
   return async () => (await stamp()) !== first;
 }
 
+export async function weightsBytes(path: string): Promise<number> {
+  const shards = await Promise.all(shardsOf(path).map((shard) => stat(shard)));
+  return shards.reduce((sum, { size }) => sum + size, 0);
+}
+
 function shardsOf(path: string): string[] {
   const total = SHARD.exec(path)?.[1];
   if (!total) return [path];

@@ -19,9 +19,10 @@ const WORD = /^\s*[\p{L}\p{M}'’]+(?=[\s.,;:!?]|$)|^\s*\S+\s*$|^\s*\S+[\r\n]*|^
 /** Scores from lists of the likeliest tokens. What a list does not show is bounded, never invented. */
 export function overTopList(
   listTop: ListTop,
-): Required<Pick<LikelihoodSource, "method" | "probe" | "score">> {
+): Required<Pick<LikelihoodSource, "method" | "probe" | "score" | "top">> {
   return {
     method: "bounded",
+    top: listTop,
     probe: async (job) => {
       const { tokens } = await listTop(PROBE_PROMPT, job);
       return new Set(tokens.map(({ logprob }) => logprob)).size > 1

@@ -19,6 +19,8 @@ export interface LikelihoodSource {
   release?(): Promise<void>;
   /** One reading for each continuation. None is empty, and the context has no trailing whitespace. */
   score(context: string, continuations: readonly string[], job: Job): Promise<Reading[]>;
+  /** The likeliest tokens after a prompt, where the source is made of such lists. */
+  top?(prompt: string, job: Job): Promise<TopList>;
   rolling?(text: string, job: Job): Promise<{ logprob: number; promptTokens: number }>;
 }
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../../support/errors.js";
 import { ModelError } from "../../model.js";
 import type { FromChild, Order, Tasks, ToChild } from "../protocol.js";
+import { distributions, plainTokens } from "./distributions.js";
 import { generate } from "./generate.js";
 import { score, top } from "./score.js";
 import { Session } from "./session.js";
@@ -19,6 +20,8 @@ const HANDLERS: { [Name in keyof Tasks]: Handler<Name> } = {
   tokenize: async (session, texts) => texts.map((text) => session.tokenize(text)),
   score,
   top,
+  distributions,
+  plainTokens,
 };
 
 const running = new Map<number, AbortController>();

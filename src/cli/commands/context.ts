@@ -1,0 +1,72 @@
+import { Option } from "commander";
+import { z } from "zod";
+import { measureContext } from "../../api/context.js";
+import { readConfig } from "../../config/config.js";
+import { CONTEXT_DEFAULTS } from "../../evals/context/plan.js";
+import { summarizeContext } from "../../evals/context/summary.js";
+import { contextReport } from "../../evals/context/view.js";
+import { EXIT } from "../exit.js";
+import { type MeasureFlags, measuringCommand, showMeasured } from "../measure.js";
+import { addGroup, choicesOf, example, processOptions, settingOptions, suiteOptions } from "../options.js";
+import { names, numberIn } from "../parsers.js";
+import { hintAtRetrying, invocationOf } from "../resume.js";
+import type { SuiteFlags } from "../suite.js";
+
+const LONGEST_MAX = 2 ** 22;
+
+interface ContextFlags extends MeasureFlags, SuiteFlags {
+  job?: string[];
+  max?: number;
+  refine?: number;
+  filler?: string[];
+}
+
+export const command = measuringCommand("context")
+  .summary("find the longest prompt at which a model still clears each job")
+  .description(
+    "Lengthens your cases with filler until the model no longer clears a job, and says why: answers, time, memory or window. Exits 1 if a job is blocked even as written.",
+  )
+  .addHelpText(
+    "after",
+    example(
+      "swapgate context --model llama3.2:3b --cases cases/",
+      "swapgate context --model llama3.2:3b --job local_qa --filler notes/ --max 65536",
+    ),
+  )
+  .action(context);
+
+addGroup(command, "Lengths", [
+  new Option(
+    "--max <tokens>",
+    `the longest prompt to try (default: ${CONTEXT_DEFAULTS.maxTokens})`,
+  ).argParser(numberIn(z.int().positive().max(LONGEST_MAX))),
+  new Option(
+    "--refine <n>",
+    `times that the bracket is halved (default: ${CONTEXT_DEFAULTS.refine})`,
+  ).argParser(numberIn(z.int().min(0).max(10))),
+  new Option("--filler <path...>", "lengthen the cases with your own text: files or folders"),
+]);
+addGroup(command, "Cases", [
+  ...suiteOptions(),
+  new Option("--job <name...>", "only these jobs").argParser(names),
+]);
+addGroup(
+  command,
+  "Generation",
+  settingOptions().filter(({ long }) => long !== "--context"),
+);
+addGroup(command, "Memory", processOptions());
+
+async function context(flags: ContextFlags): Promise<void> {
+  const choices = { ...choicesOf(flags), jobs: flags.job, invocation: invocationOf(command, undefined) };
+  const config = readConfig(flags.config);
+  const record = await showMeasured(flags, contextReport, (control) =>
+    measureContext(choices, config, control),
+  );
+  const verdicts = summarizeContext(record).jobs.map(({ verdict }) => verdict);
+  if (verdicts.includes("undecided")) {
+    hintAtRetrying(record);
+    process.exitCode = EXIT.noVerdict;
+  }
+  if (verdicts.includes("blocked")) process.exitCode = EXIT.notCleared;
+}

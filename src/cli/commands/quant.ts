@@ -1,0 +1,80 @@
+import { Command, Option } from "commander";
+import { DEFAULT_CHUNK_TOKENS, measureQuant } from "../../api/quant.js";
+import { readConfig } from "../../config/config.js";
+import { SCORINGS, type Scoring } from "../../evals/quant/record.js";
+import { summarizeQuant } from "../../evals/quant/summary.js";
+import { quantReport } from "../../evals/quant/view.js";
+import { EXIT } from "../exit.js";
+import { type MeasureFlags, showMeasured } from "../measure.js";
+import {
+  addGroup,
+  choicesOf,
+  example,
+  outputOptions,
+  processOptions,
+  serverOptions,
+  settingOptions,
+  startOption,
+  suiteOptions,
+} from "../options.js";
+import { names, positiveInteger } from "../parsers.js";
+import { hintAtRetrying, invocationOf, recordOptions, restoreInvocation } from "../resume.js";
+import type { SuiteFlags } from "../suite.js";
+
+interface QuantFlags extends MeasureFlags, SuiteFlags {
+  text?: string;
+  chunks?: number;
+  job?: string[];
+  scoring?: Scoring;
+  fresh?: boolean;
+}
+
+export const command = new Command("quant")
+  .summary("measure what a quantization costs: divergence, size, speed and cases")
+  .description(
+    "Measures how far each model's next-token probabilities are from the reference's, on the reference's answers to your cases or on a text. Beside that stand size, speed, and the cases that regressed or were fixed.",
+  )
+  .argument("[reference]", "the most precise model: a name on the server, ./file.gguf or hf:org/repo[:quant]")
+  .argument("[model...]", "its quantizations")
+  .addHelpText(
+    "after",
+    example(
+      "swapgate quant model-F16.gguf model-Q8_0.gguf model-Q4_K_M.gguf --cases cases/",
+      "swapgate quant llama3.2:3b-instruct-fp16 llama3.2:3b --text notes.txt --context 512",
+    ),
+  )
+  .hook("preAction", restoreInvocation)
+  .action(quant);
+
+addGroup(command, "Scoring", [
+  new Option(
+    "--text <file>",
+    `score this text as llama-perplexity does, in chunks of --context tokens (default: ${DEFAULT_CHUNK_TOKENS})`,
+  ),
+  new Option("--chunks <n>", "score only the first chunks of the text").argParser(positiveInteger),
+  new Option("--scoring <method>", "force a method (default: exact where the file can be read)").choices(
+    SCORINGS,
+  ),
+]);
+addGroup(command, "Cases", [
+  ...suiteOptions(),
+  new Option("--job <name...>", "only these jobs").argParser(names),
+  new Option("--fresh", "run the cases even if a stored run matches"),
+]);
+addGroup(command, "Model", [...serverOptions(), startOption()]);
+addGroup(command, "Generation", settingOptions());
+addGroup(command, "Memory", processOptions());
+addGroup(command, "Output", [...recordOptions(), ...outputOptions()]);
+
+async function quant(): Promise<void> {
+  const flags = command.opts<QuantFlags>();
+  const invocation = invocationOf(command, undefined);
+  const choices = { ...choicesOf(flags), models: command.args, jobs: flags.job, invocation };
+  const config = readConfig(flags.config);
+  const record = await showMeasured(flags, quantReport, (control) => measureQuant(choices, config, control));
+  const { reference, models } = summarizeQuant(record);
+  if ([reference, ...models].some(({ errors }) => errors?.length)) {
+    hintAtRetrying(record);
+    process.exitCode = EXIT.noVerdict;
+  }
+}

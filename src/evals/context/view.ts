@@ -1,0 +1,164 @@
+import type { Block, Cell, Entries, Report, Table, Tone } from "../../report/document.js";
+import { identityFacts } from "../../report/identity.js";
+import { answerText } from "../../report/transcript.js";
+import { duration, memory } from "../../report/units.js";
+import { countOf, excerpt } from "../../support/text.js";
+import { type Cause, type ContextRecord, OWN_LENGTH } from "./record.js";
+import { type ContextSummary, type JobLimit, summarizeContext } from "./summary.js";
+import { contextCharts } from "./view/charts.js";
+import { contextSheets, contextTests } from "./view/exports.js";
+
+const NONE = "–";
+const TONES: Record<JobLimit["verdict"], Tone> = { usable: "good", blocked: "bad", undecided: "unknown" };
+const CAUSE_TEXTS: Record<Cause, string> = {
+  answers: "its answers go wrong",
+  time: "it is too slow",
+  memory: "it needs too much memory",
+  window: "the window is full",
+};
+const FAILURES_IN_TEXT = 8;
+const QUOTED_CHARACTERS = 300;
+
+const figure = (amount: number | null): string => amount?.toLocaleString("en-US") ?? NONE;
+
+export function contextReport(record: ContextRecord): Report {
+  const summary = summarizeContext(record);
+  const { jobs, filler } = summary;
+  return {
+    title: `swapgate context: ${summary.model}`,
+    json: summary,
+    blocks: [
+      verdictOf(summary),
+      ...cautions(summary, record).map((text) => ({ type: "paragraph", tone: "caution", text }) as const),
+      ...contextCharts(jobs),
+      { type: "heading", text: "Lengths" },
+      trialTable(jobs),
+      ...failures(jobs, record),
+      {
+        type: "facts",
+        rows: [
+          ["Filler", filler?.join(", ") ?? "built in"],
+          ...identityFacts(record.header),
+          ["Record", record.path],
+        ],
+      },
+    ],
+    sheets: contextSheets(summary, record),
+    tests: contextTests(jobs, sentenceOf),
+  };
+}
+
+function verdictOf({ jobs, finished }: ContextSummary): Block {
+  const usable = jobs.filter(({ verdict }) => verdict === "usable");
+  const shortest = Math.min(...usable.map(({ usable_tokens }) => usable_tokens ?? 0));
+  const which =
+    usable.length === jobs.length
+      ? jobs.length > 1
+        ? "every job"
+        : jobs[0]?.job
+      : `${usable.length} of ${jobs.length} jobs`;
+  const isOpen = jobs.some(({ verdict }) => verdict === "undecided");
+  const isPartly = usable.length > 0 ? "caution" : "bad";
+  return {
+    type: "verdict",
+    tone: isOpen ? "unknown" : usable.length === jobs.length ? "good" : isPartly,
+    text:
+      usable.length > 0
+        ? `Usable for ${which} with prompts of up to ${countOf(shortest, "token")}.`
+        : isOpen
+          ? "No limit was found."
+          : "No job is cleared even as its cases are written.",
+    reasons: [
+      ...jobs.map((limit) => `${limit.job}: ${sentenceOf(limit)}`),
+      ...(finished ? [] : ["This run is unfinished."]),
+    ],
+  };
+}
+
+function sentenceOf({ verdict, usable_tokens, failed_at_tokens, cause, reasons }: JobLimit): string {
+  const why = reasons.map((reason) => reason.replace(/\.$/, "")).join("; ");
+  if (verdict === "blocked") return `blocked as written, where ${CAUSE_TEXTS[cause ?? "answers"]} (${why}).`;
+  const cleared = usable_tokens === null ? "" : `cleared at ${countOf(usable_tokens, "token")}`;
+  if (verdict === "undecided") return `${cleared && `${cleared}, and then `}undecided (${why}).`;
+  if (cause === null) return `${cleared}. Raise --max to try longer prompts.`;
+  return `${cleared}; at ${figure(failed_at_tokens)} ${CAUSE_TEXTS[cause]} (${why}).`;
+}
+
+function cautions({ jobs, filler }: ContextSummary, { results }: ContextRecord): string[] {
+  const lengthened = results
+    .filter((line) => line.kind === "case")
+    .filter(({ filler_bytes }) => filler_bytes > 0);
+  const builtIn = [
+    ...new Set(lengthened.filter((line) => line.filler === "built-in").map(({ result }) => result.id)),
+  ];
+  return [
+    ...jobs.map(
+      ({ job, unsteady_at }) =>
+        unsteady_at.length > 0 &&
+        `${job} failed once and was then cleared ${unsteady_at.map((target) => (target === OWN_LENGTH ? "as written" : `at ${figure(target)} tokens`)).join(", and ")}, so it is not steady there.`,
+    ),
+    builtIn.length > 0 &&
+      (filler === null
+        ? "The built-in filler has nothing to do with your cases, and is easier to ignore than real text. Give your own with --filler."
+        : `${countOf(builtIn.length, "case")} had the built-in filler, because yours might hold the answer: ${excerpt(builtIn.join(", "), 120)}.`),
+  ].filter((text) => text !== false);
+}
+
+function trialTable(jobs: JobLimit[]): Table {
+  const shown = (amount: number | null, show: (amount: number) => string): string =>
+    amount === null ? NONE : show(amount);
+  const rows = jobs.flatMap(({ job, trials }) =>
+    trials.map((trial): Cell[] => {
+      const { shortest_tokens: shortest, longest_tokens: longest } = trial;
+      return [
+        job,
+        {
+          tone: TONES[trial.verdict],
+          text: trial.cause ?? (trial.verdict === "usable" ? "cleared" : "undecided"),
+        },
+        (trial.target === OWN_LENGTH ? "as written" : figure(trial.target)) +
+          (trial.attempt > 1 ? ", again" : ""),
+        shortest === longest ? figure(longest) : `${figure(shortest)}–${figure(longest)}`,
+        figure(trial.window),
+        trial.asked === 0 ? NONE : `${trial.passed}/${trial.asked}`,
+        shown(trial.median_ttft_ms, duration),
+        shown(trial.peak_memory_mb, memory),
+      ];
+    }),
+  );
+  const titles = ["Job", "Result", "Length", "Counted", "Window", "Passed", "First token", "Peak memory"];
+  return { type: "table", columns: titles.map((title, index) => ({ title, numeric: index > 1 })), rows };
+}
+
+/** The cases of each job's confirmed failure. */
+function failures(jobs: JobLimit[], { results }: ContextRecord): Block[] {
+  const lines = results.filter((line) => line.kind === "case");
+  const entries: Entries["entries"] = jobs.flatMap(({ job, trials }) => {
+    const { target, attempt } =
+      trials.find(({ verdict, decisive }) => verdict === "blocked" && decisive) ?? {};
+    return lines
+      .filter(
+        (line) =>
+          line.job === job &&
+          line.target === target &&
+          line.attempt === attempt &&
+          line.result.status === "fail",
+      )
+      .map(({ result, depth, filler_bytes }) => ({
+        tone: "bad" as const,
+        title:
+          filler_bytes > 0
+            ? `${result.id}, at ${figure(target ?? null)} tokens with its text at the ${depth}`
+            : `${result.id}, as written`,
+        lines: result.findings
+          .filter(({ severity }) => severity === "fail")
+          .map(({ explanation }) => explanation),
+        quote: excerpt(answerText(result), QUOTED_CHARACTERS) || undefined,
+      }));
+  });
+  if (entries.length === 0) return [];
+  return [
+    { type: "heading", text: "What failed" },
+    { type: "entries", entries, shownInText: FAILURES_IN_TEXT },
+  ];
+}

@@ -1,0 +1,79 @@
+import { capabilitiesOf } from "../../models/capabilities.js";
+import { readVocabulary } from "../../models/embedded/vocabulary.js";
+import { weightsBytes } from "../../models/embedded/weights-file.js";
+import type { Job, LikelihoodSource } from "../../models/likelihood/source.js";
+import { type Model, ModelError } from "../../models/model.js";
+import { rounded } from "../../stats/percentile.js";
+import { InputError, SetupError } from "../../support/errors.js";
+import { MEBIBYTE } from "../../support/limits.js";
+import { countOf } from "../../support/text.js";
+import type { Entrant } from "./comparison.js";
+
+export const SAME_VOCABULARY =
+  "KL divergence needs one vocabulary: name quantizations of one model. To compare others, use swapgate compare.";
+
+/** Drops a model from its server's memory, where the server can. */
+export async function unload({ model }: Entrant): Promise<void> {
+  if (!capabilitiesOf(model).canUnload || (await model.unload())) return;
+  throw new SetupError(
+    `${model.identity.name} is still loaded, and would take memory from the next model.`,
+    "Stop whatever else is using it, and run the same command again.",
+  );
+}
+
+/** Why the embedded engine cannot stand in for this model's backend; null if it can. */
+export async function obstacleToExact(entrant: Entrant, job: Job): Promise<string | null> {
+  const source = engineSourceOf(entrant.model);
+  if (!source) return "its server shows only the likeliest tokens";
+  try {
+    return source.obstacle?.() ?? (await source.probe?.(job)) ?? null;
+  } catch (error) {
+    if (!(error instanceof ModelError && error.fault === "rejected")) throw error;
+    return error.message.replace(/\.$/, "");
+  } finally {
+    await source.release?.();
+    await unload(entrant);
+  }
+}
+
+export async function sizeOf({ model }: Entrant): Promise<number | null> {
+  const path = readableWeights(model);
+  return path === null ? null : rounded((await weightsBytes(path)) / MEBIBYTE);
+}
+
+/** Compares the tokens in the files. Returns the models for which one of the two files cannot be read. */
+export async function assertSameTokens(reference: Entrant, others: readonly Entrant[]): Promise<Entrant[]> {
+  const referencePath = readableWeights(reference.model);
+  if (referencePath === null) return [...others];
+  const expected = await readVocabulary(referencePath);
+  for (const { model } of others) {
+    const path = readableWeights(model);
+    const difference = path && differenceOf(await readVocabulary(path), expected);
+    if (difference) {
+      throw new InputError(
+        `${model.identity.name} has another vocabulary than ${reference.model.identity.name}: ${difference}.`,
+        SAME_VOCABULARY,
+      );
+    }
+  }
+  return others.filter(({ model }) => readableWeights(model) === null);
+}
+
+function differenceOf(tokens: readonly string[], expected: readonly string[]): string | undefined {
+  if (tokens.length !== expected.length)
+    return `${countOf(tokens.length, "token")} against ${countOf(expected.length, "token")}`;
+  const id = tokens.findIndex((token, index) => token !== expected[index]);
+  if (id < 0) return undefined;
+  return `token ${id} is ${JSON.stringify(tokens[id])} against ${JSON.stringify(expected[id])}`;
+}
+
+function engineSourceOf(model: Model): LikelihoodSource | undefined {
+  return model.likelihoods().find(({ method, remote }) => method === "exact" && !remote);
+}
+
+/** A server that the engine does not stand in for has a digest only if its file was found here. */
+function readableWeights(model: Model): string | null {
+  const source = engineSourceOf(model);
+  const isReadable = source ? source.obstacle?.() === undefined : model.identity.digest !== null;
+  return isReadable ? model.weightsPath : null;
+}

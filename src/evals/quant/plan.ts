@@ -1,0 +1,89 @@
+import type { Case } from "../../cases/case.js";
+import type { Checker } from "../../checks/checker.js";
+import { PROBES } from "../../models/ollama/own-weights.js";
+import { DEFAULT_SETTINGS } from "../../models/settings.js";
+import { headerFor } from "../../records/header.js";
+import type { CaseResult } from "../../runner/result.js";
+import { InputError, SetupError } from "../../support/errors.js";
+import { sha256 } from "../../support/hash.js";
+import type { Control } from "../../support/progress.js";
+import type { BoundedComparison } from "./bounded.js";
+import type { Entrant, Text } from "./comparison.js";
+import { obstacleToExact, SAME_VOCABULARY, sizeOf } from "./entrants.js";
+import type { QuantHeader, Scoring } from "./record.js";
+
+export interface QuantPlan<E extends Entrant = Entrant> {
+  reference: E;
+  others: readonly E[];
+  /** Scored in place of the reference's answers. */
+  text?: Text;
+  /** There are cases, or a text, or both. */
+  cases?: {
+    list: readonly Case[];
+    hash: string;
+    /** A finished run of the cases. */
+    run(entrant: E): Promise<{ path: string; results: CaseResult[] }>;
+  };
+  scoring?: Scoring;
+  checker: Checker;
+}
+
+/** The record's first line. It settles how each model is scored. */
+export async function describePlan(
+  { reference, others, text, cases, scoring: forced }: QuantPlan,
+  { signal, onProgress }: Control,
+): Promise<QuantHeader> {
+  async function obstacleOf(entrant: Entrant): Promise<string | null> {
+    if (forced === "bounded") return "--scoring bounded was given";
+    const { name } = entrant.model.identity;
+    const job = { settings: { ...DEFAULT_SETTINGS, ...entrant.settings }, signal, spend: () => {} };
+    const obstacle = await obstacleToExact(entrant, job);
+    if (obstacle === null) return null;
+    const cause = `${name} cannot be scored exactly: ${obstacle}`;
+    if (forced) throw new SetupError(`${cause}.`, "Name its GGUF file, or leave out --scoring.");
+    onProgress?.({ type: "warning", text: `${cause}.` });
+    return cause;
+  }
+
+  const ofReference = await obstacleOf(reference);
+  const models: QuantHeader["models"] = [];
+  for (const entrant of others) {
+    const { identity: model, server, threads = null } = entrant.model;
+    const scoring_reason = ofReference ?? (await obstacleOf(entrant));
+    const scoring = scoring_reason === null ? "exact" : "bounded";
+    models.push({ model, server, threads, size_mb: await sizeOf(entrant), scoring, scoring_reason });
+  }
+  return {
+    ...(await headerFor("quant", reference.model, { ...DEFAULT_SETTINGS, ...reference.settings })),
+    size_mb: await sizeOf(reference),
+    models,
+    text: text
+      ? { path: text.path, hash: sha256(text.content), context: text.context, chunks: text.chunks }
+      : null,
+    cases_hash: cases?.hash ?? null,
+  };
+}
+
+/** Where a vocabulary cannot be read, another one shows in how many tokens the same texts take. */
+export async function assertSameCounts(
+  reference: Entrant,
+  others: readonly Entrant[],
+  lists: BoundedComparison,
+): Promise<void> {
+  async function countsOf(entrant: Entrant): Promise<(number | null)[]> {
+    const counts = [];
+    for (const prompt of PROBES) counts.push((await lists.list(entrant, prompt)).promptTokens);
+    await lists.release();
+    return counts;
+  }
+
+  const expected = others.length > 0 ? await countsOf(reference) : [];
+  for (const entrant of others) {
+    const counts = await countsOf(entrant);
+    if (counts.every((count, index) => count === null || count === (expected[index] ?? count))) continue;
+    throw new InputError(
+      `${entrant.model.identity.name} splits text into other tokens than ${reference.model.identity.name}.`,
+      SAME_VOCABULARY,
+    );
+  }
+}

@@ -1,0 +1,182 @@
+import type { Block, Cell, Entries, Report, Table } from "../../report/document.js";
+import { identityFacts } from "../../report/identity.js";
+import { memory, percent, speed, UNMEASURED } from "../../report/units.js";
+import { groupBy } from "../../support/collections.js";
+import { countOf } from "../../support/text.js";
+import type { QuantRecord } from "./record.js";
+import {
+  answersIn,
+  type Generating,
+  type Measure,
+  type ModelCost,
+  type QuantSummary,
+  runOf,
+  summarizeQuant,
+} from "./summary.js";
+import { quantCharts } from "./view/charts.js";
+import { quantSheets, quantTests } from "./view/exports.js";
+import { labelsOf } from "./view/labels.js";
+
+const NONE = "–";
+/** With fewer, a bootstrap's interval is clearly too narrow. */
+const FEWEST_PASSAGES = 10;
+const CHANGES_IN_TEXT = 10;
+
+export function quantReport(record: QuantRecord): Report {
+  const summary = summarizeQuant(record);
+  const labels = labelsOf(summary);
+  return {
+    title: `swapgate quant: ${summary.reference.model}`,
+    json: summary,
+    blocks: [
+      verdictOf(summary, labels),
+      ...tables(summary, labels),
+      ...cautions(summary, record).map((text) => ({ type: "paragraph", tone: "caution", text }) as const),
+      ...quantCharts(summary, labels),
+      ...changes(summary, record, labels),
+      {
+        type: "facts",
+        rows: [
+          ["Scored", scoredText(summary, record)],
+          ...identityFacts(record.header),
+          ["Record", record.path],
+        ],
+      },
+    ],
+    sheets: quantSheets(summary, record),
+    tests: quantTests(summary, record),
+  };
+}
+
+function nats(kl: number): string {
+  return Math.abs(kl) < 5e-5 ? "0" : kl.toFixed(kl < 0.1 ? 4 : 3);
+}
+
+function verdictOf({ reference, models, finished }: QuantSummary, labels: string[]): Block {
+  const sentence = (cost: ModelCost, index: number): string => {
+    const { kl, same_top, regressed, fixed, size_mb } = cost;
+    const parts = [
+      size_mb !== null && reference.size_mb && `${percent(size_mb / reference.size_mb, 0)} of the size`,
+      kl.value === null
+        ? "not scored yet"
+        : `KL ${cost.scoring === "bounded" ? "at least " : ""}${nats(kl.value)}`,
+      same_top.value !== null && `the same top token at ${percent(same_top.value)} of the positions`,
+      regressed && fixed && `${countOf(regressed.length, "case")} regressed and ${fixed.length} fixed`,
+    ];
+    return `${labels[index + 1]}: ${parts.filter(Boolean).join(", ")}.`;
+  };
+  const losing = models.filter(({ regressed }) => regressed?.length).length;
+  const isJudged = finished && [reference, ...models].every(({ errors }) => errors?.length === 0);
+  const reasons = [...models.map(sentence), ...(finished ? [] : ["This run is unfinished."])];
+  const against = `against ${labels[0]}`;
+  if (losing > 0) {
+    const text = `${losing} of ${countOf(models.length, "model")} ${losing === 1 ? "loses" : "lose"} cases ${against}.`;
+    return { type: "verdict", tone: "caution", text, reasons };
+  }
+  if (isJudged) return { type: "verdict", tone: "good", text: `No case is lost ${against}.`, reasons };
+  return {
+    type: "verdict",
+    tone: "unknown",
+    text: `Divergence ${against}, with no verdict on cases.`,
+    reasons,
+  };
+}
+
+function tables({ reference, models, cases }: QuantSummary, labels: string[]): Block[] {
+  const shown = (amount: number | null, show: (amount: number) => string): string =>
+    amount === null ? UNMEASURED : show(amount);
+  const interval = ({ low, high }: Measure, show: (amount: number) => string): string =>
+    low === null || high === null ? NONE : `${show(low)} to ${show(high)}`;
+  const table = (titles: string[], rows: Cell[][]): Table => ({
+    type: "table",
+    columns: titles.map((title, index) => ({ title, numeric: index > 0 })),
+    rows,
+  });
+  const divergence = models.map((cost, index) => {
+    const kl = (amount: number): string => (cost.scoring === "bounded" ? "≥ " : "") + nats(amount);
+    return [
+      labels[index + 1] ?? "",
+      shown(cost.kl.value, kl),
+      interval(cost.kl, nats),
+      shown(cost.kl_p99, kl),
+      shown(cost.same_top.value, percent),
+      interval(cost.same_top, percent),
+    ];
+  });
+  const count = (ids: string[] | null | undefined, tone: "bad" | "good"): Cell =>
+    ids?.length ? { tone, text: String(ids.length) } : ids ? "0" : NONE;
+  const generating = [reference, ...models].map((each: Generating & Partial<ModelCost>, index) => [
+    labels[index] ?? "",
+    memory(each.size_mb),
+    memory(each.peak_memory_mb),
+    speed(each.tokens_per_second),
+    ...(cases === null
+      ? []
+      : [
+          shown(each.passed, (passed) => `${passed}/${cases}`),
+          count(each.regressed, "bad"),
+          count(each.fixed, "good"),
+        ]),
+  ]);
+  return [
+    table(["Model", "Mean KL", "95% interval", "KL p99", "Same top", "95% interval"], divergence),
+    table(
+      ["Model", "Size", "Peak memory", "Speed", ...(cases === null ? [] : ["Passed", "Regressed", "Fixed"])],
+      generating,
+    ),
+  ];
+}
+
+function cautions({ reference, models, left_out, text }: QuantSummary, record: QuantRecord): string[] {
+  const reasons = new Set(models.flatMap(({ scoring_reason }) => scoring_reason ?? []));
+  const passages = Math.min(...models.map((cost) => cost.passages));
+  return [
+    reasons.size > 0 &&
+      `KL marked ≥ is a lower bound, read from lists of the likeliest tokens: it can show that a model is far from the reference, never that it is close. ${[...reasons].join("; ")}.`,
+    passages > 0 &&
+      passages < FEWEST_PASSAGES &&
+      `Intervals resample ${text === null ? "prompts" : "chunks"}, and with ${passages} they are ${passages === 1 ? "unknown" : "too narrow"}. Give ${FEWEST_PASSAGES} or more.`,
+    answersIn(record)?.templated === false &&
+      "The server does not show its chat template, so the answers were scored after the bare messages.",
+    ...[...groupBy(left_out, ({ reason }) => reason)].map(
+      ([reason, cases]) => `${countOf(cases.length, "case")} not scored, first ${cases[0]?.id}: ${reason}.`,
+    ),
+    ...[reference, ...models].map(
+      ({ model, errors, run_record }) =>
+        errors?.length &&
+        `${countOf(errors.length, "case")} had an error with ${model}, and count as neither regressed nor fixed. See ${run_record}.`,
+    ),
+  ].filter((caution) => typeof caution === "string");
+}
+
+function changes({ models }: QuantSummary, record: QuantRecord, labels: string[]): Block[] {
+  const entries: Entries["entries"] = models.flatMap(({ regressed, fixed }, index) => {
+    const reasons = new Map(runOf(record, index + 1)?.cases.map(({ id, reason }) => [id, reason]));
+    const label = labels[index + 1];
+    return [
+      ...(regressed ?? []).map((id) => ({
+        tone: "bad" as const,
+        title: `${id} regressed with ${label}`,
+        lines: [reasons.get(id) ?? ""],
+      })),
+      ...(fixed ?? []).map((id) => ({
+        tone: "good" as const,
+        title: `${id} was fixed with ${label}`,
+        lines: [],
+      })),
+    ];
+  });
+  if (entries.length === 0) return [];
+  return [
+    { type: "heading", text: "Cases that changed" },
+    { type: "entries", entries, shownInText: CHANGES_IN_TEXT },
+  ];
+}
+
+function scoredText({ models }: QuantSummary, { header: { text } }: QuantRecord): string {
+  const amounts = models.map(
+    ({ positions, passages }) =>
+      `${countOf(positions, "position")} in ${countOf(passages, text ? "chunk" : "answer")}`,
+  );
+  return `${[...new Set(amounts)].join("; ")} of ${text ? `${text.path}, at a context of ${text.context}` : "the reference"}`;
+}
