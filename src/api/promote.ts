@@ -4,6 +4,7 @@ import { GATE_RECORD } from "../evals/gate/record.js";
 import { summarizeRun } from "../evals/gate/summary.js";
 import { runLabel } from "../evals/gate/view/labels.js";
 import { readFinished } from "../records/read.js";
+import { formOnlyCaution } from "../report/form-only.js";
 import { InputError } from "../support/errors.js";
 import type { Control } from "../support/progress.js";
 
@@ -44,5 +45,6 @@ export async function promoteRecord(path: string, options: PromoteOptions): Prom
     const text = `${why(job)} It is not promoted there${partOf(job) ? "" : " without --force"}.`;
     options.onProgress?.({ type: "warning", text });
   }
+  for (const text of formOnlyCaution(earned)) options.onProgress?.({ type: "warning", text });
   return { promoted, refused: refused.map(({ job }) => job) };
 }

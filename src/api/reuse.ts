@@ -12,7 +12,7 @@ import type { Header } from "../records/header.js";
 import { readRecord } from "../records/read.js";
 import { runId } from "../records/votes.js";
 import { RUNS_FOLDER } from "../records/writer.js";
-import { type CaseResult, rejudge } from "../runner/result.js";
+import { type CaseResult, rejudge, wasCutShort } from "../runner/result.js";
 import { groupBy } from "../support/collections.js";
 import { sha256OfJson } from "../support/hash.js";
 import { VERSION } from "../support/version.js";
@@ -94,10 +94,10 @@ function stillAnswers(attempts: CaseResult[], testCase: Case, { checker, repeat 
   return (
     attempts.length >= repeat &&
     attempts.every(
-      ({ status, prompt_hash, checks_hash, finish_reason }) =>
-        status !== "error" &&
-        prompt_hash === promptHash(testCase) &&
-        (finish_reason !== "abandoned" || checks_hash === checker.hashOf(testCase)),
+      (result) =>
+        result.status !== "error" &&
+        result.prompt_hash === promptHash(testCase) &&
+        (!wasCutShort(result) || result.checks_hash === checker.hashOf(testCase)),
     )
   );
 }

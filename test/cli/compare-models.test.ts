@@ -157,6 +157,24 @@ describe("what a server really serves", () => {
   });
 });
 
+test("a job that has only checks of form says so in every verdict", async () => {
+  const { run, record } = await setUp({
+    cases: [FRANCE, { id: "chat", job: "chat", prompt: "Hi?", max_words: 50 }],
+  });
+  const outputs = [await record("old"), await record("new")];
+  for (const args of [
+    ["compare", "old.jsonl", "new.jsonl"],
+    ["compare", "old.jsonl", "new.jsonl", "--format", "junit"],
+    ["report", "old.jsonl", "new.jsonl", "old.jsonl"],
+    ["promote", "new.jsonl"],
+  ])
+    outputs.push(await run(args));
+  for (const { stdout, stderr } of outputs) {
+    expect(stdout + stderr).toContain("chat has only checks of form");
+    expect(stdout + stderr).not.toMatch(/capitals.* only checks of form/);
+  }
+});
+
 describe("changed cases", () => {
   test("changed checks are applied to both sides, in either order", async () => {
     const { compare, record, write } = await setUp({

@@ -1,5 +1,6 @@
 import { DEFAULT_MIN_PASS_RATE } from "../../cases/job-rules.js";
 import { MEMORY_UNMEASURED, TIME_UNMEASURED } from "../../checks/fit.js";
+import { checksOnlyForm } from "../../checks/form-only.js";
 import { isPassing } from "../../checks/status.js";
 import type { CaseOutcome } from "../../runner/outcome.js";
 import { InputError } from "../../support/errors.js";
@@ -14,6 +15,8 @@ export interface JobVerdict {
   reasons: string[];
   /** Blocked by time alone: the slow answers were seen whole and found right. */
   correct_but_slow: boolean;
+  /** Every case checks only the form of an answer, so a wrong one of the right shape passes. */
+  form_only: boolean;
   cases: number;
   /** How many cases the whole job has. Null is a part of unknown size, in an older record. */
   suite_cases: number | null;
@@ -41,6 +44,7 @@ export function judgeJob(planned: PlannedJob, outcomes: readonly CaseOutcome[], 
     verdict: blocks.length > 0 ? "blocked" : unblocked,
     reasons: blocks.length > 0 ? blocks : doubts,
     correct_but_slow: blocks.length > 0 && doubts.length + blocksTimeAside.length === 0,
+    form_only: outcomes.length === planned.cases && outcomes.every((outcome) => checksOnlyForm(outcome.case)),
     cases: planned.cases,
     suite_cases: planned.suite_cases ?? planned.cases,
     passing: outcomes.filter(({ status }) => isPassing(status)).length,

@@ -9,6 +9,7 @@ import {
   type Table,
   type Tone,
 } from "../../report/document.js";
+import { formOnlyCaution } from "../../report/form-only.js";
 import { identityFacts } from "../../report/identity.js";
 import { duration, memory, percent, speed } from "../../report/units.js";
 import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
@@ -91,6 +92,7 @@ function verdictOf(summary: RunSummary): Block {
     text: parts.filter(Boolean).join(" "),
     reasons: [
       `${countOf(total, "case")}: ${counts.join(", ")}, ${countOf(summary.errors, "error")}.`,
+      ...formOnlyCaution(summary.jobs),
       ...unfinished.filter((text) => text !== false),
       ...summary.jobs
         .filter(partOf)

@@ -19,6 +19,8 @@ export interface Standing extends Pick<JobVerdict, "verdict" | "passing"> {
 
 export interface JobComparison extends Ruling {
   job: string;
+  /** Its cases check only the form of an answer. */
+  form_only: boolean;
   cases: number;
   /** Without those that drifted, are missing, had an error, or timed out where times cannot be compared. */
   compared: number;
@@ -59,6 +61,7 @@ export function compareJob({ runs, evidence, ruling }: JudgedJob): JobComparison
     job: runs.planned.job,
     ...ruling,
     reasons: ruling.verdict === "swap" ? [worth] : ruling.reasons,
+    form_only: evidence.candidate.form_only || evidence.baseline.form_only,
     cases: runs.planned.cases,
     compared: n,
     attempts: runs.repeat,

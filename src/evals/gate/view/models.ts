@@ -1,4 +1,5 @@
 import type { Block, Cell, Report, Sheet, Table } from "../../../report/document.js";
+import { formOnlyCaution } from "../../../report/form-only.js";
 import { duration, memory, speed } from "../../../report/units.js";
 import { outcomesOf } from "../../../runner/outcome.js";
 import { countOf } from "../../../support/text.js";
@@ -121,6 +122,7 @@ function cautionsOf(runs: Run[]): string[] {
       "These runs differ in their cases, prompts or checks, so their counts cannot be compared.",
     differ(({ repeat }) => repeat) &&
       "These runs differ in their number of attempts, and more attempts give more chances to fail.",
+    ...new Set(runs.flatMap(({ summary }) => formOnlyCaution(summary.jobs))),
     timesDiffer !== undefined && `The times of these runs cannot be compared, since ${timesDiffer}.`,
     setUp.length > 0 && `These runs differ in more than their models: ${setUp.join(", ")}.`,
   ].filter((caution) => caution !== false);

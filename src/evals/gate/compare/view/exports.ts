@@ -1,4 +1,5 @@
 import type { Sheet, Test } from "../../../../report/document.js";
+import { formOnlyCaution } from "../../../../report/form-only.js";
 import type { SwapVerdict } from "../../../../stats/verdict.js";
 import type { Comparison } from "../compare.js";
 import type { JobComparison } from "../job.js";
@@ -36,6 +37,7 @@ export function comparisonSheet({ jobs, baselines, candidate }: Comparison): She
     latency_ratio: (job) => job.latency?.ratio.value,
     memory_difference_mb: (job) => job.memory_difference_mb,
     reasons: (job) => job.reasons.join(" "),
+    form_only: (job) => job.form_only,
   };
   return {
     name: "verdicts",
@@ -46,11 +48,11 @@ export function comparisonSheet({ jobs, baselines, candidate }: Comparison): She
 
 /** A test for each job, so that a CI server fails on what the verdict fails on, and not on a tolerated loss. */
 export function comparisonTests({ jobs, left_out, candidate }: Comparison): Test[] {
-  return jobs.map(({ job, verdict, reasons, to_settle, regressed, fixed, drifted }) => ({
+  return jobs.map(({ job, verdict, reasons, to_settle, regressed, fixed, drifted, form_only }) => ({
     suite: candidate.tuned ? `${candidate.model} (tuned)` : candidate.model,
     name: job,
     outcome: left_out.includes(job) ? "skipped" : OUTCOMES[verdict],
-    message: [...reasons, ...to_settle].join("\n"),
+    message: [...reasons, ...to_settle, ...formOnlyCaution([{ job, form_only }])].join("\n"),
     output: Object.entries({ regressed, fixed, drifted })
       .filter(([, ids]) => ids.length > 0)
       .map(([change, ids]) => `${change}: ${ids.join(", ")}`)

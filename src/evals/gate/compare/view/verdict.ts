@@ -1,4 +1,5 @@
 import type { Block, Tone } from "../../../../report/document.js";
+import { formOnlyCaution } from "../../../../report/form-only.js";
 import type { SwapVerdict } from "../../../../stats/verdict.js";
 import { countOf } from "../../../../support/text.js";
 import type { Comparison } from "../compare.js";
@@ -28,6 +29,7 @@ export function verdictOf(comparison: Comparison, names: Names): Block {
     verdict === "keep" && listed("undecided") !== "" && `Undecided for ${listed("undecided")}.`,
     verdict !== "swap" && listed("swap") !== "" && `${names.candidate} can take ${listed("swap")}.`,
     left_out.length > 0 && `Left out, since neither model is usable: ${left_out.join(", ")}.`,
+    ...formOnlyCaution(jobs),
   ];
   const withheld = verdict === "swap" && !cleared;
   return {
