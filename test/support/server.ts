@@ -16,13 +16,14 @@ const hashOf = (name) => createHash("sha256").update(tagged(name)).digest("hex")
 /**
  * A loopback server that replays what a real one sent. `reply({ prompt, body, model, count })` returns the
  * answer's text, or { text, reasoning, calls, finish, tokens, promptTokens, delayMs, tokenMs }. For a fault,
- * add `send(response, pieces)`, which writes the response itself. The warm-up never reaches `reply`.
+ * add `send(response, pieces)`, which writes the response itself. The warm-up goes to `greet`, which is the same.
  * `routes` overrides a route: { "/api/tags": (body, response) => object }.
  */
 export async function standInServer({
   kind = "ollama",
   models = ["smol"],
   reply = () => "Paris",
+  greet = () => "Hi",
   routes = {},
   port = 0,
 } = {}) {
@@ -44,9 +45,8 @@ export async function standInServer({
   async function answer(prompt, body, response) {
     const isWarmUp = prompt === "Hello.";
     if (!isWarmUp) state.prompts.push(prompt);
-    const given = isWarmUp
-      ? "Hi"
-      : await reply({ prompt, body, model: body.model, count: state.prompts.length });
+    const asked = { prompt, body, model: body.model, count: state.prompts.length };
+    const given = await (isWarmUp ? greet : reply)(asked);
     const script = typeof given === "string" ? { text: given } : given;
     const pieces = (kind === "ollama" ? ollamaStream : openAiStream)(script, !body.messages);
     if (script.send) return script.send(response, pieces);

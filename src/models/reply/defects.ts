@@ -55,7 +55,7 @@ function isShown(answer: string, span: Span, token: string, prompt: string): boo
 /** Byte-level vocabularies spell a space Ġ and a line break Ċ, which are letters in Maltese; others spell a space ▁. */
 function undecodedTokens({ answer }: Generation, request: Request): string | undefined {
   if (!/[ĠĊ▁]/.test(answer) || answer.trim().includes(" ")) return undefined;
-  const sign = /[\p{Ll}\d.,:!?][ĠĊ]|[^\s▁]▁\p{L}|^▁\p{L}+▁/u.exec(answer)?.[0];
+  const sign = /[\p{Ll}\d.,:!?][ĠĊ]|[^\s▁]▁\p{L}|^▁\p{L}+▁/u.exec(answer.replace(TURN_TOKEN, ""))?.[0];
   if (sign === undefined || /[Ġ▁]\S*[Ġ▁]|[\p{Ll}.][ĠĊ▁]/u.test(promptOf(request))) return undefined;
   return `The reply came as raw vocabulary pieces ("${excerpt(answer, 40)}"), so the server's tokenizer does not decode this model. Update the server, or serve the model with its own tokenizer files.`;
 }

@@ -46,7 +46,7 @@ const FAMILIES: Record<string, Family> = {
   Llama: {
     turnTokens: ["<|eot_id|>", "<|eom_id|>", "<|end_of_text|>", "<|start_header_id|>", "<|eot|>"],
     call: /<\|python_(?:tag|start)\|>\s*\[?([\w-]+)(?:\.call)?\(/,
-    jsonCall: { sign: /"name": function name, "parameters"/, markers: [], pattern: /(\{"name":[\s\S]*)/g },
+    jsonCall: { sign: /"name": function name, "parameters"/, markers: [], pattern: /(\{"name":\s*"[^"]*",\s*"(?:parameters|arguments)"[\s\S]*)/g },
   },
   Mistral: {
     thought: { open: "[THINK]", close: "[/THINK]" },

@@ -22,7 +22,9 @@ function isBareCall(answer: string, name: string): boolean {
     String.raw`${named}\s*,\s*${ARGUMENTS_KEY}`,
     String.raw`${ARGUMENTS_KEY}[\s\S]{0,2000}?[}"]\s*,\s*${named}`,
     String.raw`^(?:\x60{3}\w*\s*)?\[?\s*\{\s*${named}\s*\}`,
-    String.raw`^(?:\x60{3}\w*\s*)?(?:\[(?:[\w.]+\([^\n]*\),\s*)?)?${tool}\([^\n]*\)\]?(?:\s*\x60{3})?$`,
+    String.raw`^(?:\x60{3}\w*\s*)?(?:\[(?:[\w.]+\(.{0,2000}\),\s*)?)?${tool}\(.*\)\]?(?:\s*\x60{3})?$`,
+    // Mistral's form, once the server has dropped some or all of its special tokens.
+    String.raw`^${tool}(?:\[ARGS\])?\{`,
   ];
   return new RegExp(forms.join("|")).test(answer);
 }
