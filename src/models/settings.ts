@@ -54,7 +54,13 @@ export function isThinkingLevel(think: string | null | undefined): think is "low
 /** The variables through which chat templates take the thinking mode. */
 export function templateOptions({ think }: Settings): JsonObject | undefined {
   if (think === "default") return undefined;
-  return { enable_thinking: think !== "off", ...(isThinkingLevel(think) && { reasoning_effort: think }) };
+  const isOn = think !== "off";
+  // Granite and DeepSeek call the switch `thinking`.
+  return {
+    enable_thinking: isOn,
+    thinking: isOn,
+    ...(isThinkingLevel(think) && { reasoning_effort: think }),
+  };
 }
 
 export function withoutOmitted({ omit = [] }: Settings, fields: JsonObject): JsonObject {

@@ -135,7 +135,7 @@ describe("thinking", () => {
       body.reasoning_effort ? raw('{"error":"bad reasoning_effort"}', 400) : "Paris";
     const run = await scriptedRun([CASE], { reply: strict, greet: strict }, ["--think", "off"]);
     expect(statuses(run)).toEqual(["pass"]);
-    expect(run.chats.at(-1).chat_template_kwargs).toEqual({ enable_thinking: false });
+    expect(run.chats.at(-1).chat_template_kwargs).toEqual({ enable_thinking: false, thinking: false });
     expect((await scriptedRun([CASE], { reply: strict, greet: strict }, ["--think", "low"])).code).toBe(3);
   });
 });

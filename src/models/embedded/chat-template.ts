@@ -26,7 +26,7 @@ export class ChatTemplate {
   }
 
   get canThink(): boolean {
-    if (this.#source.includes("enable_thinking") || this.#thought?.always) return true;
+    if (/enable_thinking|\bif (not )?thinking\b/.test(this.#source) || this.#thought?.always) return true;
     return this.#opensThought(this.render([{ role: "user", content: "Hello" }]));
   }
 

@@ -1,6 +1,8 @@
 /** How one family of models marks the parts of a reply. Every reply is read against every row. */
 export interface Family {
   thought?: Thought;
+  /** Tags that the template has the model put around the answer that follows a thought. */
+  answerTags?: [open: string, close: string];
   /** Tokens that end or begin a turn, which a server should never pass on. */
   turnTokens?: string[];
   /** A tool call as the model writes it. The first group is the tool's name. */
@@ -46,7 +48,11 @@ const FAMILIES: Record<string, Family> = {
   Llama: {
     turnTokens: ["<|eot_id|>", "<|eom_id|>", "<|end_of_text|>", "<|start_header_id|>", "<|eot|>"],
     call: /<\|python_(?:tag|start)\|>\s*\[?([\w-]+)(?:\.call)?\(/,
-    jsonCall: { sign: /"name": function name, "parameters"/, markers: [], pattern: /(\{"name":\s*"[^"]*",\s*"(?:parameters|arguments)"[\s\S]*)/g },
+    jsonCall: {
+      sign: /"name": function name, "parameters"/,
+      markers: [],
+      pattern: /(\{"name":\s*"[^"]*",\s*"(?:parameters|arguments)"[\s\S]*)/g,
+    },
   },
   Mistral: {
     thought: { open: "[THINK]", close: "[/THINK]" },
@@ -90,7 +96,10 @@ const FAMILIES: Record<string, Family> = {
     call: /<｜tool▁call▁begin｜>(?:function<｜tool▁sep｜>)?([\w.-]+)/,
   },
   Phi: { turnTokens: ["<|end|>", "<|user|>", "<|assistant|>"] },
-  Granite: { turnTokens: ["<|end_of_text|>", "<|start_of_role|>"] },
+  Granite: {
+    answerTags: ["<response>", "</response>"],
+    turnTokens: ["<|end_of_text|>", "<|start_of_role|>"],
+  },
   GLM: {
     turnTokens: ["<|user|>", "<|observation|>"],
     call: /<tool_call>\s*([\w.-]+)\s*(?:<arg_key>|<\/tool_call>)/,
@@ -101,7 +110,8 @@ const FAMILIES: Record<string, Family> = {
   },
   Command: {
     thought: { open: "<|START_THINKING|>", close: "<|END_THINKING|>" },
-    turnTokens: ["<|END_OF_TURN_TOKEN|>", "<|START_OF_TURN_TOKEN|>", "<|END_RESPONSE|>"],
+    turnTokens: ["<|END_OF_TURN_TOKEN|>", "<|START_OF_TURN_TOKEN|>"],
+    answerTags: ["<|START_RESPONSE|>", "<|END_RESPONSE|>"],
   },
   MiniMax: { call: /<(?:｜DSML｜)?invoke name="([\w.-]+)"/ },
   LFM: { call: /<\|tool_call_start\|>\s*\[?([\w.-]+)\(/ },
@@ -116,6 +126,7 @@ const FAMILIES: Record<string, Family> = {
 const ROWS = Object.values(FAMILIES);
 
 export const THOUGHTS = ROWS.flatMap(({ thought }) => thought ?? []);
+export const ANSWER_TAGS = ROWS.flatMap(({ answerTags }) => (answerTags ? [answerTags] : []));
 export const TURN_TOKENS = [...new Set(ROWS.flatMap(({ turnTokens }) => turnTokens ?? []))];
 export const CALLS = ROWS.flatMap(({ call }) => call ?? []);
 export const JSON_CALLS = ROWS.flatMap(({ jsonCall }) => jsonCall ?? []);

@@ -1,5 +1,5 @@
 import { parseJson } from "../../support/json.js";
-import { THOUGHTS, type Thought } from "./families.js";
+import { ANSWER_TAGS, THOUGHTS, type Thought } from "./families.js";
 import { around, isInSentence, isQuoted, literal, type Span, spansOf } from "./markers.js";
 
 interface Markers extends Thought {
@@ -42,6 +42,14 @@ export function splitReasoning(text: string, prompt = ""): { reasoning: string; 
     while (text[answerStart] === "\n") answerStart += 1;
   }
   return { reasoning: parts.filter(Boolean).join("\n"), answerStart };
+}
+
+/** The answer after a thought, without its family's tags. Tags that the prompt asked for stay. */
+export function withoutAnswerTags(answer: string, prompt: string): string {
+  const text = answer.trim();
+  const [open, close] = ANSWER_TAGS.find(([tag]) => text.startsWith(tag) && !prompt.includes(tag)) ?? [];
+  if (open === undefined || close === undefined) return answer;
+  return text.slice(open.length, text.endsWith(close) ? -close.length : undefined);
 }
 
 function thoughtIn(text: string, markers: Markers, isNamed: boolean): Block | undefined {

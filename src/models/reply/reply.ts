@@ -3,7 +3,7 @@ import { countOf } from "../../support/text.js";
 import type { ToolCall } from "../message.js";
 import { type Chunk, type Finish, ModelError, promptOf, type Request } from "../model.js";
 import { checkedFinish } from "./ending.js";
-import { splitReasoning } from "./reasoning.js";
+import { splitReasoning, withoutAnswerTags } from "./reasoning.js";
 import { completesStop, stopIndex } from "./stops.js";
 import { takeCalls } from "./written-calls.js";
 
@@ -102,7 +102,7 @@ export class Reply {
   }
 
   toGeneration(): Generation {
-    const { reasoning, answerStart, stopAt } = this.#split();
+    const { reasoning, answerStart, hasReasoned, stopAt } = this.#split();
     const text = this.#text.slice(answerStart, stopAt);
     const syntax = this.#finish?.unparsed?.calls;
     const { rest: answer, calls } = syntax ? takeCalls(text, syntax) : { rest: text, calls: this.#toolCalls };
@@ -114,7 +114,7 @@ export class Reply {
     const finish = this.#finish && checkedFinish(this.#finish, written);
     const endMs = this.#finish?.ms ?? performance.now() - this.#start;
     const whole: Generation = {
-      answer,
+      answer: hasReasoned ? withoutAnswerTags(answer, promptOf(this.#request)) : answer,
       reasoning: [this.#reasoning, reasoning].filter(Boolean).join("\n"),
       toolCalls: calls,
       finish: finish?.reason ?? "abandoned",
