@@ -1,4 +1,6 @@
 // Only the model's own answer is graded, and only its own faults count against it.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
   deltas,
@@ -267,5 +269,24 @@ test("the speed of a reply that begins with a call is the server's own, or unkno
       ["untimed", lines({}), { ...PASS, tokens_per_second: null }, { tools: TOOLS }],
     ],
     { kind: "ollama" },
+  );
+});
+
+test("what llama-server sent for granite-3.3-2b-instruct, thinking or not, and stopped by a full stop", async () => {
+  const sent = (name) =>
+    raw(readFileSync(join(import.meta.dirname, `../fixtures/recorded/thinking/${name}.txt`)));
+  const reasoning = expect.stringMatching(/^The capital city of Norway is Oslo\. This is/);
+  await expectRows(
+    [
+      ["off", sent("off"), { ...PASS, output: "Oslo.", reasoning: "" }],
+      ["on", sent("on"), { ...PASS, output: "Oslo.", reasoning, output_tokens: 37 }],
+      [
+        "stopped",
+        ({ body }) => sent(body.stop ? "stopped-in-reasoning" : "on"),
+        { ...PASS, output: "Oslo", reasoning },
+        { ...EXACT, settings: { stop: ["."] } },
+      ],
+    ],
+    { kind: "llama-server" },
   );
 });
