@@ -2,9 +2,10 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import type { z } from "zod";
 import { defined } from "../../support/collections.js";
-import { isObject, parseJson, stringifyJson } from "../../support/json.js";
+import { isObject, type JsonObject, parseJson, stringifyJson } from "../../support/json.js";
 import { LIMITS, MEBIBYTE } from "../../support/limits.js";
 import { type Finish, ModelError } from "../model.js";
+import { parseMessage } from "../reply/calls.js";
 import { reasonOf } from "../reply/ending.js";
 import { type Address, urlOf } from "./address.js";
 import {
@@ -91,11 +92,16 @@ export class HttpClient {
   }
 
   /** One JSON message from the server. An error object is thrown, whatever the status was. */
-  parse<T>(text: string, schema: z.ZodType<T>, read = parseJson): T {
-    const value = read(text);
-    if (/"(error|detail)"/.test(text) && errorMessageIn(value) !== undefined) throw this.reported(text);
-    const parsed = schema.safeParse(value);
+  parse<T>(text: string, schema: z.ZodType<T>): T {
+    const parsed = schema.safeParse(this.#unlessError(text, parseJson(text)));
     if (parsed.success) return parsed.data;
+    throw this.unexpected(text);
+  }
+
+  /** One message of a streamed reply. There is one for each token, so its reader takes only the fields it needs. */
+  message(text: string): JsonObject {
+    const value = this.#unlessError(text, parseMessage(text));
+    if (isObject(value)) return value;
     throw this.unexpected(text);
   }
 
@@ -135,6 +141,11 @@ export class HttpClient {
 
   close(): void {
     this.#agent.destroy();
+  }
+
+  #unlessError(text: string, value: unknown): unknown {
+    if (/"(error|detail)"/.test(text) && errorMessageIn(value) !== undefined) throw this.reported(text);
+    return value;
   }
 
   #send(path: string, { body, signal, stallSeconds = this.#stallSeconds }: Call): Promise<IncomingMessage> {

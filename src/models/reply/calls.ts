@@ -1,6 +1,7 @@
-import { isObject, nestsDeeperThan, parseExactJson, parseJson } from "../../support/json.js";
+import { nestsDeeperThan, parseExactJson, parseJson } from "../../support/json.js";
 import { LIMITS } from "../../support/limits.js";
 import type { ToolCall } from "../message.js";
+import { listOf, objectOf, textOf } from "./fields.js";
 
 interface Draft {
   id: string | undefined;
@@ -21,8 +22,8 @@ export class CallJoiner {
 
   /** Takes one message's `tool_calls`. */
   add(pieces: unknown): void {
-    for (const piece of Array.isArray(pieces) ? pieces.filter(isObject) : []) {
-      const part = isObject(piece.function) ? piece.function : {};
+    for (const piece of listOf(pieces)) {
+      const part = objectOf(piece.function);
       const id = typeof piece.id === "number" ? String(piece.id) : textOf(piece.id);
       const name = textOf(part.name);
       const draft = this.#draftFor(piece.index ?? undefined, id, name);
@@ -51,8 +52,8 @@ export class CallJoiner {
 }
 
 /** Calls that came whole, as Ollama sends them. */
-export function wholeCalls(list: readonly unknown[]): ToolCall[] {
-  return list.flatMap((call) => {
+export function wholeCalls(list: unknown): ToolCall[] {
+  return listOf(list).flatMap((call) => {
     const joiner = new CallJoiner();
     joiner.add([call]);
     return joiner.calls();
@@ -73,8 +74,4 @@ export function argumentsOf(given: unknown): unknown {
   const value = typeof given === "string" ? (parseExactJson(given.trim() || "{}") ?? given) : (given ?? {});
   if (!nestsDeeperThan(value, LIMITS.nesting)) return value;
   return typeof given === "string" ? given : `JSON nested more than ${LIMITS.nesting} levels deep`;
-}
-
-function textOf(value: unknown): string | undefined {
-  return typeof value === "string" && value !== "" ? value : undefined;
 }

@@ -1,10 +1,19 @@
-import type { z } from "zod";
+import { isObject, type JsonObject } from "../../support/json.js";
 
-/** A field of a server's message that is no reason to lose the answer: in any other shape, it counts as absent. */
-export function optional<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
-  return schema
-    .nullish()
-    .transform((value) => value ?? undefined)
-    .catch(undefined)
-    .optional();
+// A field of a streamed message that is missing, or has another shape, is no reason to lose the answer.
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+export function numberOf(value: unknown): number | undefined {
+  return typeof value === "number" ? value : undefined;
+}
+
+export function objectOf(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+export function listOf(value: unknown): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
 }
