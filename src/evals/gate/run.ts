@@ -3,6 +3,7 @@ import type { Subject } from "../../config/subject.js";
 import type { Model } from "../../models/model.js";
 import { isThinkingLevel } from "../../models/settings.js";
 import { headerFor, type RecordedSettings } from "../../records/header.js";
+import { storeImages } from "../../records/images.js";
 import type { RecordWriter } from "../../records/writer.js";
 import type { CaseResult } from "../../runner/result.js";
 import { Runner, type RunnerOptions } from "../../runner/runner.js";
@@ -56,6 +57,7 @@ export async function runGate(
     gpu_share: start.placement.gpuShare,
     server_reported_mb: rounded(start.placement.reportedMb),
   });
+  if (writer.record) storeImages(writer.record.path, cases);
   for (const result of plan.reused ?? []) writer.append(result);
   const warned = new Set<string>();
   function warnOf(settings: RecordedSettings): void {
