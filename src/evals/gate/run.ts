@@ -1,7 +1,6 @@
 import type { Tuning } from "../../cases/tuning.js";
 import type { Subject } from "../../config/subject.js";
 import type { Model } from "../../models/model.js";
-import { isThinkingLevel } from "../../models/settings.js";
 import { headerFor, type RecordedSettings } from "../../records/header.js";
 import { storeImages } from "../../records/images.js";
 import type { RecordWriter } from "../../records/writer.js";
@@ -95,14 +94,11 @@ export async function runGate(
   const record = writer.finish(summarizeRun);
   const inForce = settingsInForce(record);
   warnOf(inForce);
-  if (
-    isThinkingLevel(inForce.think) &&
-    !start.reasons &&
-    record.results.every(({ reasoning }) => reasoning === "")
-  )
-    control.onProgress?.({
-      type: "warning",
-      text: `Thinking was set ${inForce.think}, but no reply held any reasoning.`,
-    });
+  const answered = record.results.filter(({ finish_reason }) => finish_reason !== null);
+  const isSaidToThink = (inForce.think ?? "off") !== "off" && !start.reasons;
+  if (isSaidToThink && answered.length > 0 && answered.every(({ reasoning }) => reasoning === "")) {
+    const text = `Thinking was set ${inForce.think}, but no reply held any reasoning.`;
+    control.onProgress?.({ type: "warning", text });
+  }
   return record;
 }

@@ -1,8 +1,5 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
-
-const isPrintable = (byte: number): boolean => (byte > 32 && byte < 127) || (byte > 160 && byte !== 173);
-/** Byte-level vocabularies write these bytes, in order, as the characters from U+0100. */
-const UNPRINTABLE = Array.from({ length: 256 }, (_, byte) => byte).filter((byte) => !isPrintable(byte));
+import { byteLevelBytes } from "../../likelihood/vocabulary.js";
 
 /**
  * The bytes that a token stands for. `detokenize` will not do: it loses halves of characters, and for
@@ -14,9 +11,7 @@ export function tokenBytes(model: LlamaModel, token: Token): Uint8Array {
   const { byte, normal, control, userDefined } = model.getTokenAttributes(token);
   if (byte) return Uint8Array.of(Number(text.slice(1, -1)));
   if (control || userDefined) return Buffer.from(text);
-  if (normal && vocabulary.model === "gpt2") {
-    return Uint8Array.from(text, (letter) => UNPRINTABLE[letter.charCodeAt(0) - 256] ?? letter.charCodeAt(0));
-  }
+  if (normal && vocabulary.model === "gpt2") return byteLevelBytes(text);
   // Without a token before it, SentencePiece drops the leading space.
   return Buffer.from(model.detokenize([token], false, [token]));
 }
