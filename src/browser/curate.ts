@@ -147,19 +147,25 @@ function ask(text: string, listsJobs: boolean): Promise<string> {
   );
 }
 
-async function press(button: HTMLElement | undefined, words: string): Promise<void> {
-  if (!button || button.matches(":disabled")) return;
-  const { decision, ask: asked, case: key, turn } = button.dataset;
+/** It asks at once, even while earlier actions wait, so that no letter of the reply is taken for a key. */
+function textFor(button: HTMLElement | undefined): Promise<string> | string | undefined {
+  const asked = button?.dataset.ask;
+  if (!asked || button.matches(":disabled")) return undefined;
+  return button.id === "move" ? ask(asked, true) : selectedWords() || ask(asked, false);
+}
+
+async function press(button: HTMLElement | undefined, text: string | undefined): Promise<void> {
+  if (!button || button.matches(":disabled") || text === "") return;
+  const { decision, case: key, turn } = button.dataset;
   if (key) return request("/show", { key, turn: 1 });
   if (turn) return request("/show", { turn: Number(turn) });
   if (button.id === "undo") return request("/undo");
   if (button.id === "help") return keys.showModal();
   if (button.id === "finish") return finish();
   if (!decision) return;
-  const isMove = button.id === "move";
-  const text = asked && ((!isMove && words) || (await ask(asked, isMove)));
-  if (text === "") return;
+  const isOnAnswer = button.closest(".answer") !== null;
   await request("/decide", { decision: { ...JSON.parse(decision), text } });
+  if (isOnAnswer) stepAnswer(0);
 }
 
 async function finish(): Promise<void> {
@@ -193,8 +199,9 @@ function onKey(event: KeyboardEvent): void {
   // A held key would otherwise decide on cases that nobody read.
   else if (event.repeat || !/^([a-z1-9?]|enter)$/.test(key)) return;
   else {
-    const words = selectedWords();
-    act(() => press(buttonFor(key), words));
+    // The screen that an earlier key is about to bring may have the button that this one lacks.
+    const text = textFor(buttonFor(key)) ?? (selectedWords() || undefined);
+    act(async () => press(buttonFor(key), await text));
   }
   event.preventDefault();
 }
@@ -207,8 +214,8 @@ function onClick({ target, detail }: MouseEvent): void {
   if (detail > 0) (target as HTMLElement).closest<HTMLElement>("button, summary")?.blur();
   // The second half of a double click would land on the next case.
   if (!button || button.closest("dialog") || detail > 1) return;
-  const words = selectedWords();
-  act(() => (button.isConnected || button.dataset.case ? press(button, words) : undefined));
+  const text = textFor(button);
+  act(async () => (button.isConnected || button.dataset.case ? press(button, await text) : undefined));
 }
 
 document.addEventListener("keydown", onKey);

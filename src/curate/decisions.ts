@@ -8,7 +8,8 @@ import { isSame } from "./splice.js";
 import type { CaseTurn } from "./turn.js";
 import { widen } from "./widen.js";
 
-const words = z.string().trim().min(1, "Select words in an answer, or type them.");
+const NO_WORDS = "Select words in an answer, or type them.";
+const words = z.string(NO_WORDS).trim().min(1, NO_WORDS);
 const item = { field: z.string(), index: z.int().optional() };
 
 export const decisionSchema = z.discriminatedUnion("type", [
@@ -17,7 +18,7 @@ export const decisionSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("critical"), critical: z.boolean() }),
   z.object({ type: z.enum(["accept", "dismiss", "remove"]), ...item }),
   z.object({ type: z.enum(["require", "forbid"]), text: words }),
-  z.object({ type: z.literal("reword"), index: z.int(), text: words.default("") }),
+  z.object({ type: z.literal("reword"), index: z.int(), text: words }),
   z.object({ type: z.literal("label"), answer: z.string(), label: z.enum(["good", "bad"]).nullable() }),
   z.object({ type: z.literal("widen"), answer: z.string() }),
 ]);

@@ -7,7 +7,8 @@ import { type Curation, type Row, versionOf } from "./curation.js";
 import { accepted } from "./decisions.js";
 import { asObject, checksIn } from "./fields.js";
 import type { CaseTurn, JudgedAnswer } from "./turn.js";
-import { CaseView, type Offer, type Suggestion } from "./view/case.js";
+import type { Offer } from "./view/answer.js";
+import { CaseView, type Suggestion } from "./view/case.js";
 import { DoneView, JobOptions, ListView, ProgressView } from "./view/list.js";
 import { widen } from "./widen.js";
 

@@ -210,7 +210,7 @@ describeWith(["chromium"], "the curate page", () => {
     ]);
     await selectInAnswer(page, "argest cit");
     await press("r", "1", "Shift+D", "c", "l", "n", "l", "y", "m");
-    await page.locator("#typed").fill("geo: 1");
+    await page.keyboard.type("dunes: 1");
     await press("Enter");
     await page.getByText("Moved capital").waitFor();
     await press("Enter", "d", "u", "d", "y", "w", "Enter");
@@ -241,7 +241,7 @@ cases:
       - Bergen, I think.
     good:
       - "Oslo: largest city"
-    job: "geo: 1"
+    job: "dunes: 1"
 
   - id: order
     prompt: Give the order as JSON.

@@ -5,6 +5,7 @@ import { Marked } from "../../report/html/mark.js";
 import { type JsonObject, stringifyJson } from "../../support/json.js";
 import { countOf } from "../../support/text.js";
 import { hasLabel, type Label } from "../answers.js";
+import { asList } from "../fields.js";
 import type { JudgedAnswer } from "../turn.js";
 import { Button } from "./button.js";
 import { Value } from "./value.js";
@@ -26,9 +27,10 @@ interface Props {
   answer: JudgedAnswer;
   offer: Offer | undefined;
   fields: JsonObject;
+  all: JudgedAnswer[];
 }
 
-export function AnswerView({ answer, offer, fields }: Props): JSX.Element {
+export function AnswerView({ answer, offer, fields, all }: Props): JSX.Element {
   const { key, text, calls, sources, judgement, passes, contradicts } = answer;
   const quotes = judgement.findings.flatMap(({ quote }) => quote ?? []);
   const labelButton = (label: Label, words: string, shortcut: string): JSX.Element => {
@@ -66,7 +68,7 @@ export function AnswerView({ answer, offer, fields }: Props): JSX.Element {
         {labelButton("good", "This is right", "y")}
         {labelButton("bad", "This is wrong", "n")}
       </div>
-      {offer && <OfferView answer={key} offer={offer} fields={fields} />}
+      {offer && <OfferView {...{ answer, offer, fields, all }} />}
       {contradicts && !offer && (
         <p class="offer">
           {passes
@@ -78,15 +80,10 @@ export function AnswerView({ answer, offer, fields }: Props): JSX.Element {
   );
 }
 
-function OfferView({
-  answer,
-  offer,
-  fields,
-}: {
-  answer: string;
-  offer: Offer;
-  fields: JsonObject;
-}): JSX.Element {
+function OfferView({ answer, offer, fields, all }: Props & { offer: Offer }): JSX.Element {
+  const missed = asList(fields.covers).findIndex((point) =>
+    answer.judgement.failures.includes(`uncovered:${asList(point)[0]}`),
+  );
   return (
     <div class="offer">
       <p>It is right, but it fails. The smallest change that lets it pass:</p>
@@ -98,25 +95,42 @@ function OfferView({
         </div>
       ))}
       <div class="actions">
-        <Button class="primary" decision={{ type: "widen", answer }} shortcut="w">
+        <Button class="primary" decision={{ type: "widen", answer: answer.key }} shortcut="w">
           Widen
         </Button>
-        <Effect answers={offer.answers} />
+        <Effect now={all} later={offer.answers} />
       </div>
+      {missed >= 0 && (
+        <div class="actions">
+          <Button
+            decision={{ type: "reword", index: missed, text: "" }}
+            ask="Another wording of this point"
+            shortcut="a"
+          >
+            Add a wording
+          </Button>
+          <small>Or select how this answer says "{String(asList(asList(fields.covers)[missed])[0])}".</small>
+        </div>
+      )}
     </div>
   );
 }
 
 /** What a change would do to the answers, before it is made. */
-export function Effect({ answers }: { answers: JudgedAnswer[] }): JSX.Element {
-  const count = (fits: (answer: JudgedAnswer) => boolean): number => answers.filter(fits).length;
-  const wrongPassing = count(({ contradicts, passes }) => contradicts && passes);
-  const rightFailing = count(({ contradicts, passes }) => contradicts && !passes);
+export function Effect({ now, later }: { now: JudgedAnswer[]; later: JudgedAnswer[] }): JSX.Element {
+  const turning = (label: Label, passes: boolean): number =>
+    later.filter(
+      (answer, at) => hasLabel(answer, label) && answer.passes === passes && now[at]?.passes !== passes,
+    ).length;
+  const [caught, missed, lost] = [turning("bad", false), turning("bad", true), turning("good", false)];
   return (
-    <small>
-      {answers.length > 0 && `${count(({ passes }) => passes)} of ${answers.length} would pass`}
-      {wrongPassing > 0 && <b class="bad">; {countOf(wrongPassing, "wrong answer")} among them</b>}
-      {rightFailing > 0 && <b class="bad">; {countOf(rightFailing, "right answer")} would fail</b>}
+    <small class="effect">
+      {later.length > 0 && (
+        <span>{`${later.filter(({ passes }) => passes).length} of ${later.length} would pass`}</span>
+      )}
+      {caught > 0 && <b class="good">catches {countOf(caught, "wrong answer")}</b>}
+      {missed > 0 && <b class="bad">lets {countOf(missed, "wrong answer")} pass</b>}
+      {lost > 0 && <b class="bad">fails {countOf(lost, "right answer")}</b>}
     </small>
   );
 }

@@ -10,8 +10,6 @@ import { AnswerView, Effect, type Offer } from "./answer.js";
 import { Button } from "./button.js";
 import { Value } from "./value.js";
 
-export type { Offer };
-
 export interface Suggestion extends CheckItem {
   /** As they would be judged once it is accepted. Undefined if it cannot be accepted yet. */
   answers: JudgedAnswer[] | undefined;
@@ -41,7 +39,7 @@ export function CaseView({ turn, kept, answers, suggestions, offers }: Props): J
             Answers <span>{answers.length > 0 && `${passing} of ${answers.length} pass`}</span>
           </h3>
           {answers.map((answer) => (
-            <AnswerView answer={answer} offer={offers.get(answer.key)} fields={turn.fields} />
+            <AnswerView answer={answer} offer={offers.get(answer.key)} fields={turn.fields} all={answers} />
           ))}
           {answers.length === 0 && (
             <p class="card quiet">
@@ -51,7 +49,7 @@ export function CaseView({ turn, kept, answers, suggestions, offers }: Props): J
         </section>
         <div>
           <Checks turn={turn} />
-          {suggestions.length > 0 && <Suggestions suggestions={suggestions} />}
+          {suggestions.length > 0 && <Suggestions suggestions={suggestions} now={answers} />}
         </div>
       </div>
       <div class="decide">
@@ -167,7 +165,7 @@ function Checks({ turn }: { turn: CaseTurn }): JSX.Element {
             {field === "covers" && index !== undefined && (
               <Button
                 class="small"
-                decision={{ type: "reword", index }}
+                decision={{ type: "reword", index, text: "" }}
                 ask="Another wording of this point"
                 label="Accept another wording"
               >
@@ -185,7 +183,7 @@ function Checks({ turn }: { turn: CaseTurn }): JSX.Element {
   );
 }
 
-function Suggestions({ suggestions }: { suggestions: Suggestion[] }): JSX.Element {
+function Suggestions({ suggestions, now }: { suggestions: Suggestion[]; now: JudgedAnswer[] }): JSX.Element {
   return (
     <section id="suggestions">
       <h3>Suggested</h3>
@@ -195,7 +193,11 @@ function Suggestions({ suggestions }: { suggestions: Suggestion[] }): JSX.Elemen
             <div>
               <code>{field}</code>
               <Value value={value} />
-              {answers ? <Effect answers={answers} /> : <small>Does not fit the case's other checks</small>}
+              {answers ? (
+                <Effect now={now} later={answers} />
+              ) : (
+                <small>Does not fit the case's other checks</small>
+              )}
             </div>
             <Button
               decision={{ type: "accept", field, index }}

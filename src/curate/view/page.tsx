@@ -10,6 +10,7 @@ const KEYS = [
   ["L, H", "Next answer, previous answer"],
   ["Y, N", "This answer is right; it is wrong"],
   ["W", "Widen the checks so that a right answer passes"],
+  ["A", "Add a right answer's own wording to the point that it misses"],
   ["T", "Next turn of a conversation"],
   ["U", "Undo"],
   ["/", "Search"],
