@@ -12,7 +12,7 @@ const VARIABLE = /^\s*vars?\s*\.\s*(.*?)\s*$/is;
 const NOTE = /^(note|comment|remark|description)s?$/;
 /** A column with one of these words was meant to be checked or sent, whatever else it says. */
 const FIELD_WORD =
-  /(^|_)(must|should|not|include|exclude|contain|match|regex|equal|expect|assert|cite|max|min|limit|json|schema|prompt|system)(s|es|ed|d)?(_|\d|$)/;
+  /(^|_)(must|should|include|exclude|contain|match|regex|equal|expect|assert|cite|max|min|limit|json|schema|prompt|system)(s|es|ed|d)?(_|\d|$)|^not_/;
 
 /** A case for each row. A column that resembles no field is kept under `meta`. */
 export function entriesOfTable(path: string): Entry[] {
