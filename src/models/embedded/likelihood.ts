@@ -9,10 +9,10 @@ export const ENGINE_BUILD = `node-llama-cpp ${ENGINE_VERSION} ${process.platform
 
 export function engineLikelihoods(scorer: EngineScorer): LikelihoodSource[] {
   const shared = { build: ENGINE_BUILD, remote: false, prepare: (job: Job) => scorer.load(job) };
-  const { method, score } = overTopList((prompt, job) => scorer.top(prompt, job));
+  const { method, score, top } = overTopList((prompt, job) => scorer.top(prompt, job));
   return [
     { ...shared, ...overTokens(scorer), method: "exact", name: "the embedded engine" },
-    { ...shared, method, score, name: `the embedded engine's top ${TOP_LIST_SIZE} tokens` },
+    { ...shared, method, score, top, name: `the embedded engine's top ${TOP_LIST_SIZE} tokens` },
   ];
 }
 
