@@ -12,6 +12,8 @@ if (args.length === 1 && (args[0] === "--version" || args[0] === "-V")) {
     "node:module"
   );
   enableCompileCache?.();
-  const { runProgram } = await import("./program.js");
+  // The build joins program.js and all that it imports into a few files, which load in half the time.
+  const bundled = new URL("../bundle/program.js", import.meta.url);
+  const { runProgram }: typeof import("./program.js") = await import(bundled.href);
   await runProgram(args);
 }

@@ -2,7 +2,7 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import * as library from "../../dist/index.js";
+import * as library from "../../dist/bundle/index.js";
 import { project } from "../support/cli.js";
 import { ROOT } from "../support/needs.js";
 

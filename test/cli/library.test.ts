@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compareRuns, InputError, runCases } from "../../dist/index.js";
+import { compareRuns, InputError, runCases } from "../../dist/bundle/index.js";
 import { project } from "../support/cli.js";
 import { standInServer } from "../support/server.js";
 

@@ -4,7 +4,7 @@ import { dialectOf } from "../../checks/shell/dialects.js";
 import { type FlagTable, type FlagTables, flagTableSchema } from "../../checks/shell/table.js";
 import { replaceFile } from "../../support/files/stored.js";
 import { sha256OfJson } from "../../support/hash.js";
-import { cachePath } from "../../support/paths.js";
+import { cachePath, packagePath } from "../../support/paths.js";
 import { ALLOW_LIST, type HelpCommand, subcommandHelp } from "./allow-list.js";
 import { buildTable } from "./build.js";
 import { readHelp, readPages, type Sources } from "./documents.js";
@@ -22,7 +22,7 @@ const READERS = [
   "roff",
   "unlisted",
   "../../checks/shell/dialects",
-].map((name) => new URL(`${name}.js`, import.meta.url));
+].map((name) => packagePath("dist/machine/flags", `${name}.js`));
 
 /** This machine's tables. Each is made when first asked for, and kept until its program changes. */
 export function machineTables(): FlagTables {
