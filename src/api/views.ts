@@ -8,6 +8,8 @@ import { GUARD_RECORD } from "../evals/guard/record.js";
 import { guardReport } from "../evals/guard/view.js";
 import { LOAD_RECORD } from "../evals/load/record.js";
 import { loadReport } from "../evals/load/view.js";
+import { PICK_RECORD } from "../evals/pick/record.js";
+import { pickReport } from "../evals/pick/view.js";
 import type { Header } from "../records/header.js";
 import type { RecordKind, Result, StoredRecord } from "../records/record.js";
 import type { Report } from "../report/document.js";
@@ -20,6 +22,7 @@ export interface View<H extends Header = Header, R extends Result = Result> {
 
 export const VIEWS: View[] = [
   { kind: GATE_RECORD, report: gateReport },
+  { kind: PICK_RECORD, report: pickReport },
   { kind: BENCH_RECORD, report: benchReport },
   { kind: ABLATE_RECORD, report: ablationReport },
   { kind: LOAD_RECORD, report: loadReport },

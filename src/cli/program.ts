@@ -17,6 +17,7 @@ const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }
   Decide: {
     run: () => import("./commands/run.js"),
     compare: () => import("./commands/compare.js"),
+    pick: () => import("./commands/pick.js"),
     promote: () => import("./commands/promote.js"),
     review: () => import("./commands/review.js"),
   },

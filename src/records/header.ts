@@ -50,7 +50,11 @@ export type Invocation = Header["invocation"];
 /** How a run came about. */
 export type Origin = Pick<Header, "spec" | "invocation">;
 
-export async function headerFor(command: string, model: Model, settings: RecordedSettings): Promise<Header> {
+export async function headerFor(
+  command: string,
+  model: Pick<Model, "identity" | "server" | "threads">,
+  settings: RecordedSettings,
+): Promise<Header> {
   return {
     type: "run",
     format: RECORD_FORMAT,

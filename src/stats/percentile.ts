@@ -2,7 +2,7 @@ type Measurements = readonly (number | null)[];
 
 /** Interpolates between ranks, as NumPy does by default. Unmeasured values are left out; null if all are. */
 export function percentile(values: Measurements, share: number): number | null {
-  const sorted = Float64Array.from(values.filter((value) => value !== null)).sort();
+  const sorted = new Float64Array(values.filter((value) => value !== null)).sort();
   const rank = (sorted.length - 1) * share;
   const below = sorted[Math.floor(rank)];
   const above = sorted[Math.ceil(rank)];

@@ -37,7 +37,7 @@ export interface Incumbent {
 }
 
 /** Empty when nothing has been promoted. */
-function readLock(): LockEntry[] {
+export function readLock(): LockEntry[] {
   if (!existsSync(LOCK_FILE)) return [];
   const remedy = "Mend it (after a merge conflict, say), or delete it and promote again.";
   const { incumbents } = readStored(LOCK_FILE, LOCK_FORMAT, lockSchema, remedy);

@@ -53,6 +53,16 @@ export function judgeJob(planned: PlannedJob, outcomes: readonly CaseOutcome[], 
   };
 }
 
+/** How many more cases of a usable job could have failed without blocking it. */
+export function failuresToSpare(planned: PlannedJob, outcomes: readonly CaseOutcome[]): number {
+  const others = outcomes.filter((outcome) => !outcome.case.critical);
+  const failed = others.filter(({ status }) => status === "fail").length;
+  let most = failed;
+  while (most < others.length && most + 1 < planned.cases && !isTooMany(most + 1, others.length, planned))
+    most += 1;
+  return most - failed;
+}
+
 /** Says how little of the job was run; undefined if it was all of it. */
 export function partOf({ job, cases, suite_cases }: JobVerdict): string | undefined {
   if (suite_cases === null) return `only chosen cases of ${job}`;
@@ -79,20 +89,19 @@ function blockingReasons(
   const othersFailed = failed.length - critical.length;
   // A case with an error, or not yet run, might have passed: it never counts against the model.
   const others = planned.cases - outcomes.filter((outcome) => outcome.case.critical).length;
-  const tooFewPass =
-    othersFailed >= fewestToBlock(planned) && (others - othersFailed) / others < planned.min_pass_rate;
   const needed = `${Number((planned.min_pass_rate * 100).toFixed(1))}%`;
   const reasons = [
     critical.length > 0 && `${countOf(critical.length, "critical case")} failed: ${namesOf(critical)}`,
-    tooFewPass &&
+    isTooMany(othersFailed, others, planned) &&
       `${othersFailed} of ${countOf(others, "non-critical case")} failed, and ${needed} must pass`,
   ].filter((reason) => reason !== false);
   return reasons.length === 0 && failed.length === planned.cases ? ["no case passed"] : reasons;
 }
 
 /** The default rate forgives one failure, which would block any job of under five cases. The user's own does not. */
-function fewestToBlock({ min_pass_rate, min_pass_rate_set }: PlannedJob): number {
-  return min_pass_rate_set || min_pass_rate !== DEFAULT_MIN_PASS_RATE ? 1 : 2;
+function isTooMany(failed: number, cases: number, { min_pass_rate, min_pass_rate_set }: PlannedJob): boolean {
+  const forgiven = min_pass_rate_set || min_pass_rate !== DEFAULT_MIN_PASS_RATE ? 0 : 1;
+  return failed > forgiven && (cases - failed) / cases < min_pass_rate;
 }
 
 function doubtfulReasons(planned: PlannedJob, outcomes: readonly CaseOutcome[], repeat: number): string[] {

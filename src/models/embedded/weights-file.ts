@@ -50,7 +50,7 @@ export async function weightsBytes(path: string): Promise<number> {
   return shards.reduce((sum, { size }) => sum + size, 0);
 }
 
-function shardsOf(path: string): string[] {
+export function shardsOf(path: string): string[] {
   const total = SHARD.exec(path)?.[1];
   if (!total) return [path];
   return Array.from({ length: Number(total) }, (_, index) =>

@@ -18,6 +18,9 @@ export interface Snapshot {
   derived: string;
   /** The local path of a file, which is downloaded and verified if it is not cached. */
   download(path: string): Promise<string>;
+  /** The local path of a file, if it is cached. */
+  cached(path: string): string | undefined;
+  url(path: string): string;
 }
 
 const commitSchema = z.string().regex(/^[0-9a-f]{40}$/);
@@ -60,6 +63,11 @@ export async function openSnapshot(repo: Repo, control: Control = {}): Promise<S
     derived,
     files,
     paths: files.map((file) => file.path),
+    cached: (path) => {
+      const pointer = join(folder, "snapshots", commit, path);
+      return files.some((file) => file.path === path && isWhole(pointer, file)) ? pointer : undefined;
+    },
+    url: (path) => urlOf(repo, commit, path),
     download: (path) => explained(repo, control, () => download(path)),
   };
 }

@@ -22,24 +22,20 @@ export interface HubModel {
   bytes: number;
 }
 
-/** The models in a repository of GGUF files. None of them is downloaded. */
-export async function listHubModels(name: string, control: Control): Promise<HubModel[]> {
-  return modelsIn(await openSnapshot({ type: "model", name }, control));
-}
-
 /** The local GGUF file for `org/repo[:quant]`, downloaded or converted on first use. */
 export async function hubWeights(reference: string, control: Control): Promise<string> {
   const [name = "", ...rest] = reference.split(":");
   const quant = rest.join(":") || undefined;
   const snapshot = await openSnapshot({ type: "model", name }, control);
-  const models = modelsIn(snapshot);
+  const models = modelsAmong(snapshot.files);
   if (models.length === 0) return converted(name, quant, snapshot, control);
   const [first, ...others] = choose(name, models, quant).paths;
   for (const shard of others) await snapshot.download(shard);
   return snapshot.download(first);
 }
 
-function modelsIn({ files }: Snapshot): HubModel[] {
+/** The models that these files make up, in a repository or a folder. */
+export function modelsAmong(files: readonly { path: string; size: number }[]): HubModel[] {
   const ggufs = files.filter(({ path }) => path.endsWith(".gguf") && !SURELY_HELPER.test(basename(path)));
   const plain = ggufs.filter(({ path }) => !HELPER.test(basename(path)));
   const shards = groupBy(
@@ -64,7 +60,7 @@ function isOf(quant: string, model: Pick<HubModel, "paths">): boolean {
   return model.paths[0] === quant || quantOf(model).toUpperCase() === quant.toUpperCase();
 }
 
-function choose(name: string, models: readonly HubModel[], quant: string | undefined): HubModel {
+export function choose(name: string, models: readonly HubModel[], quant: string | undefined): HubModel {
   const named = (wanted: string): HubModel[] => models.filter((model) => isOf(wanted, model));
   const found = quant ? named(quant) : (PREFERRED.map(named).find((some) => some.length > 0) ?? models);
   if (found.length === 1 && found[0]) return found[0];
@@ -72,6 +68,10 @@ function choose(name: string, models: readonly HubModel[], quant: string | undef
     found.length === 0 ? `${name} has no ${quant} file.` : `${name} has several models.`,
     `Write hf:${name}: followed by one of ${models.map(({ label }) => label).join(", ")}.`,
   );
+}
+
+export function convertedPath(name: string, { derived }: Snapshot): string {
+  return join(derived, `${basename(name)}-F16.gguf`);
 }
 
 async function converted(
@@ -86,7 +86,7 @@ async function converted(
       `Leave out ":${quant}", or name a repository of GGUF files.`,
     );
   }
-  const target = join(snapshot.derived, `${basename(name)}-F16.gguf`);
+  const target = convertedPath(name, snapshot);
   if (existsSync(target)) return target;
   const { convert } = await import("../convert/convert.js");
   await convert(name, snapshot, target, control);

@@ -52,10 +52,11 @@ export function comparisonTests({ jobs, left_out, candidate }: Comparison): Test
     suite: candidate.tuned ? `${candidate.model} (tuned)` : candidate.model,
     name: job,
     outcome: left_out.includes(job) ? "skipped" : OUTCOMES[verdict],
-    message: [...reasons, ...to_settle, ...formOnlyCaution([{ job, form_only }])].join("\n"),
+    message: [...reasons, ...to_settle].join("\n"),
     output: Object.entries({ regressed, fixed, drifted })
       .filter(([, ids]) => ids.length > 0)
       .map(([change, ids]) => `${change}: ${ids.join(", ")}`)
+      .concat(formOnlyCaution([{ job, form_only }]))
       .join("\n"),
   }));
 }

@@ -1,0 +1,149 @@
+import { checksOnlyForm } from "../../checks/form-only.js";
+import type { Config } from "../../config/config.js";
+import { readLock } from "../../evals/gate/incumbents.js";
+import { assertKnownJobs } from "../../evals/gate/jobs.js";
+import { describeCases } from "../../evals/gate/record.js";
+import { PICK_RECORD, type PickHeader, type PickRecord, type Turn } from "../../evals/pick/record.js";
+import { summarizePick } from "../../evals/pick/summary.js";
+import { isEmbedded } from "../../models/connect.js";
+import { requireEngine } from "../../models/embedded/install.js";
+import { DEFAULT_SETTINGS } from "../../models/settings.js";
+import { headerFor, type Invocation } from "../../records/header.js";
+import { defaultRecordPath } from "../../records/writer.js";
+import { memory } from "../../report/units.js";
+import { groupBy } from "../../support/collections.js";
+import { InputError } from "../../support/errors.js";
+import { MEBIBYTE } from "../../support/limits.js";
+import type { Control } from "../../support/progress.js";
+import { countOf } from "../../support/text.js";
+import { storedDifficulty } from "../difficulty.js";
+import { type MeasureControl, namedDestination, withRecord } from "../measure.js";
+import { canTakeTurns, OpenModels } from "../open-models.js";
+import { loadProject } from "../project.js";
+import { type Promotion, promoteRecord } from "../promote.js";
+import { planRun, type RunChoices } from "../run.js";
+import { withServers } from "../servers.js";
+import { findCandidates } from "./candidates.js";
+import { type PlannedCandidate, Search } from "./search.js";
+
+export interface PickChoices
+  extends Omit<RunChoices, "model" | "only" | "require" | "tuning" | "concurrency" | "untilDecided"> {
+  by?: PickHeader["by"];
+  jobs?: string[];
+  fresh?: boolean;
+  ignoreEstimate?: boolean;
+  invocation?: Invocation;
+}
+
+/** Finds the smallest or fastest usable model for each job, running no more than that takes. */
+export async function pickAmong(
+  names: readonly string[],
+  choices: PickChoices,
+  config: Config,
+  control: MeasureControl<PickHeader, Turn>,
+): Promise<PickRecord> {
+  const project = await loadProject(choices, config, control);
+  assertKnownJobs(choices.jobs, project.suite.cases);
+  const { jobs } = choices;
+  const cases = project.suite.cases.filter(({ job }) => jobs?.includes(job) ?? true);
+  const runOf = (model: string): PlannedCandidate["run"] => {
+    const run = planRun({ ...choices, model, only: jobs }, config, project);
+    // `only` takes ids too, and a case of another job may have this job's name for its id.
+    return { ...run, plan: { ...run.plan, cases } };
+  };
+  const destination = namedDestination(choices) ?? { path: defaultRecordPath("pick") };
+  const targets = (names.length > 0 ? names : Object.keys(config.models ?? { "*": {} })).map(
+    (name) => runOf(name).target,
+  );
+  // The hint at resuming is of this search, and not of one candidate's run.
+  const models = new OpenModels({ signal: control.signal, onProgress: control.onProgress });
+
+  return withRecord(PICK_RECORD, { ...destination, invocation: choices.invocation }, control, (writer) =>
+    withServers(targets, control, async () => {
+      try {
+        const candidates = await findCandidates(names, config, (name) => runOf(name).target, control);
+        const planned = await openServed(
+          candidates.map((each) => ({ ...each, run: runOf(each.name) })),
+          models,
+        );
+        const header = await headerOf(planned, choices);
+        writer.begin(header);
+        const search = new Search({ ...choices, header, models, difficulty: await storedDifficulty() });
+        announce(
+          planned.filter((each) => each.open || !search.isTooLarge(each)),
+          control,
+        );
+        for (const candidate of planned)
+          writer.append(await search.turnOf(candidate, writer.stored(candidate.name)));
+        return writer.finish(summarizePick);
+      } finally {
+        await models.closeAll();
+      }
+    }),
+  );
+}
+
+/** Makes each job's pick its incumbent. */
+export async function promotePicks(record: PickRecord): Promise<Promotion["promoted"]> {
+  const { jobs, models } = summarizePick(record);
+  const promoted: Promotion["promoted"] = [];
+  for (const [pick, won] of groupBy(jobs, (job) => job.pick)) {
+    const path = models.find(({ model }) => model === pick)?.record;
+    if (path) promoted.push(...(await promoteRecord(path, { jobs: won.map(({ job }) => job) })).promoted);
+  }
+  return promoted;
+}
+
+/** Opens the servers' models, so that a wrong name is refused now, and each can be told to leave memory. */
+async function openServed(planned: PlannedCandidate[], models: OpenModels): Promise<PlannedCandidate[]> {
+  const opened: PlannedCandidate[] = [];
+  for (const candidate of planned) {
+    if (isEmbedded(candidate.run.target)) requireEngine();
+    const open = isEmbedded(candidate.run.target) ? undefined : await models.open(candidate.run);
+    if (open && opened.some((other) => other.open && !canTakeTurns(other.open, open))) {
+      throw new InputError(
+        `swapgate cannot switch models on ${open.model.server.host}, nor confirm that one is unloaded.`,
+        "Name GGUF files, or use a server that switches: Ollama, llama-server's router, llama-swap or LM Studio.",
+      );
+    }
+    opened.push({ ...candidate, open });
+  }
+  return opened;
+}
+
+async function headerOf(
+  planned: PlannedCandidate[],
+  { by = "size", settings = {}, repeat = 1 }: PickChoices,
+): Promise<PickHeader> {
+  const [first] = planned;
+  if (!first) throw new InputError("There is no model to pick from.", "Name some.");
+  const name = countOf(planned.length, "candidate");
+  const identity = { name, served: name, digest: null, quantization: null, template_hash: null };
+  const { kind = "embedded", host = null } = first.open?.model.server ?? {};
+  const { jobs, cases_hash } = describeCases(first.run.plan);
+  const incumbents = new Map(readLock().map(({ job, model }) => [job, model]));
+  return {
+    ...(await headerFor(
+      "pick",
+      { identity, server: { kind, version: null, host } },
+      { ...DEFAULT_SETTINGS, ...settings },
+    )),
+    by,
+    candidates: planned.map(({ name: model, bytes }) => ({ model, size_bytes: bytes })),
+    jobs: jobs.map(({ job, cases }) => ({
+      job,
+      cases,
+      form_only: first.run.plan.cases.every((each) => each.job !== job || checksOnlyForm(each)),
+      incumbent: incumbents.get(job) ?? null,
+    })),
+    cases_hash,
+    chosen_settings: settings,
+    repeat,
+  };
+}
+
+function announce(planned: PlannedCandidate[], { onProgress }: Control): void {
+  const bytes = planned.reduce((sum, { downloadBytes }) => sum + downloadBytes, 0);
+  const download = `This may download up to ${memory(bytes / MEBIBYTE)}, each model only when its turn comes.`;
+  if (bytes > 0) onProgress?.({ type: "status", text: download });
+}

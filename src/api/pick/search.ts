@@ -1,0 +1,174 @@
+import { machineOf } from "../../evals/gate/compare/differences.js";
+import { isSameSetup } from "../../evals/gate/compare/setup.js";
+import type { Difficulty } from "../../evals/gate/early-stop.js";
+import { notRun, type PickHeader, type Turn } from "../../evals/pick/record.js";
+import { localSocket } from "../../machine/local-host.js";
+import { capabilitiesOf } from "../../models/capabilities.js";
+import {
+  estimateMemory,
+  type MemoryEstimate,
+  type Metadata,
+  readMetadata,
+} from "../../models/memory-estimate.js";
+import { ModelError } from "../../models/model.js";
+import { DEFAULT_SETTINGS } from "../../models/settings.js";
+import { highest } from "../../stats/percentile.js";
+import { SwapgateError } from "../../support/errors.js";
+import { ensureRun } from "../ensure-run.js";
+import { type OpenModel, type OpenModels, setupOf } from "../open-models.js";
+import type { GateRun } from "../run.js";
+import type { Candidate } from "./candidates.js";
+import { unfitJobs } from "./fit.js";
+import { type Needs, needsOf, stopFor } from "./needs.js";
+import { standingsIn } from "./standings.js";
+
+export interface PlannedCandidate extends Candidate {
+  run: GateRun;
+  /** A server's model is opened before the search, and any other when its turn comes. */
+  open?: OpenModel;
+}
+
+export interface SearchOptions {
+  header: PickHeader;
+  models: OpenModels;
+  difficulty: Difficulty;
+  fresh?: boolean;
+  ignoreEstimate?: boolean;
+}
+
+const CLOSED = "a smaller model is usable";
+
+/** Gives the candidates their turns, one after another. */
+export class Search {
+  readonly #options: SearchOptions;
+  readonly #turns: Turn[] = [];
+  readonly #measured: OpenModel[] = [];
+
+  constructor(options: SearchOptions) {
+    this.#options = options;
+  }
+
+  /** `stored` is its turn in an earlier sitting of this search. */
+  async turnOf(candidate: PlannedCandidate, stored: Turn | undefined): Promise<Turn> {
+    const turn = await this.#decide(candidate, stored);
+    this.#turns.push(turn);
+    return turn;
+  }
+
+  /** Whether its size alone rules it out of every job. */
+  isTooLarge({ bytes, run }: PlannedCandidate): boolean {
+    if (bytes === null) return false;
+    return this.#unfit(estimateMemory(bytes, null, 0), run).size === this.#options.header.jobs.length;
+  }
+
+  async #decide(candidate: PlannedCandidate, stored: Turn | undefined): Promise<Turn> {
+    const { header, models } = this.#options;
+    const { name, run } = candidate;
+    const unmeasured = {
+      type: "result",
+      id: name,
+      attempt: 1,
+      digest: null,
+      record: null,
+      machine: null,
+      peak_memory_mb: null,
+    } as const;
+    const hasAChance = ({ open, forAll }: Needs): boolean => open.length > 0 || forAll;
+    const isWanted = hasAChance(needsOf(header, name, this.#turns, []));
+    const estimate = isWanted ? await this.#estimate(candidate) : null;
+    const unfit = estimate ? this.#unfit(estimate, run) : new Map<string, string>();
+    const needs = needsOf(header, name, this.#turns, [...unfit.keys()]);
+    const without = (verdict: "skipped" | "undecided", why: string): Turn => ({
+      ...unmeasured,
+      estimate_mb: estimate?.likelyMb ?? null,
+      jobs: header.jobs.map(({ job }) =>
+        notRun(job, unfit.has(job) ? "skipped" : verdict, unfit.get(job) ?? why),
+      ),
+    });
+    if (!hasAChance(needs)) return without("skipped", CLOSED);
+
+    let { open } = candidate;
+    try {
+      open ??= await models.open(run);
+      const twin = this.#twinOf(open);
+      if (twin !== undefined) return without("skipped", `it is the same model as ${twin}`);
+      const digest = open.model.identity.digest;
+      if (
+        stored?.record &&
+        stored.digest === digest &&
+        stored.jobs.every(
+          ({ job, verdict }) =>
+            verdict !== "undecided" && (verdict !== "skipped" || !needs.open.includes(job)),
+        )
+      )
+        return stored;
+      return {
+        ...unmeasured,
+        digest,
+        estimate_mb: estimate?.likelyMb ?? null,
+        ...(await this.#measure(open, needs, unfit)),
+      };
+    } catch (error) {
+      if (!isOfOneModel(error, open)) throw error;
+      models.control.onProgress?.({ type: "warning", text: `${name}: ${error.message}` });
+      return without("undecided", [error.message, error.remedy].filter(Boolean).join(" "));
+    } finally {
+      if (open && !candidate.open) await models.close(open);
+    }
+  }
+
+  async #measure(
+    open: OpenModel,
+    needs: Needs,
+    unfit: Map<string, string>,
+  ): Promise<Pick<Turn, "record" | "machine" | "peak_memory_mb" | "jobs">> {
+    const { models, difficulty, fresh } = this.#options;
+    const stop = stopFor(needs, open.plan.cases, difficulty);
+    const onReuse = (text: string): void => models.control.onProgress?.({ type: "status", text });
+    const record = await ensureRun(models, open, { fresh, stop, onReuse });
+    this.#measured.push(open);
+    difficulty.add(record.results);
+    const settled = await stop.settledJobs(record);
+    return {
+      record: record.path,
+      machine: machineOf(record.header),
+      peak_memory_mb: highest(record.results.map(({ peak_memory_mb }) => peak_memory_mb)),
+      jobs: standingsIn(record, (job) => (settled.includes(job) ? (unfit.get(job) ?? CLOSED) : undefined)),
+    };
+  }
+
+  /** Ollama's tags, and a file beside its copy, are often one model. */
+  #twinOf(open: OpenModel): string | undefined {
+    const isTwin = (other: OpenModel): boolean =>
+      other.model.server.host === open.model.server.host && isSameSetup(setupOf(other), setupOf(open));
+    return this.#measured.find(isTwin)?.model.identity.name;
+  }
+
+  /** Null where the size is unknown, or the memory is another machine's. */
+  async #estimate(candidate: PlannedCandidate): Promise<MemoryEstimate | null> {
+    const { bytes, open, run } = candidate;
+    const host = open?.model.server.host ?? null;
+    if (bytes === null || (host !== null && (await localSocket(host)) === null)) return null;
+    const metadata =
+      this.isTooLarge(candidate) && candidate.downloadBytes > 0 ? null : await metadataOf(candidate);
+    return estimateMemory(bytes, metadata, run.plan.settings.context ?? DEFAULT_SETTINGS.context);
+  }
+
+  #unfit(estimate: MemoryEstimate, { plan }: GateRun): Map<string, string> {
+    const { ignoreEstimate, header } = this.#options;
+    return ignoreEstimate ? new Map() : unfitJobs(estimate, plan.cases, header.hardware);
+  }
+}
+
+/** A server that fixes the context has a cache of unknown size, so its model's header is of no use. */
+async function metadataOf({ metadata, open }: PlannedCandidate): Promise<Metadata | null> {
+  if (!open) return (await metadata?.()) ?? null;
+  const { weightsPath } = open.model;
+  return weightsPath !== null && capabilitiesOf(open.model).setsContext ? readMetadata(weightsPath) : null;
+}
+
+/** A model that cannot be fetched or loaded leaves the others their turns. A server that is gone does not. */
+function isOfOneModel(error: unknown, open: OpenModel | undefined): error is SwapgateError {
+  if (!open) return error instanceof SwapgateError;
+  return error instanceof ModelError && (error.fault !== "unreachable" || open.model.server.host === null);
+}
