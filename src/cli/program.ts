@@ -26,6 +26,8 @@ const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }
     rescore: () => import("./commands/rescore.js"),
   },
   "Know a model": {
+    context: () => import("./commands/context.js"),
+    quant: () => import("./commands/quant.js"),
     bench: () => import("./commands/bench.js"),
     "lm-eval": () => import("./commands/lm-eval.js"),
     ablate: () => import("./commands/ablate.js"),
