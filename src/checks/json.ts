@@ -35,16 +35,17 @@ export function schemaFindings(schema: JsonObject, value: unknown): Finding[] {
 
 /** The value that the JSON checks see in an answer, or undefined if they see none. */
 export function jsonIn(testCase: Case, answer: string): unknown {
-  let found: unknown;
-  withParsed(testCase, answer, (value) => {
-    found = value;
-    return [];
-  });
-  return found;
+  const parsed = parseAnswer(testCase, answer);
+  return "value" in parsed ? parsed.value : undefined;
+}
+
+function withParsed(testCase: Case, answer: string, check: (value: unknown) => Finding[]): Finding[] {
+  const parsed = parseAnswer(testCase, answer);
+  return "value" in parsed ? check(parsed.value) : [parsed];
 }
 
 /** Parses the answer as it stands, because that is what a script would receive. */
-function withParsed({ allow_fence }: Case, answer: string, check: (value: unknown) => Finding[]): Finding[] {
+function parseAnswer({ allow_fence }: Case, answer: string): { value: unknown } | Finding {
   const fenced = WHOLE_FENCE.exec(answer)?.[1];
   const text = allow_fence && fenced !== undefined ? fenced : answer;
   let value: unknown;
@@ -52,14 +53,14 @@ function withParsed({ allow_fence }: Case, answer: string, check: (value: unknow
     value = JSON.parse(text);
   } catch (error) {
     if (!answer.includes("```") || (allow_fence && fenced !== undefined)) {
-      return [failure("invalid_json", `The answer is not JSON: ${excerpt(messageOf(error), 100)}.`)];
+      return failure("invalid_json", `The answer is not JSON: ${excerpt(messageOf(error), 100)}.`);
     }
     const problem =
       fenced === undefined ? "has text around its code fence" : "is inside a code fence (see allow_fence)";
-    return [failure("invalid_json", `The JSON ${problem}, which a script could not parse.`, "```")];
+    return failure("invalid_json", `The JSON ${problem}, which a script could not parse.`, "```");
   }
-  if (!nestsDeeperThan(value, LIMITS.nesting)) return check(withExactNumbers(value, text));
-  return [failure("invalid_json", `The JSON is nested more than ${LIMITS.nesting} levels deep.`)];
+  if (!nestsDeeperThan(value, LIMITS.nesting)) return { value: withExactNumbers(value, text) };
+  return failure("invalid_json", `The JSON is nested more than ${LIMITS.nesting} levels deep.`);
 }
 
 function describeError({ keyword, instancePath, params, message }: ErrorObject): Finding {

@@ -8,11 +8,7 @@ export interface CheckItem {
   value: unknown;
 }
 
-export const CHECK_FIELDS: readonly string[] = [
-  ...EXPECTATION_FIELDS,
-  ...adjustments.keyof().options,
-  "cite_by",
-];
+const CHECK_FIELDS: readonly string[] = [...EXPECTATION_FIELDS, ...adjustments.keyof().options, "cite_by"];
 
 const ALL_MUST_HOLD = [
   "must_include",

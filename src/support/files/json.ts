@@ -56,7 +56,7 @@ export function linesOfObjects(json: string, wanted: number): number[] {
 }
 
 /** One JSON text within the limits, with no key given twice. */
-export function parseStrictly(text: string, numbers: Numbers, syntaxHint = ""): Parsed {
+function parseStrictly(text: string, numbers: Numbers, syntaxHint = ""): Parsed {
   const excess = excessOf(text);
   if (excess) return { problem: excess };
   try {
