@@ -135,8 +135,7 @@ function machineProblems(facts: Facts, { warm, samples }: Examination): (Problem
   return [
     placement === "split" && warn("The model does not fit the GPU, so part of it runs on the CPU.", SMALLER),
     placement === "cpu" &&
-      // Built-in graphics have too little memory for a model.
-      (free_gpu_memory_mb ?? 0) >= LITTLE_FREE_MB &&
+      free_gpu_memory_mb !== null &&
       warn(
         "The model runs on the CPU although this machine has a GPU.",
         "Check the driver, and that the server was built for it and can see it.",

@@ -42,10 +42,11 @@ export function inventoryReport({ server, models }: Inventory, next: string): Re
   const installed = models.map((model) => model.name);
   const name = [server.kind, server.version].filter(Boolean).join(" ");
   const text = `${name} answers at ${server.host}, with ${countOf(installed.length, "model")}.`;
+  const hasSizes = models.some(({ bytes }) => bytes !== null);
   const table: Block = {
     type: "table",
-    columns: [{ title: "Installed" }, { title: "Size" }],
-    rows: models.map(({ name, bytes }) => [name, memory(bytes && bytes / MEBIBYTE)]),
+    columns: [{ title: "Installed" }, ...(hasSizes ? [{ title: "Size" }] : [])],
+    rows: models.map(({ name, bytes }) => (hasSizes ? [name, memory(bytes && bytes / MEBIBYTE)] : [name])),
   };
   return reportOf("swapgate doctor", { server, installed, next }, [
     { type: "verdict", tone: installed.length > 0 ? "good" : "caution", text, reasons: [`Next: ${next}`] },

@@ -7,8 +7,18 @@ export interface Gpu {
   free_mb: number | null;
 }
 
+/** What a processor's built-in graphics have set aside, unless the user gave them more. */
+const BUILT_IN_MB = 2048;
+
+/** The cards on which a model can be expected to run. */
 export async function listGpus(): Promise<Gpu[]> {
-  return [...(await listNvidiaGpus()), ...(await listAmdGpus())];
+  const amd = (await listAmdGpus()).filter(({ memory_mb }) => (memory_mb ?? 0) > BUILT_IN_MB);
+  return [...(await listNvidiaGpus()), ...amd];
+}
+
+/** Built-in graphics count here, since they can borrow the machine's memory for a model. */
+export async function hasAnyGpu(): Promise<boolean> {
+  return (await listAmdGpus()).length > 0 || (await listNvidiaGpus()).length > 0;
 }
 
 /** GPU memory held by these processes; null when no driver attributes any to them, as in WSL. */

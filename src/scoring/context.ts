@@ -2,6 +2,7 @@ import { capabilitiesOf } from "../models/capabilities.js";
 import { countsTokens } from "../models/likelihood/over-tokens.js";
 import type { Job, LikelihoodSource } from "../models/likelihood/source.js";
 import type { Model } from "../models/model.js";
+import type { Header, RecordedSettings } from "../records/header.js";
 import type { Cache } from "./cache.js";
 
 /** The context that bounds what is scored, which is not always the one asked for. Null if the server hides it. */
@@ -25,4 +26,9 @@ export async function contextInForce(
   const size = await (countsTokens(source) ? source.window(job) : served());
   await cache.put(question, { size });
   return size;
+}
+
+/** A record without a spec holds the context that was asked for, and has to resume as it began. */
+export function asBegun(settings: RecordedSettings, resumed: Header | undefined): RecordedSettings {
+  return resumed && !resumed.spec ? { ...settings, context: resumed.settings.context } : settings;
 }

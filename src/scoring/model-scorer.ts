@@ -125,9 +125,15 @@ export class ModelScorer implements Scorer {
   }
 
   /** The context in force, in tokens; null where the server does not say. */
-  context(): Promise<number | null> {
-    const { settings, signal } = this.#options;
-    return contextInForce(this.#model, this.#source, this.#cache, { settings, signal, spend: () => {} });
+  async context(): Promise<number | null> {
+    const { settings, signal, onProgress } = this.#options;
+    const job = { settings, signal, spend: (): void => {} };
+    const size = await contextInForce(this.#model, this.#source, this.#cache, job);
+    if (size !== null && size < settings.context) {
+      const text = `The context is ${size} tokens, not ${settings.context}: the server or the model fixes it.`;
+      onProgress?.({ type: "warning", text });
+    }
+    return size;
   }
 
   async applyChatTemplate(messages: readonly Message[], addGenerationPrompt = true): Promise<string> {

@@ -11,13 +11,13 @@ import { standInServer } from "../support/server.js";
 const STUBBORN = `#!${process.execPath}
 const { spawn } = require("node:child_process");
 const { writeFileSync } = require("node:fs");
-const { OLLAMA_HOST, OLLAMA_NO_CLOUD, HANG } = process.env;
+const { OLLAMA_HOST, OLLAMA_NO_CLOUD, LLAMA_ARG_CACHE_RAM, HANG } = process.env;
 const runner = spawn("sh", ["-c", "trap '' TERM; echo; exec sleep 60"]);
 runner.stdout.once("data", () => {
   const [host, port] = OLLAMA_HOST.split(":");
   require("node:http").createServer((request, response) => {
     if (request.url === "/api/version") return response.end('{"version":"0.24.0"}');
-    writeFileSync("seen.json", JSON.stringify({ pids: [process.pid, runner.pid], OLLAMA_HOST, OLLAMA_NO_CLOUD }));
+    writeFileSync("seen.json", JSON.stringify({ pids: [process.pid, runner.pid], OLLAMA_HOST, OLLAMA_NO_CLOUD, LLAMA_ARG_CACHE_RAM }));
     if (!HANG) response.end('{"models":[]}');
   }).listen(port, host);
 });`;
@@ -44,6 +44,7 @@ describeWith(["sh", "ps"], "--start", () => {
     const { start, seen, port } = await withOllama(STUBBORN);
     expect((await start(args).done).code).toBe(code);
     expect(seen()).toMatchObject({ OLLAMA_HOST: `127.0.0.1:${port}`, OLLAMA_NO_CLOUD: "1" });
+    expect(seen().LLAMA_ARG_CACHE_RAM).toBe(process.env.LLAMA_ARG_CACHE_RAM ?? "0");
     await until(() => !seen().pids.some(isRunning), 5);
   });
 

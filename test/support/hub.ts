@@ -52,7 +52,8 @@ export async function useHub(repos, intercept) {
   onTestFinished(hub.close);
   vi.stubEnv("HF_ENDPOINT", hub.url);
   vi.stubEnv("HF_HOME", home.path("hf"));
-  for (const name of ["HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN"]) vi.stubEnv(name, undefined);
+  for (const name of ["HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "HF_TOKEN_PATH"])
+    vi.stubEnv(name, undefined);
   return { ...hub, home };
 }
 

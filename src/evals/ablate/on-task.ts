@@ -78,7 +78,7 @@ export async function planOnTask(request: TaskRequest, options: ScorerOptions): 
     try {
       return {
         design: { ...describe(dataset, scorer), variants: await identify([scorer.scoring.method]) },
-        settings: options.settings,
+        settings: { ...options.settings, context: await scorer.context() },
         items: dataset.items.map(({ id }) => id),
         ask: asking(scorer, dataset, variants, options.signal),
         close: () => scorer.close(),

@@ -1,6 +1,7 @@
 import type { Model } from "../../models/model.js";
 import { headerFor } from "../../records/header.js";
 import type { RecordWriter } from "../../records/writer.js";
+import { asBegun } from "../../scoring/context.js";
 import {
   decisionOf,
   growingBlocks,
@@ -35,7 +36,8 @@ export async function runAblation(
 ): Promise<AblateRecord> {
   const trial = await experiment(model);
   try {
-    const { design, settings, items } = trial;
+    const { design, items } = trial;
+    const settings = design.on === "task" ? asBegun(trial.settings, writer.record?.header) : trial.settings;
     writer.begin({ ...(await headerFor("ablate", model, settings)), design, interval, until_decided });
     const names = design.variants.map(({ name }) => name);
     const rounds = until_decided

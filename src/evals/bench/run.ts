@@ -1,7 +1,7 @@
 import type { Model } from "../../models/model.js";
 import { headerFor } from "../../records/header.js";
 import type { RecordWriter } from "../../records/writer.js";
-import type { ModelScorer } from "../../scoring/model-scorer.js";
+import { asBegun } from "../../scoring/context.js";
 import { openScorer } from "../../scoring/open.js";
 import type { Scorer, ScorerOptions } from "../../scoring/scorer.js";
 import type { Control } from "../../support/progress.js";
@@ -33,7 +33,7 @@ export async function runBench(
         blocks: rival ? blocksAgainst(rival, measure, items, (id) => writer.stored(id)) : [items],
       };
     });
-    const settings = await settingsInForce(scorer, options, writer.record?.header);
+    const settings = asBegun({ ...options.settings, context: await scorer.context() }, writer.record?.header);
     writer.begin({
       ...(await headerFor("bench", model, settings)),
       scoring: scorer.scoring,
@@ -45,20 +45,6 @@ export async function runBench(
   } finally {
     await scorer.close();
   }
-}
-
-async function settingsInForce(
-  scorer: ModelScorer,
-  { settings, onProgress }: ScorerOptions,
-  resumed: BenchHeader | undefined,
-): Promise<BenchHeader["settings"]> {
-  const context = await scorer.context();
-  if (context !== null && context < settings.context) {
-    const text = `The context is ${context} tokens, not ${settings.context}: the server or the model fixes it.`;
-    onProgress?.({ type: "warning", text });
-  }
-  // A record without a spec holds the context that was asked for, and has to resume as it began.
-  return resumed && !resumed.spec ? settings : { ...settings, context };
 }
 
 async function scoreTask(

@@ -2,7 +2,7 @@ import { freemem } from "node:os";
 import { z } from "zod";
 import { highest, lowest, rounded } from "../../stats/percentile.js";
 import { MEBIBYTE } from "../../support/limits.js";
-import { gpuMemoryOf, listGpus } from "../gpu.js";
+import { gpuMemoryOf, hasAnyGpu } from "../gpu.js";
 import { type Located, locateModel, type Whereabouts } from "./locate.js";
 import { promptCacheNote } from "./prompt-cache.js";
 import { LOWER_BOUND, type Pressure, type Usage } from "./system.js";
@@ -77,7 +77,7 @@ export class MemoryMeter {
     const { gpuShare, reportedMb } = where.placement ?? {};
     return new MemoryMeter(located, {
       onThisMachine: isSeen || where.host === null,
-      hasGpu: isSeen && (await listGpus()).length > 0,
+      hasGpu: isSeen && (await hasAnyGpu()),
       reportedGpuMb: gpuShare && reportedMb ? Math.round(gpuShare * reportedMb) : null,
       note: notes.filter(Boolean).join(" ") || null,
     });

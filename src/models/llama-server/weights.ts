@@ -1,4 +1,3 @@
-import { stat } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { localSocket } from "../../machine/local-host.js";
@@ -6,7 +5,7 @@ import { folderOfServer } from "../../machine/memory/serving.js";
 import { SwapgateError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import type { Control } from "../../support/progress.js";
-import { weightsFacts } from "../embedded/weights-file.js";
+import { weightsBytes, weightsFacts } from "../embedded/weights-file.js";
 import type { HttpClient } from "../http/client.js";
 import type { ModelIdentity } from "../model.js";
 
@@ -39,8 +38,8 @@ export async function findWeights(
   const folder = isAbsolute(given) ? "" : await folderOfServer(host, pid);
   if (folder === null) return null;
   const path = join(folder, given);
-  return stat(path).then(
-    ({ size }) => ({ path, bytes: size }),
+  return weightsBytes(path).then(
+    (bytes) => ({ path, bytes }),
     () => null,
   );
 }

@@ -45,26 +45,20 @@ export class SwitchedModel implements Model {
   }
 
   async load(settings: Settings, control: Control = {}): Promise<Loaded> {
-    const held = await this.#switch.load(settings, control);
-    const identity = { ...held.identity, name: this.identity.name, served: this.identity.served };
-    if (this.#held) this.#cameBackChanged ||= sha256OfJson(identity) !== sha256OfJson(this.identity);
-    else Object.assign(this.identity, identity);
-    this.#held = held;
-    return held.load(settings, control);
+    return (await this.#hold(settings, control)).load(settings, control);
   }
 
   async *stream(request: Request): AsyncGenerator<Chunk> {
-    if (!this.#held) await this.load(request.settings, request);
-    yield* this.#loaded.stream(request);
+    yield* (await this.#loadedFor(request)).stream(request);
   }
 
   async renderChat(request: Parameters<Model["renderChat"]>[0]): Promise<string> {
-    if (!this.#held) await this.load(request.settings, request);
-    return this.#loaded.renderChat(request);
+    return (await this.#loadedFor(request)).renderChat(request);
   }
 
+  /** None until it is loaded. */
   likelihoods(): LikelihoodSource[] {
-    return this.#loaded.likelihoods();
+    return this.#held?.likelihoods() ?? [];
   }
 
   async placement(): Promise<Placement> {
@@ -91,8 +85,16 @@ export class SwitchedModel implements Model {
     this.#switch.close();
   }
 
-  get #loaded(): Model {
-    if (this.#held) return this.#held;
-    throw new Error(`${this.identity.name} has to be loaded first.`);
+  async #loadedFor({ settings, signal }: Request): Promise<Model> {
+    return this.#held ?? this.#hold(settings, { signal });
+  }
+
+  async #hold(settings: Settings, control: Control): Promise<Model> {
+    const held = await this.#switch.load(settings, control);
+    const identity = { ...held.identity, name: this.identity.name, served: this.identity.served };
+    if (this.#held) this.#cameBackChanged ||= sha256OfJson(identity) !== sha256OfJson(this.identity);
+    else Object.assign(this.identity, identity);
+    this.#held = held;
+    return held;
   }
 }
