@@ -21,6 +21,8 @@ export interface StoredAnswer {
   model?: string;
   rating?: "good" | "bad";
   promptTokens?: number;
+  /** It ended at the limit of output tokens. */
+  isCut?: boolean;
 }
 
 export interface Exchange {

@@ -72,7 +72,11 @@ function write(selection: Selection, suite: CaseFiles, options: ImportOptions): 
   const { sources, requests, samples, skipped, dropped, warnings } = selection;
   const [jobs, redactions] = [new Tally(), new Tally()];
   for (const [group, sample] of samples) {
-    const cleaned = sample.map((candidate) => redacted(candidate, options.keepPersonal ?? false));
+    const cleaned = sample.map((candidate) => {
+      const { request, answers, authored } = candidate;
+      const { value, kinds } = redacted({ request, answers, authored }, options.keepPersonal ?? false);
+      return { value: { ...candidate, ...value }, kinds };
+    });
     const candidates = cleaned.map(({ value }) => value);
     const job = suite.jobOfGroup.get(group) ?? jobName(group, candidates[0] as Candidate, suite.jobs);
     const jobValues = candidates

@@ -28,6 +28,10 @@ export interface JsonRecord {
 export function* jsonRecords(window: TextWindow): Generator<JsonRecord> {
   let hasLines = false;
   while (window.peek() !== "") {
+    if (!hasLines && /^\[\s*\{/.test(window.text)) {
+      yield* recordsOfValue(window, 0);
+      continue;
+    }
     const { line } = window;
     const length = window.lineLength(WHOLE_CHARACTERS);
     const text = window.text.slice(0, length ?? 100);
@@ -80,7 +84,7 @@ function* recordsOfValue(window: TextWindow, depth: number): Generator<JsonRecor
   for (const _ of items(window, "}")) {
     const key = String(takeValue(window));
     expect(window, ":");
-    if (LIST_KEYS.includes(key) && /[[{]/.test(window.peek())) {
+    if (LIST_KEYS.includes(key) && window.peek() === (key === "log" ? "{" : "[")) {
       wrapsList = true;
       yield* recordsOfValue(window, depth + 1);
     } else {

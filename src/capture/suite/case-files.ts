@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
-import { isMap, isSeq, parseDocument } from "yaml";
+import { isCollection, isMap, isNode, isSeq, parseDocument } from "yaml";
 import type { Image } from "../../models/message.js";
 import { InputError } from "../../support/errors.js";
 import { replaceFile } from "../../support/files/stored.js";
@@ -140,15 +140,18 @@ function withCases(source: string, cases: string): string {
   const document = parseDocument(text, { uniqueKeys: false });
   const isMapped = isMap(document.contents);
   const list = isMapped ? document.get("cases", true) : document.contents;
-  const [start, end] = (list as { range?: number[] } | null)?.range ?? [];
+  const [start, end] = (isNode(list) && list.range) || [];
   if (start === undefined || end === undefined) return `${text}cases:${indented(cases, 2)}`;
-  if (isSeq(list) && list.items.length > 0) {
-    if (list.flow) {
-      // Items cannot be added to brackets as text.
-      list.flow = false;
-      if (isMap(document.contents)) document.contents.flow = false;
-      return withCases(document.toString({ lineWidth: 0 }), cases);
-    }
+  const hasCases = isSeq(list) && list.items.length > 0;
+  const inBrackets = [document.contents, list].find(
+    (node) => isCollection(node) && node.flow && node.items.length > 0,
+  );
+  if (isCollection(inBrackets)) {
+    // Items cannot be added to brackets as text.
+    inBrackets.flow = false;
+    return withCases(document.toString({ lineWidth: 0 }), cases);
+  }
+  if (hasCases) {
     const column = start - (text.lastIndexOf("\n", start) + 1);
     const at = text.indexOf("\n", end - 1) + 1;
     return text.slice(0, at) + indented(cases, column) + text.slice(at);

@@ -1,4 +1,4 @@
-import { Document, isPair, isScalar, Scalar, visit } from "yaml";
+import { Document, isCollection, isPair, isScalar, Scalar, visit } from "yaml";
 import { exactNumberTags } from "../../support/files/yaml-parse.js";
 import type { JsonObject } from "../../support/json.js";
 
@@ -15,12 +15,11 @@ export function caseYaml(written: JsonObject): string {
     compat: "yaml-1.1",
   });
   visit(document, {
-    Scalar(_, node) {
-      // Blocks are for ordinary lines; one that starts or ends with blanks is too easily changed by an editor.
-      const isFragile = (text: string): boolean =>
-        text.search(HIDDEN) >= 0 ||
-        /^\s|\n\s+$|[ \t]$|^<<$/.test(text.length > 400 ? text.slice(0, 200) + text.slice(-200) : text);
-      if (typeof node.value === "string" && isFragile(node.value)) node.type = Scalar.QUOTE_DOUBLE;
+    Scalar(place, node, path) {
+      if (typeof node.value !== "string") return;
+      const mayBeBlock = place !== "key" && !path.some((outer) => isCollection(outer) && outer.flow);
+      if (isFragile(node.value) || (!mayBeBlock && node.value.includes("\n")))
+        node.type = Scalar.QUOTE_DOUBLE;
     },
     Collection(_, node, path) {
       const parent = path.at(-1);
@@ -31,4 +30,10 @@ export function caseYaml(written: JsonObject): string {
   return document
     .toString({ lineWidth: 0, blockQuote: "literal", doubleQuotedAsJSON: true })
     .replace(HIDDEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Blanks at either end of a block are too easily changed by an editor, and a bare `<<` merges maps. */
+function isFragile(text: string): boolean {
+  const hasBlankEnd = /^\s/.test(text) || !/^\n?$/.test(text.slice(text.trimEnd().length));
+  return hasBlankEnd || text === "<<" || text.search(HIDDEN) >= 0;
 }

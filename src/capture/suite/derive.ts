@@ -106,7 +106,7 @@ const KEY_POINT =
 /** Checks of content, made from one answer. They fail many right answers, so a person must accept them. */
 export function suggestedChecks(exchange: Exchange): JsonObject {
   const [stored] = trustedAnswers(exchange);
-  if (!stored) return {};
+  if (!stored || stored.isCut) return {};
   const { tools } = exchange.request;
   // A key that starts with $ would be read as a matcher.
   const isLiteral = (value: unknown): boolean => !stringifyJson(value).includes('"$');

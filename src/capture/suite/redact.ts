@@ -1,12 +1,11 @@
 import { isNumber, readNumber } from "../../support/exact-number.js";
 import { isObject } from "../../support/json.js";
+import { escapePattern } from "../../support/pattern.js";
 import { keyStandIn, PERSONAL, type PrivateKind, SECRET_FIELD, SECRETS } from "./private-values.js";
 
 /** A shorter value, met without its label, may well be something else. */
 const SHORTEST_UNLABELLED = 6;
 const MOST_LABELLED = 200;
-/** Fields that hold an image, or a word of swapgate's own. */
-const UNTOUCHED_FIELDS = ["base64", "fingerprint"];
 
 interface Replacement {
   kind: PrivateKind["name"];
@@ -45,7 +44,7 @@ class Redactor {
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [
         replace(key),
-        UNTOUCHED_FIELDS.includes(key) ? item : this.walk(item, replace, key),
+        key === "base64" && "media_type" in value ? item : this.walk(item, replace, key),
       ]),
     );
   }
@@ -62,7 +61,10 @@ class Redactor {
   byValue(text: string): string {
     let result = text;
     for (const [value, replacement] of this.#labelled)
-      result = result.replaceAll(value, () => this.#note(value, replacement, false));
+      if (result.includes(value))
+        result = result.replace(new RegExp(`(?<!\\d)${escapePattern(value)}(?!\\d)`, "g"), () =>
+          this.#note(value, replacement, false),
+        );
     return result;
   }
 

@@ -60,6 +60,9 @@ export function toCase(
     response_format: isObject(request.format) ? known(request.format) : request.format,
     settings: unlessEmpty(settings),
     ...(authored?.checks ?? formChecks(candidate, context.jobValues)),
+    // An app that takes answers cut off at its own limit would otherwise fail every model.
+    ...(settings.max_tokens &&
+      answers.some(({ isCut, rating }) => isCut && rating !== "bad") && { severity: { truncated: "warn" } }),
     suggested: unlessEmpty(authored?.suggested ?? suggestedChecks(candidate)),
     meta: defined({
       source,

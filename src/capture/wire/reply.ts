@@ -23,7 +23,9 @@ export function answersIn(response: unknown, model?: unknown): StoredAnswer[] {
   const last = turns instanceof Skip ? undefined : turns.findLast(({ role }) => role === "assistant");
   const answer = last && answerFrom(last);
   if (!answer) return [];
-  return [{ ...answer, model: firstText(whole.model, model), promptTokens: promptTokensIn(whole) }];
+  const ending = firstText(objectsIn(whole.choices)[0]?.finish_reason, whole.done_reason, whole.stop_reason);
+  const isCut = ending === "length" || ending === "max_tokens";
+  return [{ ...answer, model: firstText(whole.model, model), promptTokens: promptTokensIn(whole), isCut }];
 }
 
 /** Undefined when the value is not the response of an API, but the answer itself. */

@@ -46,6 +46,12 @@ export function joinStream(events: readonly JsonObject[]): JsonObject | undefine
     joiner.add(delta.tool_calls);
     if (block.type === "tool_use" || delta.partial_json)
       joiner.add([{ index: event.index, function: { name: block.name, arguments: delta.partial_json } }]);
+    summary.done_reason = firstText(
+      event.done_reason,
+      choice.finish_reason,
+      delta.stop_reason,
+      summary.done_reason,
+    );
     isFinished ||= Boolean(event.done || choice.finish_reason || delta.stop_reason);
     for (const key of ["model", "usage", "prompt_eval_count"]) summary[key] = event[key] ?? summary[key];
   }

@@ -1,0 +1,159 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { caseYaml } from "../../../dist/capture/suite/case-yaml.js";
+import { redacted } from "../../../dist/capture/suite/redact.js";
+import { checksOnlyForm } from "../../../dist/checks/form-only.js";
+import { parseYaml } from "../../../dist/support/files/yaml.js";
+import { imported, logged, reasons } from "../../support/traffic.js";
+
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const word = (index) =>
+  [...index.toString(26)].map((digit) => `x${String.fromCharCode(97 + Number.parseInt(digit, 26))}`).join("");
+const DAYS = ["Monday, 3 March 2025", "Friday, 21 November 2025 4:05 PM", "2026-01-02T10:00:00Z"];
+
+test("groups requests into jobs, whatever dates and retrieved text they hold", async () => {
+  const { jobs, dropped } = await imported({
+    log: [
+      ...times(30, (n) =>
+        logged(`Ticket ${n}`, "bug", { system: `Triage tickets. Today is ${DAYS[n % 3]}.` }),
+      ),
+      ...times(4, (n) => logged(`Ticket ${n}`, "Hm", { system: "Triage tickets. Reply in French." })),
+      ...times(5, (n) =>
+        logged(`Why ${n}`, "So", { system: `Answer from the notes below and from nothing else. ${word(n)}` }),
+      ),
+      ...times(6, (n) => logged(`Summarize this mail: ${word(n)}`)),
+      ...["Hi", "What is a monad?", "Hi"].map((prompt) => logged(prompt)),
+      logged("### Task:\nGenerate 1-3 broad tags categorizing the chat"),
+      logged("### Task:\nRespond to the user query using the provided context"),
+    ],
+  });
+  expect(jobs.map(({ cases }) => cases)).toEqual([10, 6, 5, 4, 3]);
+  expect(jobs[0].job).toBe("triage_tickets");
+  expect(reasons(dropped)).toEqual({
+    "a request beyond the sample (see --per-job)": 20,
+    "a duplicate": 1,
+    "a background request of the app (tags)": 1,
+  });
+});
+
+test("takes the same sample in any order, and another for another seed", async () => {
+  const log = times(80, (n) => logged(`Q${n}`));
+  const ids = async (lines, options = {}) =>
+    (await imported({ log: lines }, options)).written.map(({ id }) => id).sort();
+  expect(await ids(log.toReversed())).toEqual(await ids(log));
+  expect(await ids(log, { seed: 1 })).not.toEqual(await ids(log));
+});
+
+test("adds only what is new, and keeps edits, renamed jobs and deletions", async () => {
+  const log = ["Apple", "Pear", "Plum"].map((prompt) => logged(prompt));
+  const { here, again } = await imported({ log: log.slice(0, 2) });
+  const edited = `${here
+    .read("out.yaml")
+    .replace(/ {2}- id: pear[\s\S]*/, "")
+    .replace("job: chat", "job:   fruit # mine")}# the end\n`;
+  here.write("out.yaml", edited);
+  expect((await again()).cases).toBe(0);
+  expect(here.read("out.yaml")).toBe(edited);
+
+  here.write("log", log);
+  expect((await again()).written).toMatchObject([{ prompt: "Apple" }, { prompt: "Plum", job: "fruit" }]);
+  expect(here.read("out.yaml")).toMatch(/job: {3}fruit # mine[\s\S]*# the end/);
+});
+
+test.each([
+  "",
+  "# mine\n",
+  "cases: []\n",
+  "cases: # none\n",
+  "cases:\n- {id: a, prompt: b}",
+  "cases: [{id: a, prompt: b}]\ndefaults: {}\n",
+  "{cases: []}",
+])("adds to a file that holds %j", async (content) => {
+  const { written } = await imported({ log: [logged("New")], "out.yaml": content });
+  expect(written.map(({ prompt }) => prompt)).toEqual(content.includes("id: a") ? ["b", "New"] : ["New"]);
+});
+
+test("goes on in a second file when the first is full", async () => {
+  const { files, again } = await imported({
+    log: times(4, (n) => logged(`${n} ${"word ".repeat(200_000)}.`)),
+  });
+  expect(files.map((path) => path.split("/").at(-1))).toEqual(["out.yaml", "out.2.yaml"]);
+  expect((await again()).cases).toBe(0);
+}, 60_000);
+
+test("derives the shape that a job's answers share, and only suggests their content", async () => {
+  const answers = ['{"id":12345678901234567891,"city":"Oslo","note":"x"}', '{"id":2,"city":null}'];
+  const { written, here, warnings } = await imported({
+    log: answers.map((answer, n) =>
+      logged(`Q${n}`, answer, { system: "Extract.", options: { num_ctx: 32768 } }),
+    ),
+  });
+  expect(written[0].json_schema).toEqual({
+    type: "object",
+    required: ["id", "city"],
+    properties: { id: { type: "number" }, city: { type: ["string", "null"] } },
+  });
+  expect(here.read("out.yaml")).toContain("id: 12345678901234567891");
+  expect(written.every(checksOnlyForm)).toBe(true);
+  expect(checksOnlyForm({ ...written[0], ...written[0].suggested })).toBe(false);
+  expect(warnings).toEqual([expect.stringContaining("Run with --context 32768")]);
+});
+
+test("takes a tool's name for form only where it was derived", () => {
+  const calling = { tools: [{ name: "a" }], expect_calls: [{ name: "a" }] };
+  expect(checksOnlyForm({ ...calling, meta: { group: "1", answers: [] } })).toBe(true);
+  for (const written of [calling, { kind: "command" }, { json_schema: { const: 1 } }])
+    expect(checksOnlyForm(written)).toBe(false);
+});
+
+const fake = (start, length) => start + "a1B2".repeat(length / 4);
+
+test.each([
+  ["key", "use % now", fake("sk-", 32)],
+  ["key", "%", fake("ghp_", 36)],
+  ["key", "Authorization: Bearer %", fake("", 20)],
+  ["key", "postgres://app:%@db/x", "hunter2"],
+  ["key", 'DB_PASSWORD="%"', "open sesame"],
+  ["key", '{"api_key": "%"}', fake("", 16)],
+  ["email", String.raw`{"a":"Hi\n%"}`, "jo.roth+a@mail.example.org"],
+  ["phone", "call %.", "+44 20 7946 0958"],
+  ["phone", "at %, or", "(415) 555-2671"],
+  ["phone", "unter % an", "030 23125 000"],
+  ["card", "card % 123", "4111 1111 1111 1111"],
+  ["account", "to % BIC", "GB82 WEST 1234 5698 7654 32"],
+  ["account", "account number: %", "12345678"],
+])("replaces the %s in %j, and the same again without its label", (kind, template, secret) => {
+  const { value, kinds } = redacted([secret, template.replace("%", secret)], false);
+  expect(kinds).toEqual([kind, kind]);
+  expect(value[0]).not.toContain(secret);
+  expect(value[1]).toBe(template.replace("%", value[0]));
+  expect(redacted(template.replace("%", secret), true).kinds).toEqual(kind === "key" ? [kind] : []);
+});
+
+test.each([
+  "On 2025-03-01 10:30:00, or 01.02.2025 10:30, pay 1 234 567.89 for order 4111111111111112",
+  "token = get_token(); password = input(); max_tokens: 12345678; api_key=os.environ",
+  "ssh git@github.com; npm i a@1.2.3; 192.168.100.200; 1700000000000; +40.7127753; sk-learn-is-a-library-name",
+])("leaves %j alone", (text) => {
+  expect(redacted(text, false).value).toBe(text);
+});
+
+test("writes any text so that it reads back, with no control character in the file", () => {
+  const pieces = fc.constantFrom(
+    ..."\n\n\r\t #:-'\"\\{[&*!|>%a0é\u001b\u009b\u202e\u2028\ufeff",
+    "---",
+    "no",
+    "<<",
+    "# imported: 1",
+    "x".repeat(250),
+  );
+  fc.assert(
+    fc.property(fc.string({ unit: pieces }), (text) => {
+      const written = { prompt: text, meta: { [text]: [text], arguments: { a: text } } };
+      const yaml = caseYaml(written);
+      expect(parseYaml("f", yaml, undefined, "exact").value).toEqual([written]);
+      expect(yaml).not.toMatch(/[^\P{Cc}\n\t]|\u202e/u);
+    }),
+    { seed: 14, numRuns: 500 },
+  );
+});
