@@ -41,7 +41,7 @@ describe("by size", () => {
     expect([code, ...jobs.map(({ pick }) => pick), all_jobs]).toEqual([0, "large", "mid", "huge"]);
     expect(jobs.map(verdictsOf)).toEqual([
       ["tiny blocked 1", "mid blocked 1", "large usable 10", "huge usable 10", "giant skipped 0"],
-      ["tiny blocked 6", "mid usable 10", "large blocked 7", "huge usable 10", "giant skipped 0"],
+      ["tiny blocked 6", "mid usable 10", "large blocked 3", "huge usable 10", "giant skipped 0"],
     ]);
     expect(promptsOf("mid").slice(0, 4)).toEqual(["a9", "b3", "b4", "b5"]);
     expect(server.loads).toEqual(["tiny", "mid", "large", "huge"].map((name) => `${name}:latest`));
@@ -93,8 +93,19 @@ describe("by size", () => {
       ...SHELF,
       mid: { ...SHELF.mid, fault: (count) => (count === 10 ? { send: () => {} } : undefined) },
     };
-    const { start, pick, asked, promptsOf } = await setUp(shelf);
-    const { child, done } = start(["pick", "tiny", "mid", "--job", "b", "--out", "p.jsonl"]);
+    const { start, pick, asked, promptsOf, server, write } = await setUp(shelf);
+    write("swapgate.yaml", "{}");
+    const { child, done } = start([
+      "pick",
+      "tiny",
+      "mid",
+      "--job",
+      "b",
+      "--host",
+      server.url,
+      "--out",
+      "p.jsonl",
+    ]);
     await until(() => asked.length === 10);
     child.kill("SIGINT");
     expect(await done).toMatchObject({

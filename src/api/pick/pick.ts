@@ -21,6 +21,7 @@ import { type MeasureControl, namedDestination, withRecord } from "../measure.js
 import { canTakeTurns, OpenModels } from "../open-models.js";
 import { loadProject } from "../project.js";
 import { type Promotion, promoteRecord } from "../promote.js";
+import { headerToResume } from "../resolve.js";
 import { planRun, type RunChoices } from "../run.js";
 import { withServers } from "../servers.js";
 import { findCandidates } from "./candidates.js";
@@ -38,10 +39,15 @@ export interface PickChoices
 /** Finds the smallest or fastest usable model for each job, running no more than that takes. */
 export async function pickAmong(
   names: readonly string[],
-  choices: PickChoices,
+  given: PickChoices,
   config: Config,
   control: MeasureControl<PickHeader, Turn>,
 ): Promise<PickRecord> {
+  const typedBefore = (await headerToResume(given.resume, PICK_RECORD.command))?.invocation?.options.host;
+  const choices = {
+    ...given,
+    host: given.host ?? (typeof typedBefore === "string" ? typedBefore : undefined),
+  };
   const project = await loadProject(choices, config, control);
   assertKnownJobs(choices.jobs, project.suite.cases);
   const { jobs } = choices;
@@ -66,7 +72,7 @@ export async function pickAmong(
           candidates.map((each) => ({ ...each, run: runOf(each.name) })),
           models,
         );
-        const header = await headerOf(planned, choices);
+        const header = await headerOf(planned, choices.by ?? "size");
         writer.begin(header);
         const search = new Search({ ...choices, header, models, difficulty: await storedDifficulty() });
         announce(
@@ -111,12 +117,10 @@ async function openServed(planned: PlannedCandidate[], models: OpenModels): Prom
   return opened;
 }
 
-async function headerOf(
-  planned: PlannedCandidate[],
-  { by = "size", settings = {}, repeat = 1 }: PickChoices,
-): Promise<PickHeader> {
+async function headerOf(planned: PlannedCandidate[], by: PickHeader["by"]): Promise<PickHeader> {
   const [first] = planned;
   if (!first) throw new InputError("There is no model to pick from.", "Name some.");
+  const { settings, repeat } = first.run.plan;
   const name = countOf(planned.length, "candidate");
   const identity = { name, served: name, digest: null, quantization: null, template_hash: null };
   const { kind = "embedded", host = null } = first.open?.model.server ?? {};
