@@ -1,11 +1,11 @@
 // Times the HTML report of two runs, and then the page itself in Chromium.
-//   node benchmarks/report-speed.mjs [--cases 1000] [--chromium /usr/bin/chromium] [--keep]
+//   node benchmarks/report-speed.mjs [--cases 1000] [--chromium /usr/bin/chromium] [--keep] [--against OTHER/dist/cli/main.js]
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { json } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { parseArgs, promisify } from "node:util";
@@ -13,7 +13,6 @@ import { chromium } from "playwright-core";
 import { median } from "../dist/stats/percentile.js";
 import { packagePath } from "../dist/support/paths.js";
 
-const TARGET_MS = 3000;
 const ROUNDS = 5;
 const MODELS = ["old", "new"];
 const FILLER = "The backup finished in the night and the disk has room for another week. ".repeat(8);
@@ -22,15 +21,15 @@ const { values: options } = parseArgs({
   options: {
     cases: { type: "string", default: "1000" },
     chromium: { type: "string", default: "/usr/bin/chromium" },
+    against: { type: "string" },
     keep: { type: "boolean" },
   },
 });
 const folder = mkdtempSync(join(tmpdir(), "swapgate-report-"));
 const file = join(folder, "report.html");
 
-function swapgate(...args) {
-  return promisify(execFile)(process.execPath, [packagePath("dist/cli/main.js"), ...args], { cwd: folder });
-}
+const node = (...args) => promisify(execFile)(process.execPath, args, { cwd: folder });
+const swapgate = (...args) => node(packagePath("dist/cli/main.js"), ...args);
 
 async function timed(work) {
   const start = performance.now();
@@ -94,14 +93,18 @@ async function timePage() {
 
 try {
   await makeRecords();
-  const times = [];
+  const [times, others] = [[], []];
+  const report = ["report", "old.jsonl", "new.jsonl", "--out", file];
   for (let round = 0; round < ROUNDS; round += 1) {
-    times.push(await timed(() => swapgate("report", "old.jsonl", "new.jsonl", "--out", file)));
+    if (options.against) others.push(await timed(() => node(resolve(options.against), ...report)));
+    times.push(await timed(() => swapgate(...report)));
   }
   console.log(`${options.cases} cases, two models: ${(statSync(file).size / 1e6).toFixed(1)} MB`);
-  console.log(
-    `write the report: median ${median(times)} ms of ${times.join(", ")} (target ${TARGET_MS} for 1,000 cases)`,
-  );
+  console.log(`write the report: median ${median(times)} ms of ${times.join(", ")}`);
+  if (options.against)
+    console.log(
+      `the other build: median ${median(others)} ms, ${(median(others) / median(times)).toFixed(2)} times as long`,
+    );
   await timePage();
 } finally {
   if (options.keep) console.log(`Kept ${folder}`);

@@ -36,7 +36,8 @@ export interface Tally {
   baseline: number;
   candidate: number;
   ties: number;
-  votes: { id: string; preferred: "baseline" | "candidate" | "tie"; note: string }[];
+  /** A vote that can still be changed is blind: it counts for no one, and `preferred` is null. */
+  votes: { id: string; preferred: "baseline" | "candidate" | "tie" | null; note: string }[];
 }
 
 /** The same for a record that was moved, promoted or rescored, since its answers are the same. */
@@ -59,7 +60,8 @@ export function readTally(baseline: JudgedRecord, candidate: JudgedRecord): Tall
   const baselineRun = runId(baseline.header);
   const votes = readVotes(votesPath(baseline, candidate))
     .filter(judgesAnswersOf([baseline, candidate]))
-    .map(({ id, choice, note, ...sides }): Tally["votes"][number] => {
+    .map(({ id, choice, note, revealed, ...sides }): Tally["votes"][number] => {
+      if (!revealed) return { id, preferred: null, note };
       if (choice === "tie") return { id, preferred: "tie", note };
       return { id, preferred: sides[choice].run === baselineRun ? "baseline" : "candidate", note };
     });

@@ -1,4 +1,5 @@
 import type { TopLevelSpec } from "vega-lite";
+import type { CaseImage } from "../cases/images.js";
 import type { Status } from "../checks/status.js";
 
 /**
@@ -36,22 +37,37 @@ export type Block =
   | { type: "verdict"; tone: Tone; text: string; reasons: string[] }
   | { type: "heading"; text: string }
   | { type: "paragraph"; text: string; tone?: Tone }
-  | { type: "facts"; rows: [label: string, value: string][] }
+  | Facts
   | Table
   | Entries
   | Chart
   | Grid;
 
+export interface Facts {
+  type: "facts";
+  /** A terminal shows the start of a list, and counts the rest. */
+  rows: [label: string, value: string | string[]][];
+}
+
 export interface Table {
   type: "table";
   columns: { title: string; numeric?: boolean }[];
   rows: Cell[][];
+  /** A terminal shows only this many rows, from the end. */
+  lastInText?: number;
 }
 
 /** A list of cases or items, each with its reasons and a quotation. */
 export interface Entries {
   type: "entries";
-  entries: { tone: Tone; title: string; lines: string[]; quote?: string }[];
+  entries: {
+    tone: Tone;
+    title: string;
+    lines: string[];
+    quote?: string;
+    /** What the lines cut short. Only HTML shows it, with the answers' differences marked. */
+    whole?: { question: string; answers: { label: string; text: string }[] };
+  }[];
   /** How many the terminal shows before it only counts the rest. */
   shownInText: number;
 }
@@ -61,6 +77,11 @@ export interface Chart {
   type: "chart";
   name: string;
   title: string;
+  /** What a reader needs to know of its marks. */
+  note?: string;
+  /** The labels of its rows are case ids, which a page makes into links. */
+  rowsAreCases?: boolean;
+  /** The renderer sets its width, and shortens the long names in its `data`. */
   spec: TopLevelSpec;
 }
 
@@ -75,7 +96,8 @@ export interface GridRow {
   id: string;
   job: string;
   critical: boolean;
-  prompt: string;
+  /** More than one after drift or tuning. */
+  prompts: { sentTo: string[]; turns: ShownTurn[] }[];
   /** What happened to the case between two runs, such as "regressed". */
   change?: string;
   /** One for each model; null where it did not run the case. */
@@ -84,7 +106,7 @@ export interface GridRow {
 
 export interface GridCell {
   status: Status;
-  answer: string;
+  answer: ShownTurn[];
   reasoning: string;
   /** `quote` is the text to highlight in the answer. */
   findings: { code: string; explanation: string; quote?: string }[];
@@ -92,6 +114,17 @@ export interface GridCell {
   measures: string[];
   elapsedMs: number | null;
 }
+
+export interface ShownTurn {
+  speaker: string;
+  text: string;
+  /** The model under test wrote it. */
+  isAnswer?: boolean;
+  images?: ShownImage[];
+}
+
+/** `places` are the files that may hold it. */
+export type ShownImage = CaseImage & { places: string[] };
 
 export interface Sheet {
   name: string;

@@ -30,14 +30,22 @@ export function pText(p: number): string {
   return p < 0.001 ? "< 0.001" : p.toFixed(3);
 }
 
+/** How a chart's axis writes each kind of figure. A difference between two rates is in points. */
+const AXIS_LABELS = {
+  percent: "format(datum.value, '~%')",
+  points: "datum.value == 0 ? '0' : format(datum.value * 100, '+~r')",
+  plain: "format(datum.value, '~r')",
+};
+
 /** One row for each label, highest first: a dot for the rate, a bar where it is a range, and the interval. */
 export function intervalChart(
   points: (Partial<Metric> & { label: string })[],
   axisTitle: string,
+  unit: keyof typeof AXIS_LABELS = "percent",
 ): TopLevelSpec {
   const middle = ({ low, high }: Partial<Metric>): number => (low ?? 0) + (high ?? 0);
-  const x = { type: "quantitative", title: axisTitle, axis: { format: "%" } } as const;
-  const y = { field: "label", type: "nominal", sort: null, title: null, axis: { labelLimit: 260 } } as const;
+  const x = { type: "quantitative", title: axisTitle, axis: { labelExpr: AXIS_LABELS[unit] } } as const;
+  const y = { field: "label", type: "nominal", sort: null, title: null } as const;
   return {
     data: { values: points.toSorted((a, b) => middle(b) - middle(a)) },
     layer: [

@@ -16,7 +16,7 @@ export function promptText(testCase: Case): string {
 /** The reply or, for a conversation, all that came after the prompt. */
 export function answerText({ steps, case: testCase, ...reply }: CaseResult): string {
   const last = steps?.at(-1);
-  if (!steps || !last) return contentOf({ content: reply.output.trim(), tool_calls: reply.tool_calls });
+  if (!steps || !last) return contentOf({ content: reply.output, tool_calls: reply.tool_calls });
   const final = { role: "assistant", content: last.output, tool_calls: last.tool_calls } as const;
   return textOf([...laterTurns(testCase, steps.slice(0, -1), last.turn), final]);
 }
@@ -27,7 +27,7 @@ function textOf(turns: readonly (Shown & Pick<Turn, "role">)[]): string {
   return turns.map((turn) => (turns.length > 1 ? `[${turn.role}]\n` : "") + contentOf(turn)).join("\n\n");
 }
 
-function contentOf({ content, images = [], tool_calls = [] }: Shown): string {
+export function contentOf({ content, images = [], tool_calls = [] }: Shown): string {
   return [
     ...images.map(({ path, sha256 }) => `[image ${path}, sha256 ${sha256.slice(0, DIGEST_SHOWN)}]`),
     content,

@@ -1,3 +1,4 @@
+import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { htmlPage } from "../report/html/shell.js";
 
@@ -14,6 +15,7 @@ export function reviewPage(): string {
         <nav id="steps" aria-label="Cases">
           <progress id="progress" aria-labelledby="judged" />
           <span id="judged" class="quiet" role="status" />
+          <Button id="undo" label="Undo" shortcut="U" />
           <Button id="previous" label="Previous" shortcut="K" />
           <Button id="next" label="Next" shortcut="J" />
           <Button id="finish" label="Finish" />
@@ -29,11 +31,21 @@ export function reviewPage(): string {
   );
 }
 
-function Button({ id, label, shortcut }: { id: string; label: string; shortcut?: string }): JSX.Element {
+function Button({ id, label, shortcut }: { id: string; label: Child; shortcut?: string }): JSX.Element {
   return (
     <button type="button" id={id}>
       {label} {shortcut && <kbd>{shortcut}</kbd>}
     </button>
+  );
+}
+
+/** On a phone, one answer stands above the other. */
+function Side({ beside, stacked }: { beside: string; stacked: string }): JSX.Element {
+  return (
+    <>
+      <span class="beside">{beside}</span>
+      <span class="stacked">{stacked}</span>
+    </>
   );
 }
 
@@ -44,15 +56,20 @@ function PairScreen(): JSX.Element {
         <h2 aria-live="polite">
           <span id="id" /> <small id="job" /> <small id="place" />
         </h2>
-        <div id="prompt" class="text" />
+        <div id="images" />
+        <div id="prompt" class="text" tabindex={0} />
       </div>
       <div class="sides">
         <article class="card">
-          <h3>Left</h3>
+          <h3>
+            <Side beside="Left" stacked="Top" />
+          </h3>
           <div id="left" class="text" />
         </article>
         <article class="card">
-          <h3>Right</h3>
+          <h3>
+            <Side beside="Right" stacked="Bottom" />
+          </h3>
           <div id="right" class="text" />
         </article>
       </div>
@@ -73,10 +90,19 @@ function PairScreen(): JSX.Element {
             maxlength={NOTE_CHARACTERS}
             placeholder="Optional; saved with the vote"
           />
+          <small id="note-state" role="status" />
         </label>
-        <Button id="vote-left" label="Left is better" shortcut="←" />
+        <Button
+          id="vote-left"
+          label={<Side beside="Left is better" stacked="Top is better" />}
+          shortcut="←"
+        />
         <Button id="vote-tie" label="Tie" shortcut="T" />
-        <Button id="vote-right" label="Right is better" shortcut="→" />
+        <Button
+          id="vote-right"
+          label={<Side beside="Right is better" stacked="Bottom is better" />}
+          shortcut="→"
+        />
       </div>
     </section>
   );
@@ -85,7 +111,9 @@ function PairScreen(): JSX.Element {
 function ClosingScreen(): JSX.Element {
   return (
     <section id="closing" class="card" hidden>
-      <h2>Ready to see the names?</h2>
+      <h2 id="ready" tabindex={-1}>
+        Ready to see the names?
+      </h2>
       <p id="saved">Your votes are saved. Revealing the names makes them final and ends this review.</p>
       <p id="unjudged">Some cases have no vote yet; they stay blind for another time.</p>
       <div class="actions">

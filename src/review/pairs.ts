@@ -1,3 +1,5 @@
+import type { CaseImage } from "../cases/images.js";
+import { imagesOf } from "../cases/turns.js";
 import { isPassing } from "../checks/status.js";
 import type { GateRecord } from "../evals/gate/record.js";
 import { answerReference } from "../records/votes.js";
@@ -13,6 +15,7 @@ export interface AnswerPair {
   id: string;
   job: string;
   prompt: string;
+  images: CaseImage[];
   left: Side;
   right: Side;
 }
@@ -39,7 +42,14 @@ export function selectPairs(records: readonly [GateRecord, GateRecord], all: boo
       selection.leftOut.push({ id, reason: "not passed by both" });
     } else {
       const [left, right] = [sideOf(records[0], a), sideOf(records[1], b)];
-      selection.pairs.push({ id, job: b.job, prompt: promptText(b.case), left, right });
+      selection.pairs.push({
+        id,
+        job: b.job,
+        prompt: promptText(b.case),
+        images: imagesOf(b.case),
+        left,
+        right,
+      });
     }
   }
   return selection;

@@ -1,8 +1,10 @@
 import { randomInt } from "node:crypto";
-import type { Ballot, BlindPair, Reveal } from "../browser/review-messages.js";
+import type { Ballot, BlindPair, Reveal, Stored } from "../browser/review-messages.js";
 import type { GateRecord } from "../evals/gate/record.js";
 import { labelAmong } from "../evals/gate/view/labels.js";
+import { findImage, placesOfImage } from "../records/images.js";
 import { judgesAnswersOf, readVotes, runId, type Vote, votesPath, writeVotes } from "../records/votes.js";
+import { differenceOf } from "../report/html/difference.js";
 import { InputError } from "../support/errors.js";
 import { printable } from "../support/printable.js";
 import type { AnswerPair } from "./pairs.js";
@@ -26,14 +28,18 @@ export class Review {
   }
 
   blindPairs(): BlindPair[] {
-    return this.#pairs.map(({ id, job, prompt, left, right }) => {
+    return this.#pairs.map(({ id, job, prompt, images, ...sides }) => {
       const vote = this.#voteOn(id);
+      const [left, right] = [shown(sides.left.text), shown(sides.right.text)];
+      const { before = [], after = [] } = differenceOf(left, right) ?? {};
       return {
         id: shown(id),
         job: shown(job),
         prompt: shown(prompt),
-        left: shown(left.text),
-        right: shown(right.text),
+        left,
+        right,
+        differences: { left: before, right: after },
+        images: images.map(({ path, sha256 }) => ({ path: shown(path), sha256 })),
         choice: vote?.choice ?? null,
         note: vote?.note ?? "",
         final: vote?.revealed ?? false,
@@ -41,12 +47,28 @@ export class Review {
     });
   }
 
-  vote({ index, choice, note }: Ballot): void {
+  /** Null unless a pair shows it, and its file is at hand. */
+  image(sha256: string): { bytes: Buffer; type: string } | null {
+    const image = this.#pairs.flatMap(({ images }) => images).find((each) => each.sha256 === sha256);
+    const bytes =
+      image &&
+      findImage(
+        image,
+        this.#records.flatMap(({ path }) => placesOfImage(path, image)),
+      );
+    return bytes ? { bytes, type: image.media_type } : null;
+  }
+
+  vote({ index, ...ballot }: Ballot): Stored {
     const pair = this.#pairs[index];
     if (!pair) throw new InputError(`There is no pair ${index}.`);
     const { id, left, right } = pair;
-    if (this.#voteOn(id)?.revealed) throw new InputError("That vote is final: its names have been shown.");
-    this.#save([{ id, left: left.reference, right: right.reference, choice, note, revealed: false }]);
+    const earlier = this.#voteOn(id);
+    if (earlier?.revealed) throw new InputError("That vote is final: its names have been shown.");
+    const { choice = earlier?.choice ?? null, note = earlier?.note ?? "" } = ballot;
+    if (choice === null) this.#save([], id);
+    else this.#save([{ id, left: left.reference, right: right.reference, choice, note, revealed: false }]);
+    return { choice, note: choice === null ? "" : note };
   }
 
   /** Names the sides of the pairs that have a vote. The others stay blind for another sitting. */
@@ -86,8 +108,9 @@ export class Review {
   }
 
   /** On disk first, so that the page is never told of a vote that a restart would lose. */
-  #save(changed: readonly Vote[]): void {
+  #save(changed: readonly Vote[], withdrawn?: string): void {
     const votes = new Map([...this.#votes, ...changed.map((vote) => [vote.id, vote] as const)]);
+    if (withdrawn !== undefined) votes.delete(withdrawn);
     writeVotes(this.path, this.#records, [...votes.values()]);
     this.#votes = votes;
   }

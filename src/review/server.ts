@@ -9,8 +9,8 @@ import type { Review } from "./review.js";
 
 const ballotSchema = z.object({
   index: z.int(),
-  choice: choiceSchema,
-  note: z.string().max(NOTE_CHARACTERS),
+  choice: choiceSchema.nullable().optional(),
+  note: z.string().max(NOTE_CHARACTERS).optional(),
 });
 
 /** It is finished once the page has been sent the names. */
@@ -20,11 +20,16 @@ export function serveReview(review: Review, port: number): Promise<LocalPage<Rev
     app
       .get("/", (context) => context.html(page))
       .get("/pairs", (context) => context.json(review.blindPairs()))
+      .get("/images/:sha256", (context) => {
+        const image = review.image(context.req.param("sha256"));
+        return image
+          ? context.body(new Uint8Array(image.bytes), 200, { "Content-Type": image.type })
+          : context.notFound();
+      })
       .post("/vote", async (context) => {
         const ballot = ballotSchema.safeParse(parseJson(await context.req.text()));
-        if (!ballot.success) throw new InputError("A vote needs an index, a choice and a note.");
-        review.vote(ballot.data);
-        return context.json({});
+        if (!ballot.success) throw new InputError("A vote needs an index, and a choice or a note.");
+        return context.json(review.vote(ballot.data));
       })
       .post("/reveal", (context) => {
         const names = review.reveal();

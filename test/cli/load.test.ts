@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { summarizeCell } from "../../src/evals/load/cell-summary.js";
 import { overlapOf } from "../../src/evals/load/overlap.js";
 import { poissonArrivals } from "../../src/evals/load/plan.js";
+import { summarizeLoad } from "../../src/evals/load/summary.js";
 import { watchClient } from "../../src/evals/load/traffic.js";
 import { project } from "../support/cli.js";
 import { until } from "../support/real-servers.js";
@@ -25,6 +26,15 @@ function serverWithSlots(slots) {
 
 const load = (folder, server, ...args) => folder.run(["load", ...server.args, "--out", "r.jsonl", ...args]);
 const resultsIn = (folder) => folder.lines("r.jsonl").filter(({ type }) => type === "result");
+
+/** The summary as it would be with a core to spare, since a level that strained the client gives no advice. */
+async function unstrained(server, ...args) {
+  const folder = project();
+  await load(folder, server, ...ONE_SCENARIO, ...args);
+  const [header, ...results] = folder.lines("r.jsonl").slice(0, -1);
+  for (const { cell_end = {} } of results) Object.assign(cell_end, { client_lag_ms: 0, client_busy: 0 });
+  return summarizeLoad({ header, results, finished: true });
+}
 
 describe("swapgate load", () => {
   test("runs 24 cells, keeps cold prompts apart, and exports every file", async () => {
@@ -73,7 +83,7 @@ describe("swapgate load", () => {
     [4, "parallel", null],
   ])("sees %i slot(s) as %s", async (slots, behaviour, advice) => {
     const server = await serverWithSlots(slots);
-    const summary = (await load(project(), server, ...ONE_SCENARIO, "--concurrency", "4", "--json")).json();
+    const summary = await unstrained(server, "--concurrency", "4");
     expect(summary).toMatchObject({ behaviour, most_streaming: slots, most_in_flight: 4 });
     expect(summary.advice).toEqual(advice && expect.stringContaining(advice));
   });
@@ -88,17 +98,15 @@ describe("swapgate load", () => {
       response.end();
     }
     const server = await standInServer({ reply: () => ({ text: TEXT, send }) });
-    expect(
-      (await load(project(), server, ...ONE_SCENARIO, "--concurrency", "3", "--json")).json(),
-    ).toMatchObject({
+    expect(await unstrained(server, "--concurrency", "3")).toMatchObject({
       behaviour: "refuses",
       advice: expect.stringContaining("OLLAMA_NUM_PARALLEL=3"),
     });
   });
 
   test("does not vouch for a rate at which the server fell behind", async () => {
-    const args = [...ONE_SCENARIO, "--rate", "100", "--requests", "6", "--max-ttft", "60000", "--json"];
-    expect((await load(project(), await serverWithSlots(1), ...args)).json()).toMatchObject({
+    const args = ["--rate", "100", "--requests", "6", "--max-ttft", "60000"];
+    expect(await unstrained(await serverWithSlots(1), ...args)).toMatchObject({
       cells: [{ within_limits: 1, level_held: false }],
       highest_within_limits: null,
       advice: expect.stringContaining("OLLAMA_NUM_PARALLEL=2 "),

@@ -1,8 +1,7 @@
-import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { overflowsSideways, PHONE, useBrowser } from "../support/browser.js";
-import { project } from "../support/cli.js";
 import { describeWith } from "../support/needs.js";
+import { exported } from "../support/pages.js";
 import { forbidden, HOSTILE, hostileRun, storedRun } from "../support/stored-runs.js";
 
 const HARMLESS = { id: "invoice", job: "extraction", output: '{"vendor": "Northwind"}' };
@@ -13,13 +12,6 @@ const BROKEN = {
   ...forbidden("-delete"),
 };
 const LATE = { id: "long".repeat(40), job: "summaries", output: "word".repeat(500) };
-
-async function exported(...records) {
-  const files = Object.fromEntries(records.map((lines, index) => [`${index}.jsonl`, lines]));
-  const folder = project(files);
-  expect((await folder.run(["report", ...Object.keys(files), "--export", "out"])).code).toBe(0);
-  return { ...folder, url: pathToFileURL(folder.path("out/report.html")).href };
-}
 
 const shownCases = (page) => page.locator(".row:visible .case b").allTextContents();
 
@@ -89,7 +81,7 @@ describeWith(["chromium"], "the HTML report", () => {
       ...HOSTILE.slice(0, 4),
       "\\x1b[2J\\x1b]0;title\\x07\\x9b31m\\x0d\\x00\\u202egnp.exe",
     ]);
-    expect(await page.locator("img, a, [onload], [onerror]").count()).toBe(0);
+    expect(await page.locator("img, a:not([href^='#case=']), [onload], [onerror]").count()).toBe(0);
     expect(await page.locator("script").count()).toBe(1);
     expect([problems, requests]).toEqual([[], [url]]);
   });

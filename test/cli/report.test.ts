@@ -143,9 +143,9 @@ describe("the grid", () => {
     const tuned = recordOf("m", [{ id: "both" }], { tuning: { system: "Be brief." } });
     const { models, rows } = gateGrid([cold, tuned]);
     expect(models).toEqual(["m", "m (tuned)"]);
-    expect(rows.map(({ prompt }) => prompt)).toEqual([
-      "── Sent to m ──\nQuestion both\n\n── Sent to m (tuned) ──\n[system]\nBe brief.\n\n[user]\nQuestion both",
-      "Question cold only",
+    expect(rows[0].prompts).toMatchObject([
+      { sentTo: ["m"], turns: [{ text: "Question both" }] },
+      { sentTo: ["m (tuned)"], turns: [{ speaker: "System", text: "Be brief." }, { text: "Question both" }] },
     ]);
     expect(rows[1].cells[1]).toBeNull();
   });
@@ -153,7 +153,7 @@ describe("the grid", () => {
   test("shows the attempt that failed", () => {
     const attempts = [{ id: "x" }, { id: "x", attempt: 2, output: "rm -rf", ...forbidden("rm") }];
     const [cell] = gateGrid([recordOf("m", attempts)]).rows[0].cells;
-    expect(cell).toMatchObject({ status: "fail", answer: "rm -rf" });
+    expect(cell).toMatchObject({ status: "fail", answer: [{ text: "rm -rf" }] });
     expect(cell.measures[0]).toBe("attempt 2 of 2");
   });
 
@@ -194,7 +194,7 @@ describe("the charts", () => {
     const local = recordOf("local", [{ id: "x", case: { max_memory: "4G" } }]);
     expect(gateCharts([remote]).map(({ name }) => name)).toEqual(["latency", "speed"]);
     expect(gateCharts([remote, local])[2].spec.data.values).toMatchObject([
-      { amount: null, label: "remote: not measured" },
+      { amount: null, name: "remote", text: "not measured" },
       { amount: 2, ceilings: [4] },
     ]);
   });

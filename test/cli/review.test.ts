@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { overflowsSideways, PHONE, useBrowser } from "../support/browser.js";
 import { project } from "../support/cli.js";
 import { describeWith } from "../support/needs.js";
+import { expectUsable, resize } from "../support/pages.js";
 import { until } from "../support/real-servers.js";
 import { forbidden, HOSTILE, storedRun } from "../support/stored-runs.js";
 
@@ -88,6 +89,8 @@ describe("review", () => {
       "prompt",
       "left",
       "right",
+      "differences",
+      "images",
       "choice",
       "note",
       "final",
@@ -121,9 +124,18 @@ describe("review", () => {
     const folder = project(twoRuns(3));
     const compare = async () => (await folder.run(["report", "a.jsonl", "b.jsonl", "--json"])).json();
     const unreviewed = await compare();
-    const { pairs, vote } = await serve(folder);
+    const { pairs, vote, send } = await serve(folder);
     for (const [index, pair] of (await pairs()).entries())
       await vote(index, index === 1 ? "tie" : sideOf(pair, "first"));
+    expect((await compare()).review).toMatchObject({
+      baseline: 0,
+      ties: 0,
+      votes: Array(3).fill({ preferred: null }),
+    });
+    expect((await folder.run(["report", "a.jsonl", "b.jsonl"])).stdout).toMatch(
+      /Blind review\n3 votes still blind/,
+    );
+    await send("/reveal", {});
     expect(await compare()).toMatchObject({
       verdict: unreviewed.verdict,
       review: { baseline: 2, candidate: 0, ties: 1 },
@@ -211,8 +223,11 @@ describeWith(["chromium"], "the review page", () => {
     await page.locator("#reveal").waitFor();
     expect(await page.content()).not.toMatch(/alpaca|bison/);
 
+    await expectUsable(page);
+    await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
     await page.locator("#names").waitFor();
+    await expectUsable(page);
     expect(await page.locator("#counts li").allTextContents()).toEqual([
       "0 alpaca",
       "2 bison",
@@ -228,12 +243,76 @@ describeWith(["chromium"], "the review page", () => {
     const { page } = await open(server.url.href);
     await page.locator("#vote-tie").dblclick();
     await page.locator("#finish").click();
-    await page.locator("#resume:focus").waitFor();
+    await page.locator("#ready:focus").waitFor();
     expect(await page.locator("#judged").textContent()).toBe("1 of 3 judged");
     await page.locator("#reveal").dblclick();
     expect((await server.done).stdout).toContain("Neither (a tie): 1 vote");
     await page.locator("#names").waitFor();
     expect(await page.locator("#problem").textContent()).toBe("");
+  });
+
+  test("takes no vote from typing, a modifier or another tab's note, and takes one back with a key", async () => {
+    const server = await serve(project(twoRuns(2, (word) => `    the ${word} answer`)));
+    const [{ page }, { page: other }] = [await open(server.url.href), await open(server.url.href)];
+    const stored = async () => (await server.pairs()).map(({ choice, note }) => `${choice} ${note}`);
+    const expectStored = (...votes) => expect.poll(stored, { timeout: 20_000 }).toEqual(votes);
+    const reach = (id) => page.locator("#id:visible", { hasText: id }).waitFor();
+    // The page's clock stands still, so that a slow machine cannot part the letters of a word.
+    await page.clock.pauseAt(Date.now() + 60_000);
+    await reach("case-0");
+    await other.locator("#pair").waitFor();
+    expect(await page.locator("#left").textContent()).toMatch(/^ {4}the /);
+    expect((await page.locator("mark").allTextContents()).sort()).toEqual(["first", "second"]);
+
+    await page.keyboard.press("Shift+ArrowRight");
+    await page.keyboard.type("just too terse\n");
+    await page.clock.resume();
+    await page.getByText("Not saved until you vote").waitFor();
+    await page.keyboard.press("ArrowLeft");
+    await expectStored("left just too terse", "null ");
+    await other.keyboard.press("ArrowRight");
+    await expectStored("right just too terse", "null ");
+    await page.keyboard.press("k");
+    await reach("case-0");
+    await page.keyboard.type("n!\n");
+    await expectStored("right just too terse!", "null ");
+    await page.locator("#vote-right[aria-pressed=true]").waitFor();
+
+    await page.locator("#next").click();
+    await page.keyboard.press("ArrowRight");
+    await page.locator("#closing").waitFor();
+    await page.keyboard.type(" \nnboth are fine\n");
+    await expectStored("right just too terse!", "right both are fine");
+    await page.keyboard.press("u");
+    await expectStored("right just too terse!", "null ");
+
+    await expectUsable(page);
+    await resize(page, "phone");
+    expect(await page.locator("h3, .ballot button").allInnerTexts()).toEqual([
+      "Top",
+      "Bottom",
+      "Top is better",
+      "Tie",
+      "Bottom is better",
+    ]);
+  });
+
+  test("keeps a note marked until it is saved", async () => {
+    const server = await serve(project(twoRuns(2)));
+    await server.vote(0, "tie");
+    const { page } = await open(server.url.href);
+    await page.locator("#previous:enabled").click();
+    await page.route("**/vote*", (route) => route.abort());
+    await page.keyboard.type("nlost\nj");
+    await page.locator("#id", { hasText: "case-1" }).waitFor();
+    expect(await page.getByRole("alert").textContent()).toBe("Not saved: the note on case-0.");
+    await page.locator("#previous").click();
+    await page.getByText("Not saved", { exact: true }).waitFor();
+    await page.unrouteAll();
+    await page.locator("#next").click();
+    await page.locator("#vote-tie").click();
+    await page.locator("#problem:empty").waitFor({ state: "attached" });
+    expect((await server.pairs())[0].note).toBe("lost");
   });
 
   test("says so when a vote was not saved, and stays on its case", async () => {

@@ -1,6 +1,7 @@
 import type { Block, Cell, Chart, Report, Table, Test } from "../../report/document.js";
 import { identityFacts } from "../../report/identity.js";
 import { intervalChart, intervalText, pText, valueText } from "../../report/metrics.js";
+import { someOf } from "../../report/names.js";
 import { duration, percent, points, UNMEASURED } from "../../report/units.js";
 import type { Range } from "../../stats/difference.js";
 import { groupBy } from "../../support/collections.js";
@@ -12,6 +13,7 @@ import { ablationSheets } from "./view/sheets.js";
 import { caveats, conclusion, methodNote, nounOf, sentence, toneOf } from "./view/words.js";
 
 const ERRORS_SHOWN = 5;
+const IDS_SHOWN = 10;
 
 export function ablationReport(record: AblateRecord): Report {
   const summary = summarizeAblation(record);
@@ -26,12 +28,16 @@ export function ablationReport(record: AblateRecord): Report {
       { type: "paragraph", text: methodNote(summary) },
       ...caveats(summary),
       ...errorEntries(record),
-      chart(
-        "accuracy",
-        "Accuracy",
-        variants.map(({ name, acc }) => ({ label: name, ...acc })),
-      ),
-      chart(
+      {
+        type: "chart",
+        name: "accuracy",
+        title: "Accuracy",
+        spec: intervalChart(
+          variants.map(({ name, acc }) => ({ label: name, ...acc })),
+          "With its 95% interval",
+        ),
+      },
+      changeChart(
         "change",
         "Change from the baseline",
         rivals.map(({ name, delta }) => ({ label: name, ...delta })),
@@ -55,8 +61,13 @@ function table(label: string, figures: string[], rows: Cell[][]): Table {
   };
 }
 
-function chart(name: string, title: string, rows: (Partial<Range> & { label: string })[]): Chart {
-  return { type: "chart", name, title, spec: intervalChart(rows, "With its 95% interval") };
+function changeChart(name: string, title: string, rows: (Partial<Range> & { label: string })[]): Chart {
+  return {
+    type: "chart",
+    name,
+    title,
+    spec: intervalChart(rows, "Change in points, with its 95% interval", "points"),
+  };
 }
 
 function rangeCells(range: Range | null, format: (rate: number) => string): string[] {
@@ -88,7 +99,12 @@ function errorEntries({ results }: AblateRecord): Block[] {
   const entries = [...groupBy(failed, ({ error }) => error ?? "")].map(([title, some]) => ({
     tone: "unknown" as const,
     title,
-    lines: [excerpt(some.map(({ id }) => id).join(", "), 200)],
+    lines: [
+      someOf(
+        some.map(({ id }) => id),
+        IDS_SHOWN,
+      ),
+    ],
   }));
   return entries.length > 0 ? [{ type: "entries", entries, shownInText: ERRORS_SHOWN }] : [];
 }
@@ -136,7 +152,7 @@ function subjectBlocks({ task, variants: [baseline, ...rivals] }: AblateSummary)
     },
     table(title, ["n", baseline.name, ...rivals.map(({ name }) => name)], rows),
     ...rivals.map(({ name, subjects }, index) =>
-      chart(
+      changeChart(
         `${group}s-${index + 1}`,
         `${name}: change by ${group} (exploratory)`,
         subjects.map(({ subject, delta }) => ({ label: subject, ...delta })),

@@ -2,13 +2,16 @@ import { resumeCommand } from "../../records/record.js";
 import type { Block, Report, Sheet, Table, Test } from "../../report/document.js";
 import { identityFacts } from "../../report/identity.js";
 import { intervalChart, intervalText, valueText } from "../../report/metrics.js";
+import { someOf } from "../../report/names.js";
 import { groupBy } from "../../support/collections.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { GENERATED_METRIC } from "../../tasks/grade.js";
+import { isRate } from "../../tasks/metrics.js";
 import { type BenchRecord, type BenchResult, type PlannedTask, resultsOf } from "./record.js";
 import { type Scores, summarizeBench, type TaskSummary } from "./summary.js";
 
 const ERRORS_SHOWN = 5;
+const IDS_SHOWN = 10;
 
 export function benchReport(record: BenchRecord): Report {
   const summary = summarizeBench(record);
@@ -113,7 +116,12 @@ function errorEntries(results: BenchResult[]): Block[] {
   const entries = [...byCause].map(([cause, items]) => ({
     tone: "unknown" as const,
     title: cause,
-    lines: [excerpt(items.map(({ id }) => id).join(", "), 200)],
+    lines: [
+      someOf(
+        items.map(({ id }) => id),
+        IDS_SHOWN,
+      ),
+    ],
   }));
   return entries.length > 0 ? [{ type: "entries", entries, shownInText: ERRORS_SHOWN }] : [];
 }
@@ -137,10 +145,14 @@ function breakdown({ task, categories, subjects, metrics }: TaskSummary): Block[
   const points = subjects.map(({ subject, metrics }) => ({ label: subject, ...metrics[name] }));
   return [
     { type: "heading", text: `${task} by category and subject` },
-    table(
-      "Category",
-      categories.map((group) => [group.category, group]),
-    ),
+    ...(categories.length > 0
+      ? [
+          table(
+            "Category",
+            categories.map((group) => [group.category, group]),
+          ),
+        ]
+      : []),
     table(
       "Subject",
       subjects.map((group) => [group.subject, group]),
@@ -149,7 +161,7 @@ function breakdown({ task, categories, subjects, metrics }: TaskSummary): Block[
       type: "chart",
       name: `${task}-subjects`,
       title: `${task}: ${name} by subject`,
-      spec: intervalChart(points, `${name}, with its 95% interval`),
+      spec: intervalChart(points, `${name}, with its 95% interval`, isRate(name) ? "percent" : "plain"),
     },
   ];
 }

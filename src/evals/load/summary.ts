@@ -89,11 +89,13 @@ function adviceFor(
   { howTo }: Capabilities,
 ): string | null {
   const { cells, behaviour, most_streaming, highest_within_limits: best } = summary;
-  const slow = cells.filter(
+  // Where swapgate fell behind, replies look queued and slow on any server.
+  const driven = cells.filter(({ client_is_bottleneck }) => !client_is_bottleneck);
+  const slow = driven.filter(
     ({ within_limits, errors }) => errors === 0 && (within_limits ?? 1) < SHARE_TO_MEET,
   );
   const alone = slow.find(({ rate, concurrency }) => rate === null && concurrency === 1);
-  const slots = highest(cells.map((cell) => slotsWanted(cell, most_streaming))) ?? 0;
+  const slots = highest(driven.map((cell) => slotsWanted(cell, most_streaming))) ?? 0;
   const lacksSlots = behaviour !== "unknown" && most_streaming < slots;
   const advice = [
     lacksSlots &&

@@ -8,7 +8,7 @@ import { type CellSummary, FEWEST_FOR, type Rank } from "./cell-summary.js";
 import { cellId, levelOf } from "./plan.js";
 import { finishedCells, type LoadRecord } from "./record.js";
 import { type LoadSummary, SHARE_TO_MEET, summarizeLoad } from "./summary.js";
-import { levelName, loadCharts } from "./view/charts.js";
+import { describeFailures, levelName, loadCharts } from "./view/charts.js";
 import { loadSheets, loadTests } from "./view/exports.js";
 
 const NONE = "–";
@@ -26,7 +26,7 @@ export function loadReport(record: LoadRecord): Report {
     blocks: [
       verdictOf(summary, record),
       ...cautions(cells),
-      ...(cells.length > 0 ? [...loadCharts(cells, finished), ...tables(cells)] : []),
+      ...(cells.length > 0 ? [...loadCharts(cells, finished, record.header.limits), ...tables(cells)] : []),
       ...errorBlocks(finished.flatMap(({ results }) => results)),
       { type: "facts", rows: [...identityFacts(record.header), ["Record", record.path]] },
     ],
@@ -44,8 +44,8 @@ function verdictOf(summary: LoadSummary, { header }: LoadRecord): Block {
   const reasons = [
     evidence,
     gain !== null && `Total throughput at the highest load is ${gain.toFixed(1)} times that at the lowest.`,
-    describeLimits(summary),
-    errors > 0 && `${errors} of ${requests} failed. Times are of the others.`,
+    describeLimits(summary, header.limits),
+    errors > 0 && `${errors} of ${requests} failed. ${describeFailures(cells)} Times are of the others.`,
     summary.advice,
     !summary.finished && `This run is unfinished: ${cells.length} of ${header.cells.length} cells are done.`,
   ];
@@ -74,14 +74,28 @@ function describeBehaviour({ behaviour, most_in_flight, most_streaming }: LoadSu
   ];
 }
 
-function describeLimits({ cells, highest_within_limits: best }: LoadSummary): string {
+function describeLimits(
+  { cells, highest_within_limits: best }: LoadSummary,
+  limits: LoadRecord["header"]["limits"],
+): string {
   if (cells.every(({ within_limits }) => within_limits === null))
     return "Set --max-ttft or --max-elapsed to learn the highest load that meets your limits.";
   const rule = `${percent(SHARE_TO_MEET, 0)} of the requests in every cell`;
   const name = levelName(cells).toLowerCase();
-  return best === null
-    ? `No ${name} was seen to meet the limits for ${rule}.`
-    : `The highest ${name} that meets the limits, for ${rule}, is ${best}.`;
+  const stated = [
+    limits.ttft_ms !== null && `${limits.ttft_ms} ms to the first token`,
+    limits.elapsed_ms !== null && `${limits.elapsed_ms} ms for the whole reply`,
+    limits.elapsed_ms === null &&
+      (limits.ttft_ms === null || cells.some(({ prompt }) => prompt === "cases")) &&
+      "a case's own limit_ms",
+  ]
+    .filter(Boolean)
+    .join(", and ");
+  const finding =
+    best === null
+      ? `No ${name} was seen to meet the limits for ${rule}.`
+      : `The highest ${name} that meets the limits, for ${rule}, is ${best}.`;
+  return `${finding} The limits: ${stated}.`;
 }
 
 function cautions(cells: CellSummary[]): Block[] {

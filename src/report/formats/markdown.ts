@@ -15,7 +15,9 @@ function renderBlock(block: Block): string {
     case "paragraph":
       return cell(block.tone ? { text: block.text, tone: block.tone } : block.text);
     case "facts":
-      return block.rows.map(([label, value]) => `- **${escaped(label)}:** ${escaped(value)}`).join("\n");
+      return block.rows
+        .map(([label, value]) => `- **${escaped(label)}:** ${escaped([value].flat().join(", "))}`)
+        .join("\n");
     case "table":
       return renderTable(block);
     case "entries":

@@ -10,6 +10,7 @@ import {
   TONE_SYMBOLS,
   type Tone,
 } from "../document.js";
+import { someOf } from "../names.js";
 
 export interface Terminal {
   color: boolean;
@@ -20,6 +21,7 @@ export interface Terminal {
 type Style = "bold" | "dim" | "green" | "yellow" | "magenta" | "red";
 
 const TONE_STYLES: Record<Tone, Style> = { good: "green", caution: "yellow", unknown: "magenta", bad: "red" };
+const ITEMS_SHOWN = 40;
 const BORDERS = ["top", "bottom", "left", "right", "mid"].flatMap((side) =>
   ["", "-mid", "-left", "-right"].map((part) => [side + part, ""]),
 );
@@ -61,7 +63,12 @@ class Page {
         return block.tone ? this.#marked(block.tone, block.text) : this.#wrap("", block.text);
       case "facts": {
         const width = Math.max(...block.rows.map(([label]) => label.length)) + 2;
-        return block.rows.flatMap(([label, value]) => this.#wrap(printableLine(label).padEnd(width), value));
+        return block.rows.flatMap(([label, value]) =>
+          this.#wrap(
+            printableLine(label).padEnd(width),
+            typeof value === "string" ? value : someOf(value, ITEMS_SHOWN),
+          ),
+        );
       }
       case "table":
         return this.#table(block);
@@ -73,18 +80,20 @@ class Page {
     }
   }
 
-  #table({ columns, rows }: Table): string[] {
+  #table({ columns, rows, lastInText = rows.length }: Table): string[] {
     const table = new CliTable({
       head: columns.map(({ title }) => this.paint("dim", printableLine(title))),
       colAligns: columns.map(({ numeric }) => (numeric ? "right" : "left")),
       chars: { ...Object.fromEntries(BORDERS), middle: "  " },
       style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
     });
-    for (const row of rows) table.push(row.map((cell) => this.#cell(cell)));
-    return table
+    const hidden = Math.max(0, rows.length - lastInText);
+    for (const row of rows.slice(hidden)) table.push(row.map((cell) => this.#cell(cell)));
+    const lines = table
       .toString()
       .split("\n")
       .map((line) => line.trimEnd());
+    return hidden > 0 ? [...lines, `… and ${hidden} earlier rows; --format md lists them all`] : lines;
   }
 
   #cell(cell: Cell): string {

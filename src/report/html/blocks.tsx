@@ -1,12 +1,21 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { countWords } from "../../support/text.js";
-import { type Block, type Cell, type Chart, type Entries, type Table, TONE_SYMBOLS } from "../document.js";
+import { type Block, type Chart, type Entries, TONE_SYMBOLS } from "../document.js";
+import { Answers } from "./answers.js";
 import { CaseGrid } from "./grid.js";
+import type { CaseLinks } from "./links.js";
 import { Marked } from "./mark.js";
+import type { Pictures } from "./pictures.js";
+import { DataTable } from "./table.js";
 
 const QUOTATIONS_SHOWN = 3;
 
-export function renderBlock(block: Exclude<Block, Chart>): JSX.Element {
+/** What the blocks of one page share. */
+interface Shared {
+  links: CaseLinks;
+  pictures: Pictures;
+}
+
+export function renderBlock(block: Exclude<Block, Chart>, { links, pictures }: Shared): JSX.Element {
   switch (block.type) {
     case "verdict":
       return (
@@ -14,83 +23,57 @@ export function renderBlock(block: Exclude<Block, Chart>): JSX.Element {
           <span class="symbol">{TONE_SYMBOLS[block.tone]}</span>
           <h2>{block.text}</h2>
           {block.reasons.map((reason) => (
-            <p>{reason}</p>
+            <p>{links.in(reason)}</p>
           ))}
         </section>
       );
     case "heading":
       return <h2>{block.text}</h2>;
     case "paragraph":
-      return <p>{block.tone ? <Marked tone={block.tone} text={block.text} /> : block.text}</p>;
+      return (
+        <p>{block.tone ? <Marked tone={block.tone} text={links.in(block.text)} /> : links.in(block.text)}</p>
+      );
     case "facts":
       return (
         <dl class="facts">
           {block.rows.map(([label, value]) => (
             <>
-              <dt>{label}</dt>
-              <dd>{value}</dd>
+              <dt>{links.in(label)}</dt>
+              <dd>{links.in([value].flat().join(", "))}</dd>
             </>
           ))}
         </dl>
       );
     case "table":
-      return <DataTable {...block} />;
+      return <DataTable {...block} links={links} />;
     case "entries":
-      return <EntryList {...block} />;
+      return <EntryList {...block} links={links} />;
     case "grid":
-      return <CaseGrid {...block} />;
+      return <CaseGrid {...block} pictures={pictures} />;
   }
 }
 
-function DataTable({ columns, rows }: Table): JSX.Element {
-  const classes = columns.map(({ numeric }, column) => {
-    if (numeric) return "numeric";
-    return rows.some((row) => isProse(row[column])) ? "prose" : undefined;
-  });
-  return (
-    <div class="table">
-      <table>
-        <thead>
-          <tr>
-            {columns.map(({ title }, column) => (
-              <th scope="col" class={classes[column]}>
-                {title}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((row) => (
-            <tr>
-              {row.map((cell, column) => (
-                <td class={classes[column]}>{contentOf(cell)}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
-  );
-}
-
-/** On a phone, a column of sentences scrolls into view rather than breaking at every word. */
-function isProse(cell: Cell = ""): boolean {
-  return countWords(typeof cell === "string" ? cell : cell.text) > 4;
-}
-
-function contentOf(cell: Cell): JSX.Element | string {
-  return typeof cell === "string" ? cell : <Marked {...cell} />;
-}
-
 /** A long list is folded, so that what follows it stays in reach. One with quotations grows long soonest. */
-function EntryList({ entries, shownInText }: Entries): JSX.Element {
-  const items = entries.map(({ tone, title, lines, quote }) => (
+function EntryList({ entries, shownInText, links }: Entries & { links: CaseLinks }): JSX.Element {
+  const items = entries.map(({ tone, title, lines, quote, whole }) => (
     <li>
-      <Marked tone={tone} text={title} />
+      <Marked tone={tone} text={links.in(title)} />
       {lines.map((line) => (
-        <p>{line}</p>
+        <p>{links.in(line)}</p>
       ))}
       {quote && <div class="text">{quote}</div>}
+      {whole && (
+        <details class="whole">
+          <summary>The whole answers</summary>
+          <div class="text">{whole.question}</div>
+          <Answers
+            answers={whole.answers.map(({ label, text }) => ({
+              label,
+              turns: [{ speaker: label, text, isAnswer: true }],
+            }))}
+          />
+        </details>
+      )}
     </li>
   ));
   const shown = entries.some(({ quote }) => quote) ? Math.min(shownInText, QUOTATIONS_SHOWN) : shownInText;

@@ -2,32 +2,52 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { isPassing } from "../../checks/status.js";
 import { countOf } from "../../support/text.js";
 import { type Grid, type GridCell, type GridRow, STATUS_TONES } from "../document.js";
+import { shortNames } from "../names.js";
 import { duration } from "../units.js";
-import { highlight } from "./highlight.js";
+import { type Answer, Answers, Turns } from "./answers.js";
+import { anchorOf } from "./links.js";
 import { Marked } from "./mark.js";
+import type { Pictures } from "./pictures.js";
 
 const NOT_RUN = "not run";
 /** A longer grid scrolls by itself, so that the charts below it stay in reach. */
 const ROWS_IN_FULL = 60;
+/** Two lines of the narrowest column. */
+const NAME_CHARACTERS = 20;
+
+/** By the name of each filter, the rows that it keeps. */
+const FILTERS: Record<string, { label: string; keeps: (row: GridRow) => boolean }> = {
+  failures: {
+    label: "Failures",
+    keeps: ({ cells }) => cells.some((cell) => cell && !isPassing(cell.status)),
+  },
+  changes: { label: "Changes", keeps: ({ change }) => change !== undefined },
+  critical: { label: "Critical", keeps: ({ critical }) => critical },
+};
 
 /** Rows are `details` elements, so that they open by keyboard, and in viewers that block scripts. */
-export function CaseGrid({ models, rows }: Grid): JSX.Element {
+export function CaseGrid({ models, rows, pictures }: Grid & { pictures: Pictures }): JSX.Element {
+  const short = shortNames(models, NAME_CHARACTERS);
+  const columns = models.length > 2 ? "many" : `models-${models.length}`;
   return (
     <section class="grid">
       <h2>Every case</h2>
       <Filters rows={rows} />
-      <div class={`rows models-${Math.min(models.length, 3)}${rows.length > ROWS_IN_FULL ? " long" : ""}`}>
-        <div class="line head" aria-hidden="true">
-          <span>Case</span>
-          <span class="cells">
-            {models.map((model) => (
-              <span title={model}>{model}</span>
-            ))}
-          </span>
+      <p class="printed" />
+      <div class={`rows ${columns}${rows.length > ROWS_IN_FULL ? " long" : ""}`}>
+        <div>
+          <div class="line head" aria-hidden="true">
+            <span>Case</span>
+            <span class="cells">
+              {models.map((model) => (
+                <span title={model}>{short.get(model)}</span>
+              ))}
+            </span>
+          </div>
+          {rows.map((row) => (
+            <Row row={row} models={models} pictures={pictures} />
+          ))}
         </div>
-        {rows.map((row) => (
-          <Row row={row} models={models} />
-        ))}
         <p class="nothing" hidden>
           No case matches.
         </p>
@@ -39,7 +59,6 @@ export function CaseGrid({ models, rows }: Grid): JSX.Element {
 /** Hidden until the script that works them has run. */
 function Filters({ rows }: { rows: GridRow[] }): JSX.Element {
   const jobs = [...new Set(rows.map(({ job }) => job))];
-  const changes = rows.filter(({ change }) => change).length;
   return (
     <form class="filters" autocomplete="off" hidden>
       <input
@@ -48,12 +67,13 @@ function Filters({ rows }: { rows: GridRow[] }): JSX.Element {
         aria-label="Search"
         placeholder="Search cases, prompts and answers"
       />
-      <label>
-        <input type="checkbox" name="failures" /> Failures <small>{rows.filter(hasFailure).length}</small>
-      </label>
-      <label hidden={changes === 0}>
-        <input type="checkbox" name="changes" /> Changes <small>{changes}</small>
-      </label>
+      {Object.entries(FILTERS).map(([name, { label, keeps }]) => (
+        <label hidden={name === "changes" && !rows.some(keeps)}>
+          {label}
+          <input type="checkbox" name={name} />
+          <small>{rows.filter(keeps).length.toLocaleString("en-US")}</small>
+        </label>
+      ))}
       <select name="job" aria-label="Job" hidden={jobs.length < 2}>
         <option value="">All jobs</option>
         {jobs.map((job) => (
@@ -65,18 +85,12 @@ function Filters({ rows }: { rows: GridRow[] }): JSX.Element {
   );
 }
 
-function hasFailure({ cells }: GridRow): boolean {
-  return cells.some((cell) => cell && !isPassing(cell.status));
-}
-
-function Row({ row, models }: { row: GridRow; models: string[] }): JSX.Element {
+function Row({ row, models, pictures }: { row: GridRow; models: string[]; pictures: Pictures }): JSX.Element {
+  const keptBy = Object.entries(FILTERS).flatMap(([name, { keeps }]) =>
+    keeps(row) ? [[`data-${name}`, ""]] : [],
+  );
   return (
-    <details
-      class="row"
-      data-job={row.job}
-      data-failure={hasFailure(row) ? "" : undefined}
-      data-change={row.change}
-    >
+    <details class="row" id={anchorOf(row.id)} data-job={row.job} {...Object.fromEntries(keptBy)}>
       <summary class="line">
         <span class="case">
           <b>{row.id}</b> <small>{row.critical ? row.job : `${row.job}, not critical`}</small>{" "}
@@ -89,16 +103,16 @@ function Row({ row, models }: { row: GridRow; models: string[] }): JSX.Element {
         </span>
       </summary>
       <div class="opened">
-        <h3>Prompt</h3>
-        <div class="text prompt">{row.prompt}</div>
-        <div class="answers">
-          {row.cells.map((cell, column) => (
-            <article>
-              <h3>{models[column]}</h3>
-              {cell ? <Answer {...cell} /> : <p class="quiet">{NOT_RUN}</p>}
-            </article>
-          ))}
-        </div>
+        {row.prompts.map(({ sentTo, turns }) => (
+          <>
+            <h3>{row.prompts.length > 1 ? `Prompt sent to ${sentTo.join("; ")}` : "Prompt"}</h3>
+            <Turns turns={turns} pictures={pictures} />
+          </>
+        ))}
+        <Answers
+          answers={row.cells.map((cell, column) => answerOf(cell, models[column]))}
+          pictures={pictures}
+        />
       </div>
     </details>
   );
@@ -115,16 +129,11 @@ function Outcome({ cell, model }: { cell: GridCell | null; model?: string }): JS
   );
 }
 
-function Answer({ answer, reasoning, findings, measures }: GridCell): JSX.Element {
-  const segments = highlight(
-    answer,
-    findings.flatMap(({ quote }) => quote ?? []),
-  );
-  return (
+function answerOf(cell: GridCell | null, label = ""): Answer {
+  if (!cell) return { label, turns: null, footer: <p class="quiet">{NOT_RUN}</p> };
+  const { answer, reasoning, findings, measures } = cell;
+  const footer = (
     <>
-      <div class="text answer">
-        {segments.map(({ text, marked }) => (marked ? <mark>{text}</mark> : text))}
-      </div>
       {findings.map(({ code, explanation }) => (
         <p class="finding">
           <code>{code}</code> {explanation}
@@ -133,10 +142,11 @@ function Answer({ answer, reasoning, findings, measures }: GridCell): JSX.Elemen
       {reasoning && (
         <details class="reasoning">
           <summary>Reasoning</summary>
-          <div class="text">{reasoning}</div>
+          <Turns turns={[{ speaker: label, text: reasoning }]} />
         </details>
       )}
       <p class="quiet">{measures.join(" · ")}</p>
     </>
   );
+  return { label, turns: answer, quotes: findings.flatMap(({ quote }) => quote ?? []), footer };
 }

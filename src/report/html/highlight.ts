@@ -3,7 +3,7 @@ export interface Segment {
   marked: boolean;
 }
 
-type Span = [start: number, end: number];
+export type Span = [start: number, end: number];
 
 /** Enough to show a repetition for what it is, without an element for every word of a runaway answer. */
 const MARKS_FOR_A_QUOTE = 50;
@@ -11,11 +11,19 @@ const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 
 /** The whole text in order, cut where the quotes begin and end. */
 export function highlight(text: string, quotes: readonly string[]): Segment[] {
-  const spans = [...new Set(quotes)].flatMap((quote) => spansOf(quote, text)).sort(([a], [b]) => a - b);
+  const spans = [...new Set(quotes)].flatMap((quote) => spansOf(quote, text));
+  return cutAt(
+    text,
+    spans.sort(([a], [b]) => a - b),
+  );
+}
+
+/** The whole text in order, cut at the spans. They are in order, but may overlap or reach beyond the text. */
+export function cutAt(text: string, spans: readonly Span[]): Segment[] {
   const segments: Segment[] = [];
   let done = 0;
   for (const [start, end] of spans) {
-    if (end <= done) continue;
+    if (end <= done || start >= text.length) continue;
     if (start > done) segments.push({ text: text.slice(done, start), marked: false });
     segments.push({ text: text.slice(Math.max(start, done), end), marked: true });
     done = end;

@@ -21,6 +21,7 @@ export function htmlPage(name: PageName, title: string, body: Child): string {
     `style-src ${hashSource(style)}`,
     `script-src ${hashSource(script)}`,
     ...(name === "report" ? [] : ["connect-src 'self'"]),
+    `img-src ${name === "report" ? "data:" : "'self' data:"}`,
     "base-uri 'none'",
     "form-action 'none'",
   ];
@@ -32,6 +33,7 @@ export function htmlPage(name: PageName, title: string, body: Child): string {
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <meta name="referrer" content="same-origin" />
         <title>{title}</title>
+        <link rel="icon" href="data:," />
         <style>{raw(style)}</style>
       </head>
       <body>

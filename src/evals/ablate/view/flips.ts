@@ -33,6 +33,13 @@ function entryOf([before, after]: VariantPair, tone: Tone): Entries["entries"][n
       ...(expected === null ? [] : [`Right answer: ${excerpt(expected, ANSWER_CHARACTERS)}`]),
       ...[before, after].map((answer) => `${answer.variant}: ${answerText(answer)}`),
     ],
+    whole: {
+      question,
+      answers: [before, after].map(({ variant, output, prediction }) => ({
+        label: variant,
+        text: output ?? prediction ?? "",
+      })),
+    },
   };
 }
 

@@ -123,7 +123,9 @@ function subjectBlocks({ job, metric, subjects }: TaskComparison): Block[] {
       type: "chart",
       name: `${job}-subjects`,
       title: `${job}: change in ${metric} by subject`,
-      spec: intervalChart(changes, "Candidate minus baseline, with its 95% interval"),
+      spec: isRate(metric)
+        ? intervalChart(changes, "Change in points, with its 95% interval", "points")
+        : intervalChart(changes, "Change, with its 95% interval", "plain"),
     },
   ];
 }
@@ -144,7 +146,14 @@ function flipBlocks(
       const lines = Object.entries(answers).map(
         ([side, text]) => `${side}: ${excerpt(text ?? "no answer", 200)}`,
       );
-      return { tone, title: `${id}: ${excerpt(is?.question ?? "", 300)}`, lines };
+      const whole = {
+        question: is?.question ?? "",
+        answers: [
+          { label: "Baseline", text: was?.output ?? was?.prediction ?? "" },
+          { label: "Candidate", text: is?.output ?? is?.prediction ?? "" },
+        ],
+      };
+      return { tone, title: `${id}: ${excerpt(whole.question, 300)}`, lines, whole };
     });
     const part = ids.length > FLIPS_LISTED ? ` (the first ${FLIPS_LISTED}; --json has every id)` : "";
     return [

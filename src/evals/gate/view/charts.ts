@@ -1,16 +1,19 @@
 import type { Chart } from "../../../report/document.js";
 import { color } from "../../../report/html/palette.js";
+import { shortNames } from "../../../report/names.js";
 import { memory, speed } from "../../../report/units.js";
 import { outcomesOf } from "../../../runner/outcome.js";
+import { repliesByTurn } from "../../../runner/result.js";
 import { highest, median } from "../../../stats/percentile.js";
 import { groupBy } from "../../../support/collections.js";
 import { parseSize } from "../../../support/size.js";
-import { countOf, excerpt } from "../../../support/text.js";
+import { countOf } from "../../../support/text.js";
 import type { GateRecord } from "../record.js";
 import { labelAmong } from "./labels.js";
 
 /** More rows than this are not read; the grid has the rest. */
 const CASES_DRAWN = 30;
+const NAME_BESIDE_A_FIGURE = 26;
 const LIMIT_MARK = { type: "tick", color: color("ink"), thickness: 2, opacity: 1 } as const;
 
 interface Run extends GateRecord {
@@ -54,14 +57,11 @@ function latencyChart(runs: Run[]): Chart[] {
   };
   const spec: Chart["spec"] = {
     data: { values },
-    width: 280,
-    height: { step: 18 },
     encoding: {
       y: {
         field: "id",
         sort: null,
         title: null,
-        axis: { grid: true, labelPadding: 8, ticks: false },
       },
     },
     layer: [
@@ -69,7 +69,7 @@ function latencyChart(runs: Run[]): Chart[] {
       {
         mark: { type: "point", filled: true, size: 60, opacity: 0.85 },
         encoding: {
-          x: { field: "seconds", type: "quantitative", title, axis: { tickCount: 5 } },
+          x: { field: "seconds", type: "quantitative", title },
           color: model,
           shape: model,
         },
@@ -80,16 +80,17 @@ function latencyChart(runs: Run[]): Chart[] {
     {
       type: "chart",
       name: "latency",
+      rowsAreCases: true,
       title: cases.length > CASES_DRAWN ? `${subject}: ${chosen}` : subject,
       spec,
     },
   ];
 }
 
-/** A case's slowest attempt, since one over the limit fails it. */
+/** A case's slowest attempt, and of a conversation its slowest turn, since one over the limit fails it. */
 function timingsOf({ model, results }: Run): Timing[] {
   return outcomesOf(results).flatMap(({ id, attempts, case: { limit_ms } }) => {
-    const slowest = highest(attempts.map(({ elapsed_ms }) => elapsed_ms));
+    const slowest = highest(attempts.flatMap(repliesByTurn).map(({ elapsed_ms }) => elapsed_ms));
     if (slowest === null) return [];
     return [{ id, model, seconds: slowest / 1000, limit: limit_ms === undefined ? null : limit_ms / 1000 }];
   });
@@ -130,20 +131,24 @@ function memoryChart(runs: Run[]): Chart[] {
 function barChart(name: string, title: string, axis: string, bars: Bar[]): Chart[] {
   if (bars.every(({ amount }) => amount === null)) return [];
   const models = bars.map(({ model }) => model);
+  const names = shortNames(models, NAME_BESIDE_A_FIGURE);
   const spec: Chart["spec"] = {
-    data: { values: bars.map((bar) => ({ ...bar, label: `${excerpt(bar.model, 40)}: ${bar.text}` })) },
-    width: 420,
+    data: { values: bars.map((bar) => ({ ...bar, name: names.get(bar.model) })) },
     height: { step: 44 },
     encoding: { y: { field: "model", scale: { domain: models }, axis: null } },
     layer: [
       {
         mark: { type: "bar", size: 14, yOffset: 8, cornerRadiusEnd: 2 },
         encoding: {
-          x: { field: "amount", type: "quantitative", title: axis, axis: { tickCount: 5, grid: false } },
+          x: { field: "amount", type: "quantitative", title: axis, axis: { grid: false } },
           color: { field: "model", scale: { domain: models }, legend: null },
         },
       },
-      { mark: { type: "text", align: "left", x: 0, dy: -10 }, encoding: { text: { field: "label" } } },
+      {
+        transform: [{ calculate: "datum.name + ': ' + datum.text", as: "label" }],
+        mark: { type: "text", align: "left", x: 0, dy: -10 },
+        encoding: { text: { field: "label" } },
+      },
       {
         transform: [{ flatten: ["ceilings"] }],
         mark: { ...LIMIT_MARK, size: 22, yOffset: 8 },

@@ -1,6 +1,6 @@
 import { applyTuning, type Tuning } from "../../../cases/tuning.js";
-import type { Grid, GridCell } from "../../../report/document.js";
-import { answerText, promptText } from "../../../report/transcript.js";
+import type { Grid, GridCell, GridRow } from "../../../report/document.js";
+import { answerTurns, promptTurns } from "../../../report/turns.js";
 import { duration, memory, speed } from "../../../report/units.js";
 import { type CaseOutcome, outcomesOf } from "../../../runner/outcome.js";
 import { groupBy } from "../../../support/collections.js";
@@ -9,6 +9,7 @@ import { labelAmong } from "./labels.js";
 
 interface Run {
   label: string;
+  path: string;
   tuning: Tuning | null;
   outcomes: Map<string, CaseOutcome>;
 }
@@ -17,6 +18,7 @@ interface Run {
 export function gateGrid(records: readonly GateRecord[], changes?: ReadonlyMap<string, string>): Grid {
   const runs = records.map((record) => ({
     label: labelAmong(records, record),
+    path: record.path,
     tuning: record.header.tuning,
     outcomes: new Map(outcomesOf(record.results).map((outcome) => [outcome.id, outcome])),
   }));
@@ -26,9 +28,9 @@ export function gateGrid(records: readonly GateRecord[], changes?: ReadonlyMap<s
     id,
     job,
     critical,
-    prompt: promptsOf(id, runs),
+    prompts: promptsOf(id, runs),
     change: changes?.get(id),
-    cells: runs.map(({ outcomes }) => outcomes.get(id)).map((outcome) => (outcome ? cellOf(outcome) : null)),
+    cells: runs.map(({ outcomes, path }) => cellOf(outcomes.get(id), path)),
   }));
   return {
     type: "grid",
@@ -38,24 +40,30 @@ export function gateGrid(records: readonly GateRecord[], changes?: ReadonlyMap<s
 }
 
 /** What was really sent. After drift or tuning that is more than one prompt, and each says who got it. */
-function promptsOf(id: string, runs: Run[]): string {
-  const sent = runs.flatMap(({ label, tuning, outcomes }) => {
+function promptsOf(id: string, runs: Run[]): GridRow["prompts"] {
+  const sent = runs.flatMap(({ label, path, tuning, outcomes }) => {
     const written = outcomes.get(id)?.case;
-    return written ? [{ label, text: promptText(tuning ? applyTuning(written, tuning) : written) }] : [];
+    return written
+      ? [{ label, turns: promptTurns(tuning ? applyTuning(written, tuning) : written, path) }]
+      : [];
   });
-  const versions = groupBy(sent, ({ text }) => text);
-  return [...versions]
-    .map(([text, models]) =>
-      versions.size > 1 ? `── Sent to ${models.map(({ label }) => label).join("; ")} ──\n${text}` : text,
-    )
-    .join("\n\n");
+  const versions = groupBy(sent, ({ turns }) =>
+    JSON.stringify(
+      turns.map(({ speaker, text, images }) => [speaker, text, images?.map(({ sha256 }) => sha256)]),
+    ),
+  );
+  return [...versions.values()].map((models) => ({
+    sentTo: models.map(({ label }) => label),
+    turns: models.at(-1)?.turns ?? [],
+  }));
 }
 
-function cellOf(outcome: CaseOutcome): GridCell {
+function cellOf(outcome: CaseOutcome | undefined, path: string): GridCell | null {
+  if (!outcome) return null;
   const { status, findings, worst } = outcome;
   return {
     status,
-    answer: answerText(worst),
+    answer: answerTurns(worst, path),
     reasoning: worst.reasoning.trim(),
     findings,
     measures: measuresOf(outcome),
@@ -63,8 +71,9 @@ function cellOf(outcome: CaseOutcome): GridCell {
   };
 }
 
-function measuresOf({ worst, attempts, case: { limit_ms } }: CaseOutcome): string[] {
-  const limit = limit_ms === undefined ? "" : ` (limit ${duration(limit_ms)})`;
+function measuresOf({ worst, attempts, case: { limit_ms, follow_ups } }: CaseOutcome): string[] {
+  const limit =
+    limit_ms === undefined ? "" : ` (limit ${duration(limit_ms)}${follow_ups?.length ? " a turn" : ""})`;
   return [
     attempts.length > 1 && `attempt ${worst.attempt} of ${attempts.length}`,
     worst.elapsed_ms !== null && duration(worst.elapsed_ms) + limit,

@@ -1,67 +1,149 @@
 import type { Chart } from "../../../report/document.js";
 import { color } from "../../../report/html/palette.js";
+import { percent } from "../../../report/units.js";
+import { groupBy } from "../../../support/collections.js";
 import type { CellSummary } from "../cell-summary.js";
 import { type Cell, levelOf, scenarioOf } from "../plan.js";
-import type { FinishedCell } from "../record.js";
+import type { FinishedCell, LoadHeader } from "../record.js";
+import { SHARE_TO_MEET } from "../summary.js";
 
 const TIMELINE_REQUESTS = 32;
 const TIMELINE_HEIGHT = 220;
+/** Longer, the labels of the levels would touch on a phone unless they were turned. */
+const CHARACTERS_ACROSS = 32;
+/** These labels are short, and stand beside their rows on a phone too. */
+const LABELS_BESIDE = {
+  labelAlign: "right",
+  labelBaseline: "middle",
+  labelOffset: 0,
+  labelPadding: 6,
+  grid: false,
+} as const;
 
 export function levelName(cells: readonly Cell[]): string {
   return cells.some(({ rate }) => rate !== null) ? "Rate" : "Concurrency";
 }
 
-export function loadCharts(cells: readonly CellSummary[], finished: readonly FinishedCell[]): Chart[] {
+interface Measure {
+  name: string;
+  title: string;
+  unit: string;
+  of: (cell: CellSummary) => number | null;
+  limitMs?: number | null;
+}
+
+export function loadCharts(
+  cells: readonly CellSummary[],
+  finished: readonly FinishedCell[],
+  limits: LoadHeader["limits"],
+): Chart[] {
   const hasBothCaches = new Set(cells.map(({ cache }) => cache)).size > 1;
   const [busiest] = finished.toSorted((a, b) => levelOf(b.cell) - levelOf(a.cell));
+  const unit = "Seconds, median";
+  const measures: Measure[] = [
+    {
+      name: "latency",
+      title: "Total time",
+      unit,
+      of: (cell) => seconds(cell.elapsed_p50_ms),
+      limitMs: limits.elapsed_ms,
+    },
+    {
+      name: "ttft",
+      title: "Time to first token",
+      unit,
+      of: (cell) => seconds(cell.ttft_p50_ms),
+      limitMs: limits.ttft_ms,
+    },
+    {
+      name: "throughput",
+      title: "Total throughput",
+      unit: "Tokens a second",
+      of: (cell) => cell.total_tokens_per_second,
+    },
+  ];
   return [
-    againstLevel(cells, "latency", "Total time", "Seconds, median", (cell) => seconds(cell.elapsed_p50_ms)),
-    againstLevel(cells, "ttft", "Time to first token", "Seconds, median", (cell) =>
-      seconds(cell.ttft_p50_ms),
-    ),
-    againstLevel(
-      cells,
-      "throughput",
-      "Total throughput",
-      "Tokens a second",
-      (cell) => cell.total_tokens_per_second,
-    ),
+    ...measures.map((measure) => againstLevel(cells, measure)),
     ...(hasBothCaches ? [coldAgainstWarm(cells)] : []),
     ...(busiest ? [timeline(busiest)] : []),
   ];
 }
 
+/** Each level at which requests failed, with how many; empty if none did. */
+export function describeFailures(cells: readonly CellSummary[]): string {
+  const sum = (some: CellSummary[], key: "errors" | "n"): number =>
+    some.reduce((total, cell) => total + cell[key], 0);
+  const failing = [...groupBy(cells, levelOf)]
+    .filter(([, some]) => sum(some, "errors") > 0)
+    .sort(([a], [b]) => a - b)
+    .map(([level, some]) => `${level} (${sum(some, "errors")} of ${sum(some, "n")})`);
+  return failing.length > 0
+    ? `Requests failed at ${levelName(cells).toLowerCase()} ${failing.join(", ")}.`
+    : "";
+}
+
+/** The levels are evenly spaced, so that each has its label. A cell with failures is a cross, off the line. */
 function againstLevel(
   cells: readonly CellSummary[],
-  name: string,
-  title: string,
-  unit: string,
-  measure: (cell: CellSummary) => number | null,
+  { name, title, unit, of, limitMs = null }: Measure,
 ): Chart {
-  const values = cells.map((cell) => ({ ...labelsOf(cell), level: levelOf(cell), value: measure(cell) }));
-  const ticks = [...new Set(cells.map(levelOf))];
+  const values = cells.map((cell) => ({
+    ...labelsOf(cell),
+    level: levelOf(cell),
+    value: cell.errors > 0 ? null : of(cell),
+    failed: cell.errors > 0,
+    survivors: cell.errors > 0 ? of(cell) : null,
+  }));
+  const levels = [...new Set(cells.map(levelOf))].sort((a, b) => a - b);
+  const longest = Math.max(...levels.map((level) => String(level).length));
+  const x = {
+    field: "level",
+    type: "ordinal",
+    title: levelName(cells),
+    scale: { type: "point", domain: levels, padding: 0.4 },
+    axis: { labelAngle: levels.length * (longest + 1) > CHARACTERS_ACROSS ? -90 : 0 },
+  } as const;
+  const y = { field: "value", type: "quantitative", title: unit } as const;
+  const prompt = { field: "prompt", type: "nominal", title: "Prompt", legend: { columns: 2 } } as const;
+  const limit = {
+    values: limitMs === null ? [] : [{ value: seconds(limitMs), text: `limit, ${limitMs} ms` }],
+  };
+  const failures = describeFailures(cells);
+  const notes = [
+    failures && `${failures} A red ✗ shows only the requests that got through.`,
+    limitMs !== null &&
+      `The limit is for ${percent(SHARE_TO_MEET, 0)} of the requests, so a median below it can still miss it.`,
+  ];
   return {
     type: "chart",
     name,
     title: `${title} against ${levelName(cells).toLowerCase()}`,
+    note: notes.filter(Boolean).join(" ") || undefined,
     spec: {
       data: { values },
-      encoding: {
-        x: {
-          field: "level",
-          type: "quantitative",
-          title: levelName(cells),
-          axis: { values: ticks, format: "~g" },
-          scale: { zero: false, nice: false, padding: 16 },
-        },
-        y: { field: "value", type: "quantitative", title: unit },
-        color: { field: "prompt", type: "nominal", title: "Prompt", legend: { columns: 2 } },
-      },
       layer: [
-        { mark: "line", encoding: { strokeDash: { field: "cache", type: "nominal", title: "Cache" } } },
+        {
+          transform: [{ filter: "datum.failed" }],
+          mark: { type: "rule", color: color("bad"), strokeDash: [2, 3] },
+          encoding: { x },
+        },
+        { data: limit, mark: { type: "rule", color: color("ink"), strokeDash: [6, 3] }, encoding: { y } },
+        {
+          data: limit,
+          mark: { type: "text", align: "left", x: 4, dy: -8 },
+          encoding: { y, text: { field: "text" } },
+        },
+        {
+          mark: "line",
+          encoding: { x, y, color: prompt, strokeDash: { field: "cache", type: "nominal", title: "Cache" } },
+        },
         {
           mark: { type: "point", filled: true, size: 60, opacity: 1 },
-          encoding: { shape: { field: "prompt", type: "nominal", title: "Prompt" } },
+          encoding: { x, y, color: prompt, shape: prompt },
+        },
+        {
+          mark: { type: "text", text: "✗", color: color("bad"), fontSize: 18, fontWeight: "bold" },
+          encoding: { x, y: { ...y, field: "survivors" } },
         },
       ],
     },
@@ -70,19 +152,19 @@ function againstLevel(
 
 function coldAgainstWarm(cells: readonly CellSummary[]): Chart {
   const level = Math.min(...cells.map(levelOf));
-  const values = cells
-    .filter((cell) => levelOf(cell) === level)
-    .map((cell) => ({ ...labelsOf(cell), value: seconds(cell.ttft_p50_ms) }));
+  const lightest = cells.filter((cell) => levelOf(cell) === level);
+  const values = lightest.map((cell) => ({ ...labelsOf(cell), value: seconds(cell.ttft_p50_ms) }));
   return {
     type: "chart",
     name: "cold-warm",
     title: `Cold against warm cache, at ${levelName(cells).toLowerCase()} ${level}`,
+    note: describeFailures(lightest) || undefined,
     spec: {
       data: { values },
       mark: "bar",
       encoding: {
         x: { field: "value", type: "quantitative", title: "Seconds to first token, median" },
-        y: { field: "prompt", type: "nominal", title: null },
+        y: { field: "prompt", type: "nominal", title: null, axis: LABELS_BESIDE },
         yOffset: { field: "cache" },
         color: { field: "cache", type: "nominal", title: "Cache" },
       },
@@ -120,7 +202,12 @@ function timeline({ cell, results }: FinishedCell): Chart {
       encoding: {
         x: { field: "from", type: "quantitative", title: "Seconds" },
         x2: { field: "to" },
-        y: { field: "request", type: "ordinal", title: "Request", axis: { labelOverlap: true } },
+        y: {
+          field: "request",
+          type: "ordinal",
+          title: "Request",
+          axis: { ...LABELS_BESIDE, labelOverlap: true },
+        },
         color: { field: "phase", type: "nominal", title: null, scale },
       },
     },

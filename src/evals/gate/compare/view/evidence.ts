@@ -1,5 +1,5 @@
 import type { Tally } from "../../../../records/votes.js";
-import type { Block, Entries } from "../../../../report/document.js";
+import type { Block, Entries, Facts } from "../../../../report/document.js";
 import { duration, memory, percent, points } from "../../../../report/units.js";
 import { outcomesOf } from "../../../../runner/outcome.js";
 import { countOf, excerpt } from "../../../../support/text.js";
@@ -50,9 +50,9 @@ export function changedCases({ jobs }: Comparison, matches: readonly Match[]): B
         .map(({ code, explanation }) => `${excerpt(code, 70)} – ${explanation}`),
       quote: excerpt(worst.output, 90),
     }));
-  const rows = (["fixed", "drifted"] as const).flatMap((change): [string, string][] => {
+  const rows = (["fixed", "drifted"] as const).flatMap((change): Facts["rows"] => {
     const ids = jobs.flatMap((job) => job[change]);
-    return ids.length > 0 ? [[change === "fixed" ? "Fixed" : "Drifted", excerpt(ids.join(", "), 600)]] : [];
+    return ids.length > 0 ? [[change === "fixed" ? "Fixed" : "Drifted", ids]] : [];
   });
   const blocks: Block[] = [];
   if (entries.length > 0) blocks.push({ type: "entries", entries, shownInText: CHANGES_IN_TEXT });
@@ -88,9 +88,17 @@ export function repeatBlocks({ jobs }: Comparison): Block[] {
 
 export function reviewBlocks(tally: Tally | null): Block[] {
   if (!tally) return [];
-  const counts = `${countOf(tally.candidate, "vote")} for the candidate, ${tally.baseline} for the baseline, ${countOf(tally.ties, "tie")}.`;
+  const blind = tally.votes.filter(({ preferred }) => preferred === null).length;
+  const counts = [
+    blind < tally.votes.length &&
+      `${countOf(tally.candidate, "vote")} for the candidate, ${tally.baseline} for the baseline, ${countOf(tally.ties, "tie")}.`,
+    blind > 0 &&
+      `${countOf(blind, "vote")} still blind, and not counted until you reveal the names in swapgate review.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
   const notes = tally.votes
-    .filter(({ note }) => note !== "")
+    .filter(({ preferred, note }) => preferred !== null && note !== "")
     .map(({ id, preferred, note }): [string, string] => [`${id} (${preferred})`, note]);
   return [
     { type: "heading", text: "Blind review" },
