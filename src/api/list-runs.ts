@@ -12,12 +12,15 @@ export interface RunEntry {
 }
 
 /** The records in runs/ and incumbents/, oldest first. Only their first lines are read. */
-export async function listRuns(isWanted: (header: Header) => boolean): Promise<RunEntry[]> {
+export async function listRuns(
+  isWanted: (header: Header) => boolean,
+  skip = (_path: string, error: unknown): null => skipUnreadable(error),
+): Promise<RunEntry[]> {
   const entries: RunEntry[] = [];
   for (const folder of [RUNS_FOLDER, INCUMBENTS_FOLDER]) {
     const names = await readdir(folder).catch(() => []);
     for (const path of names.filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name))) {
-      const header = await readHeader(path).catch(skipUnreadable);
+      const header = await readHeader(path).catch((error) => skip(path, error));
       if (header && isWanted(header)) entries.push({ path, header });
     }
   }

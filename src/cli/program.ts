@@ -24,6 +24,7 @@ const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }
   "Look back": {
     report: () => import("./commands/report.js"),
     rescore: () => import("./commands/rescore.js"),
+    history: () => import("./commands/history.js"),
   },
   "Know a model": {
     context: () => import("./commands/context.js"),

@@ -1,0 +1,56 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
+import { Option } from "commander";
+import { refuseToOverwriteRecord } from "../records/overwrite.js";
+import type { Report } from "../report/document.js";
+import { FORMATS, type Format, render, renderFiles } from "../report/render.js";
+import { InputError, messageOf } from "../support/errors.js";
+import { type OutputOptions, outputOptions } from "./options.js";
+import { prepareExport, present } from "./present.js";
+import { terminal } from "./terminal.js";
+
+export interface DeliveryOptions extends OutputOptions {
+  format?: Format;
+  out?: string;
+}
+
+const FORMAT_OF_EXTENSION: Record<string, Format> = {
+  ".json": "json",
+  ".md": "md",
+  ".html": "html",
+  ".htm": "html",
+  ".xml": "junit",
+  ".csv": "csv",
+};
+
+/** For a command that measures nothing, so that its `--out` is the report and not a record. */
+export function deliveryOptions(formats = FORMATS): Option[] {
+  return [
+    new Option("--format <format>", "(default: by the extension of --out, else text)")
+      .choices(formats)
+      .conflicts("json"),
+    new Option("--out <file>", "write the report there instead of printing it"),
+    ...outputOptions(),
+  ];
+}
+
+/** Prints the report, or writes it to `--out`. */
+export async function deliver(report: Report, options: DeliveryOptions): Promise<void> {
+  prepareExport(options);
+  if (options.out === undefined) return present(report, options);
+  const implied = options.json ? "json" : FORMAT_OF_EXTENSION[extname(options.out).toLowerCase()];
+  await write(options.out, await render(report, options.format ?? implied ?? "text"));
+  if (options.export === undefined) return;
+  for (const [name, content] of await renderFiles(report)) await write(join(options.export, name), content);
+}
+
+async function write(path: string, content: string): Promise<void> {
+  await refuseToOverwriteRecord(path, "a report");
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  } catch (error) {
+    throw new InputError(`Cannot write ${path}: ${messageOf(error)}.`, "Name another file with --out.");
+  }
+  terminal.note(`Wrote ${path}`);
+}
