@@ -107,6 +107,21 @@ describeWith(["model"], "exact scoring in the embedded engine", () => {
     expect((await again.model.placement()).pid).toBeNull();
   });
 
+  it("returns to where a hybrid model's choices part, without reading the context again", async () => {
+    const path = await writeTinyModel(scratchCache().path("m.gguf"), { hybrid: true });
+    const pairs = [`A${letters(99, 1)}`, `B${letters(99, 2)}`].flatMap((context) =>
+      ["abcd", "abxy", "efg", "h", "ij"].map((continuation) => ({ context, continuation })),
+    );
+    const [{ scorer }, fresh] = await Promise.all([scorerOf(path), publicPath(path)]);
+    const outcomes = await scorer.loglikelihood(pairs);
+    for (const [index, { context, continuation }] of pairs.entries()) {
+      const expected = await fresh(bytesOf(context), bytesOf(continuation));
+      expect(outcomes[index].value.logprob).toBeCloseTo(sum(expected.map(({ logprob }) => logprob)), 1);
+    }
+    // Each context once, and then "abc", "x", "ef" and "i".
+    expect(scorer.usage().promptTokens).toBe(2 * (100 + 7));
+  });
+
   it("does not shift cached cells to fit a context that lacks their middle", async () => {
     const [head, tail] = [letters(20, 1), letters(20, 2)];
     await expectFreshValues(await writeTinyModel(scratchCache().path("m.gguf")), [

@@ -5,6 +5,7 @@ import { seededIndices } from "../../src/stats/random.js";
 const WIDTH = 64;
 const HEAD = 32;
 const LAYERS = 2;
+const CONVOLVED_TOKENS = 3;
 const END = "<|end|>";
 
 const printable = (byte) => (byte > 32 && byte < 127) || (byte > 160 && byte !== 173);
@@ -20,14 +21,17 @@ export function randomValues(seed) {
   return (count, size) => Float32Array.from({ length: count }, () => (below(2001) / 1000 - 1) * size);
 }
 
-/** Random weights. With `window`, a Gemma 3 whose layers attend to that many tokens only. */
+/**
+ * Random weights. With `window`, a Gemma 3 whose layers attend to that many tokens only.
+ * With `hybrid`, an LFM2 whose first layer is recurrent.
+ */
 export function writeTinyModel(
   path,
-  { seed = 1, window, metadata, change = (_name, values) => values } = {},
+  { seed = 1, window, hybrid, metadata, change = (_name, values) => values } = {},
 ) {
   const random = randomValues(seed);
   const fill = (name, count) => change(name, name.endsWith("norm") ? ones(count) : random(count, 0.3));
-  return write(path, { tokens: BYTE_TOKENS, window, metadata, fill });
+  return write(path, { tokens: BYTE_TOKENS, window, hybrid, metadata, fill });
 }
 
 /** A model that answers any prompt with these pieces, one token each, and then ends. */
@@ -45,23 +49,29 @@ export function writeScriptedModel(path, pieces, template) {
   return write(path, { tokens, fill, metadata: template && { "tokenizer.chat_template": template } });
 }
 
-async function write(path, { tokens, window, metadata, fill }) {
-  const kind = window ? "gemma3" : "llama";
+async function write(path, { tokens, window, hybrid, metadata, fill }) {
+  const kind = (window && "gemma3") || (hybrid && "lfm2") || "llama";
   const norms = window ? ["post_attention_norm", "post_ffw_norm"] : [];
   const layer = [
     ...["attn_norm", "ffn_norm", ...norms].map((name) => [name, [WIDTH]]),
-    ...(window ? ["attn_q_norm", "attn_k_norm"] : []).map((name) => [name, [HEAD]]),
+    ...(window || hybrid ? ["attn_q_norm", "attn_k_norm"] : []).map((name) => [name, [HEAD]]),
     ...["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"].map((name) => [
       name,
       [WIDTH, WIDTH],
     ]),
   ];
+  const recurrentLayer = [
+    ...layer.filter(([name]) => /^(ffn_|attn_norm)/.test(name)),
+    ["shortconv.conv", [WIDTH, CONVOLVED_TOKENS]],
+    ["shortconv.in_proj", [3 * WIDTH, WIDTH]],
+    ["shortconv.out_proj", [WIDTH, WIDTH]],
+  ];
   const shapes = [
     ["token_embd", [tokens.length, WIDTH]],
     ["output", [tokens.length, WIDTH]],
-    ["output_norm", [WIDTH]],
+    [hybrid ? "token_embd_norm" : "output_norm", [WIDTH]],
     ...Array.from({ length: LAYERS }, (_, n) =>
-      layer.map(([name, shape]) => [`blk.${n}.${name}`, shape]),
+      (hybrid && n === 0 ? recurrentLayer : layer).map(([name, shape]) => [`blk.${n}.${name}`, shape]),
     ).flat(),
   ];
   const tensors = shapes.map(([name, shape]) => ({
@@ -88,6 +98,10 @@ async function write(path, { tokens, window, metadata, fill }) {
     [`${kind}.attention.head_count_kv`]: WIDTH / HEAD,
     [`${kind}.attention.layer_norm_rms_epsilon`]: { float: 1e-5 },
     ...(window && { "gemma3.attention.sliding_window": window }),
+    ...(hybrid && {
+      "lfm2.attention.head_count_kv": Int32Array.of(0, WIDTH / HEAD),
+      "lfm2.shortconv.l_cache": CONVOLVED_TOKENS,
+    }),
     "tokenizer.ggml.model": "gpt2",
     "tokenizer.ggml.pre": "gpt-2",
     "tokenizer.ggml.tokens": tokens,

@@ -1,4 +1,4 @@
-import type { Token } from "node-llama-cpp";
+import type { LlamaContextSequence, Token } from "node-llama-cpp";
 import { TOP_LIST_SIZE, type TopList } from "../../likelihood/source.js";
 import type { Evaluated, RankedScore, Tasks } from "../protocol.js";
 import { type Distribution, evaluate, type Query } from "./logprobs.js";
@@ -27,7 +27,8 @@ export async function score(
     const unread = branches.filter(({ distribution }) => !distribution);
     if (unread.length === 0) continue;
     const queries = unread.map(({ next }) => ({ targets: [...next.keys()], likeliest: TOP_LIST_SIZE }));
-    const reading = await readEnd(session, [...context, ...tokens.slice(0, -1)], queries, signal);
+    const forks = branches.flatMap((branch, index) => (isReturnedTo(branch) ? context.length + index : []));
+    const reading = await readEnd(session, [...context, ...tokens.slice(0, -1)], queries, signal, forks);
     for (const [index, branch] of unread.entries()) branch.distribution = reading.result[index];
     evaluated += reading.evaluated;
   }
@@ -56,20 +57,38 @@ export async function top(
   return { result: { tokens, promptTokens: input.length }, evaluated };
 }
 
-/** Puts the queries to the last tokens of the input, one to each. */
+/** Puts the queries to the last tokens of the input, one to each. Later inputs leave it at the `forks`. */
 async function readEnd(
   session: Session,
   input: Token[],
   queries: readonly Query[],
   signal: AbortSignal,
+  forks: readonly number[] = [],
 ): Promise<Evaluated<Distribution[]>> {
+  const { sequence } = session;
+  const before = tokensEvaluated(sequence);
   const firstAsked = input.length - queries.length;
-  const cached = await session.rewind(input.slice(0, firstAsked));
-  const steps = input.map((token, index) => ({ token, query: queries[index - firstAsked] })).slice(cached);
+  await session.rewind(input.slice(0, firstAsked));
+  const steps = input.map((token, index) => ({ token, query: queries[index - firstAsked] }));
+  // A recurrent layer cannot take tokens back, so its state is saved wherever it will be needed again.
+  const stops = sequence.needsCheckpoints ? forks.filter((fork) => fork > sequence.nextTokenIndex) : [];
   const result = [];
-  for (const batch of session.batches(steps, signal))
-    result.push(...(await evaluate(session.sequence, batch)));
-  return { result, evaluated: steps.length };
+  for (const end of new Set([...stops, input.length])) {
+    for (const batch of session.batches(steps.slice(sequence.nextTokenIndex, end), signal))
+      result.push(...(await evaluate(sequence, batch)));
+    if (stops.includes(end)) await sequence.takeCheckpoint();
+  }
+  return { result, evaluated: tokensEvaluated(sequence) - before };
+}
+
+/** Includes what the binding evaluates again by itself, when it has no checkpoint to rewind to. */
+function tokensEvaluated({ tokenMeter }: LlamaContextSequence): number {
+  return tokenMeter.usedInputTokens + tokenMeter.usedOutputTokens;
+}
+
+/** A continuation's last token is only looked up, so it needs no return. */
+function isReturnedTo({ next }: Branch): boolean {
+  return [...next.values()].filter((branch) => branch.next.size > 0).length > 1;
 }
 
 /** The branch before each token. */
