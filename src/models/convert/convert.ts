@@ -8,24 +8,31 @@ import { type Config, configSchema, llamaMetadata, llamaTensors } from "./llama.
 import { listTensors } from "./safetensors.js";
 import { tokenizerConfigSchema, tokenizerMetadata, tokenizerSchema } from "./tokenizer.js";
 import { readSupported, Unconvertible } from "./unconvertible.js";
+import type { WeightType } from "./weight-types.js";
 
 type Source = Pick<Snapshot, "paths" | "download">;
 
 const WEIGHTS = /^model(-\d+-of-\d+)?\.safetensors$/;
 const TEMPLATE = "chat_template.jinja";
 
-/** Writes a 16-bit GGUF of a Llama safetensors repository. The same source always gives the same bytes. */
-export async function convert(name: string, source: Source, target: string, control: Control): Promise<void> {
+/** Writes a GGUF of a Llama safetensors repository. The same source always gives the same bytes. */
+export async function convert(
+  name: string,
+  source: Source,
+  target: { path: string; type: WeightType },
+  control: Control,
+): Promise<void> {
   try {
     if (!source.paths.some((path) => WEIGHTS.test(path))) throw new Unconvertible("it has no safetensors");
     // The small files come first, so that a refusal does not cost the download of the weights.
     const config = readSupported(configSchema, await required(source, "config.json"));
-    const metadata = await describe(name, source, config);
+    const metadata = await describe(name, source, config, target.type);
     const stored = [];
     for (const path of source.paths.filter((candidate) => WEIGHTS.test(candidate))) {
       stored.push(...(await listTensors(await source.download(path))));
     }
-    await writeGguf(target, metadata, withProgress(llamaTensors(config, stored), control), control.signal);
+    const tensors = withProgress(llamaTensors(config, stored, target.type), control);
+    await writeGguf(target.path, metadata, tensors, control.signal);
   } catch (error) {
     control.signal?.throwIfAborted();
     if (error instanceof SwapgateError) throw error;
@@ -39,7 +46,7 @@ export async function convert(name: string, source: Source, target: string, cont
   }
 }
 
-async function describe(name: string, source: Source, config: Config): Promise<Metadata> {
+async function describe(name: string, source: Source, config: Config, type: WeightType): Promise<Metadata> {
   const tokenizer = readSupported(tokenizerSchema, await required(source, "tokenizer.json"));
   const settings = readSupported(tokenizerConfigSchema, await required(source, "tokenizer_config.json"));
   if (source.paths.includes(TEMPLATE)) {
@@ -48,7 +55,7 @@ async function describe(name: string, source: Source, config: Config): Promise<M
   return {
     ...llamaMetadata(config),
     "general.name": name,
-    "general.file_type": GGMLFileQuantizationType.F16,
+    "general.file_type": GGMLFileQuantizationType[type],
     ...tokenizerMetadata(tokenizer, settings, config.vocab_size),
   };
 }

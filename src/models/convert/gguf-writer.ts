@@ -8,15 +8,15 @@ import {
   GGUFValueType,
 } from "@huggingface/gguf";
 import { abandonedDrafts, draftOf } from "../hub/drafts.js";
+import { BYTES_PER_VALUE, type TensorType } from "./weight-types.js";
 
 const ALIGNMENT = 32;
-const WIDTHS = { F32: 4, F16: 2 } as const;
 
 export interface Tensor {
   name: string;
   /** Outermost dimension first, as in PyTorch. */
   shape: readonly number[];
-  type: keyof typeof WIDTHS;
+  type: TensorType;
   bytes(): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
 
@@ -87,7 +87,7 @@ function tensorTable(tensors: readonly Tensor[]): Buffer {
 }
 
 function sizeOf({ shape, type }: Tensor): number {
-  return shape.reduce((size, length) => size * length, WIDTHS[type]);
+  return shape.reduce((size, length) => size * length, BYTES_PER_VALUE[type]);
 }
 
 function paddedSize(tensor: Tensor): number {

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { toHalves } from "./floats.js";
+import { encode } from "./floats.js";
 import type { Metadata, Tensor } from "./gguf-writer.js";
 import type { StoredTensor } from "./safetensors.js";
 import { Unconvertible } from "./unconvertible.js";
+import { Q8_BLOCK, type TensorType, type WeightType } from "./weight-types.js";
 
 const VALUES_PER_BLOCK = 1 << 18;
 const size = z.int().positive();
@@ -57,7 +58,7 @@ export function llamaMetadata(config: Config): Metadata {
 }
 
 /** Every stored tensor must have its place and every place its tensor. */
-export function llamaTensors(config: Config, stored: readonly StoredTensor[]): Tensor[] {
+export function llamaTensors(config: Config, stored: readonly StoredTensor[], wanted: WeightType): Tensor[] {
   const unplaced = new Map(stored.map((tensor) => [tensor.name, tensor]));
   const tensors = slots(config).map((slot): Tensor => {
     const source = unplaced.get(`${slot.source}.weight`);
@@ -65,7 +66,7 @@ export function llamaTensors(config: Config, stored: readonly StoredTensor[]): T
       throw new Unconvertible(`the tensor ${slot.source} is missing or has the wrong shape`);
     }
     unplaced.delete(source.name);
-    const type = slot.shape.length === 1 ? "F32" : "F16";
+    const type = typeOf(slot, wanted);
     const bytes = (): AsyncIterable<Uint8Array> => blocks(source, type, slot.rotary ? headSize(config) : 0);
     return { name: `${slot.name}.weight`, shape: slot.shape, type, bytes };
   });
@@ -73,6 +74,12 @@ export function llamaTensors(config: Config, stored: readonly StoredTensor[]): T
   const extra = [...unplaced.keys()].find((name) => !name.endsWith("rotary_emb.inv_freq"));
   if (extra) throw new Unconvertible(`the tensor ${extra} has no place in a Llama model`);
   return tensors;
+}
+
+/** Norms keep every digit, and a row that does not divide into blocks cannot be quantized. */
+function typeOf({ shape: [, columns] }: Slot, wanted: WeightType): TensorType {
+  if (columns === undefined) return "F32";
+  return wanted === "Q8_0" && columns % Q8_BLOCK !== 0 ? "F16" : wanted;
 }
 
 function slots(config: Config): Slot[] {
@@ -108,17 +115,13 @@ function slots(config: Config): Slot[] {
 }
 
 /** A block at a time, so that memory does not grow with the model. A rotary block is one head. */
-async function* blocks(
-  source: StoredTensor,
-  type: Tensor["type"],
-  headRows: number,
-): AsyncIterable<Uint8Array> {
+async function* blocks(source: StoredTensor, type: TensorType, headRows: number): AsyncIterable<Uint8Array> {
   const total = source.shape.reduce((a, b) => a * b);
   const step = headRows * (source.shape[1] ?? 0) || VALUES_PER_BLOCK;
   for (let first = 0; first < total; first += step) {
     const read = await source.read(first, Math.min(step, total - first));
     const values = headRows > 0 ? interleaveHalves(read, headRows) : read;
-    yield new Uint8Array((type === "F16" ? toHalves(values) : values).buffer);
+    yield encode(values, type);
   }
 }
 

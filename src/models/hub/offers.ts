@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import type { Control } from "../../support/progress.js";
+import { BYTES_PER_VALUE, type WeightType } from "../convert/weight-types.js";
 import { type Metadata, readMetadata } from "../memory-estimate.js";
 import { askHub } from "./client.js";
 import { openSnapshot, type Snapshot } from "./snapshot.js";
-import { choose, convertedPath, type HubModel, modelsAmong } from "./weights.js";
+import { choose, conversionType, convertedPath, type HubModel, modelsAmong } from "./weights.js";
 
 /** A model on the hub, as far as it is known before a download. */
 export interface HubOffer {
@@ -20,7 +21,10 @@ export async function offersOnHub(reference: string, control: Control): Promise<
   const repo = { type: "model", name } as const;
   const snapshot = await openSnapshot(repo, control);
   const models = modelsAmong(snapshot.files);
-  if (models.length === 0) return [toConvert(quant === "*" ? `hf:${name}` : reference, name, snapshot)];
+  if (models.length === 0) {
+    const type = conversionType(name, quant === "*" ? undefined : quant);
+    return [toConvert(quant === "*" ? `hf:${name}` : reference, name, snapshot, type)];
+  }
 
   const offerOf = (label: string, { paths, bytes }: HubModel): HubOffer => ({
     name: label,
@@ -38,13 +42,14 @@ export async function offersOnHub(reference: string, control: Control): Promise<
   return models.map((model) => offerOf(`hf:${name}:${model.label}`, model));
 }
 
-/** Published weights have 16 bits as a rule, as the converted ones do. */
-function toConvert(reference: string, name: string, snapshot: Snapshot): HubOffer {
+/** Published weights have 16 bits as a rule. */
+function toConvert(reference: string, name: string, snapshot: Snapshot, type: WeightType): HubOffer {
   const weights = snapshot.files.filter(({ path }) => /^model[^/]*\.safetensors$/.test(path));
-  const converted = convertedPath(name, snapshot);
+  const converted = convertedPath(name, snapshot, type);
+  const values = weights.reduce((sum, { size }) => sum + size, 0) / BYTES_PER_VALUE.F16;
   return {
     name: reference,
-    bytes: weights.reduce((sum, { size }) => sum + size, 0),
+    bytes: Math.ceil(values * BYTES_PER_VALUE[type]),
     downloadBytes: existsSync(converted)
       ? 0
       : missingBytes(

@@ -4,6 +4,7 @@ import { parseGGUFQuantLabel, parseGgufShardFilename } from "@huggingface/gguf";
 import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
+import { WEIGHT_TYPES, type WeightType } from "../convert/weight-types.js";
 import { openSnapshot, type Snapshot } from "./snapshot.js";
 
 /** Q4_K_M is what Ollama and llama.cpp take from a repository when no quantization is named. */
@@ -70,8 +71,18 @@ export function choose(name: string, models: readonly HubModel[], quant: string 
   );
 }
 
-export function convertedPath(name: string, { derived }: Snapshot): string {
-  return join(derived, `${basename(name)}-F16.gguf`);
+/** What a repository without GGUF files is converted to. */
+export function conversionType(name: string, quant: string | undefined): WeightType {
+  const type = quant ? WEIGHT_TYPES.find((known) => known === quant.toUpperCase()) : WEIGHT_TYPES[0];
+  if (type) return type;
+  throw new InputError(
+    `${name} has no GGUF files, and swapgate converts only to ${WEIGHT_TYPES.join(", ")}.`,
+    `Leave out ":${quant}", or name a repository of GGUF files.`,
+  );
+}
+
+export function convertedPath(name: string, { derived }: Snapshot, type: WeightType): string {
+  return join(derived, `${basename(name)}-${type}.gguf`);
 }
 
 async function converted(
@@ -80,15 +91,10 @@ async function converted(
   snapshot: Snapshot,
   control: Control,
 ): Promise<string> {
-  if (quant && quant.toUpperCase() !== "F16") {
-    throw new InputError(
-      `${name} has no GGUF files, and swapgate converts only to F16.`,
-      `Leave out ":${quant}", or name a repository of GGUF files.`,
-    );
-  }
-  const target = convertedPath(name, snapshot);
-  if (existsSync(target)) return target;
+  const type = conversionType(name, quant);
+  const path = convertedPath(name, snapshot, type);
+  if (existsSync(path)) return path;
   const { convert } = await import("../convert/convert.js");
-  await convert(name, snapshot, target, control);
-  return target;
+  await convert(name, snapshot, { path, type }, control);
+  return path;
 }

@@ -1,7 +1,7 @@
-import { readdirSync } from "node:fs";
-import { gguf } from "@huggingface/gguf";
+import { readdirSync, readFileSync } from "node:fs";
+import { GGMLFileQuantizationType, GGMLQuantizationType, gguf } from "@huggingface/gguf";
 import { describe, expect, it } from "vitest";
-import { toHalves, toSingles } from "../../../src/models/convert/floats.js";
+import { encode, toHalves, toSingles } from "../../../src/models/convert/floats.js";
 import { hubWeights } from "../../../src/models/hub/weights.js";
 import { useHub } from "../../support/hub.js";
 import { tinyRepository } from "../../support/tiny-model.js";
@@ -24,6 +24,27 @@ describe("half precision", () => {
   });
 });
 
+describe("other types of weights", () => {
+  it("rounds bfloat16 to the nearest, and ties to even", () => {
+    const values = Float32Array.of(1, -2, 1 + 2 ** -8, 1 + 3 * 2 ** -8, 0.1, 70_000);
+    expect([...new Uint16Array(encode(values, "BF16").buffer)]).toEqual([
+      0x3f80, 0xc000, 0x3f80, 0x3f82, 0x3dcd, 0x4789,
+    ]);
+  });
+
+  it("scales each Q8_0 block by its largest value, and leaves a block of zeros at zero", () => {
+    const values = new Float32Array(64);
+    values.set([-254, 5, -5, 0.9]);
+    const expected = new Int8Array(68);
+    expected.set([0x00, 0x40, -127, 3, -3, 0]);
+    expect(new Int8Array(encode(values, "Q8_0").buffer)).toEqual(expected);
+  });
+
+  it.each(["BF16", "Q8_0"])("refuses to store NaN as %s", (type) => {
+    expect(() => encode(new Float32Array(32).fill(Number.NaN, 5, 6), type)).toThrow("NaN");
+  });
+});
+
 describe("converting a safetensors repository", () => {
   it("happens once, and keeps the chat template", async () => {
     await useHub({ "org/tiny": { ...tinyRepository(), "chat_template.jinja": "{{ messages }}" } });
@@ -35,6 +56,23 @@ describe("converting a safetensors repository", () => {
     const events = [];
     await hubWeights("org/tiny:f16", { onProgress: (event) => events.push(event) });
     expect(events).toEqual([]);
+  });
+
+  it("gives each type a file of its own, and leaves the default as it was", async () => {
+    await useHub({ "org/tiny": tinyRepository() });
+    const path = await hubWeights("org/tiny", {});
+    const before = readFileSync(path);
+    for (const type of ["BF16", "Q8_0"]) {
+      const other = await hubWeights(`org/tiny:${type.toLowerCase()}`, {});
+      const { metadata, tensorInfos } = await gguf(other, { allowLocalFile: true });
+      expect(GGMLFileQuantizationType[metadata["general.file_type"]]).toBe(type);
+      expect(new Set(tensorInfos.map(({ dtype }) => GGMLQuantizationType[dtype]))).toEqual(
+        new Set(["F32", type]),
+      );
+    }
+    expect(await hubWeights("org/tiny", {})).toBe(path);
+    expect(readFileSync(path).equals(before)).toBe(true);
+    await expect(hubWeights("org/tiny:Q4_0", {})).rejects.toThrow("only to F16, BF16, Q8_0");
   });
 
   it.each([
