@@ -1,5 +1,6 @@
 // What the gate itself costs, against an instant server. Needs GNU time. Usage: node benchmarks/gate-overhead.mjs
 import { gateRun, interleaved, promptOf, SWAPGATE, startInstantServer, timed } from "./support/gate.mjs";
+import { describeMachine } from "./support/machine.mjs";
 
 const host = await startInstantServer();
 
@@ -30,14 +31,11 @@ const starts = interleaved(
   { node: () => timed(["-e", ""]), version: () => timed([SWAPGATE, "--version"]) },
   21,
 );
+console.log(describeMachine());
 console.table({ ...runs, ...starts });
 
 const perCase = (name) => (runs[`${name} 2,000`].ms - runs[`${name} 1`].ms) / 1999;
 const large = runs["swapgate 20,000"];
-console.log(
-  `Each further case: ${(perCase("swapgate") - perCase("bare")).toFixed(2)} ms over the bare loop (target: 1.5)`,
-);
-console.log(`--version: ${(starts.version.ms / starts.node.ms).toFixed(2)} times a bare start (target: 2)`);
-console.log(
-  `20,000 cases: ${(large.ms / runs["swapgate 2,000"].ms).toFixed(1)} times 2,000 (target: 10), ${large.mb} MB (target: 300)`,
-);
+console.log(`Each further case: ${(perCase("swapgate") - perCase("bare")).toFixed(2)} ms over the bare loop`);
+console.log(`--version: ${(starts.version.ms / starts.node.ms).toFixed(2)} times a bare start`);
+console.log(`20,000 cases: ${(large.ms / runs["swapgate 2,000"].ms).toFixed(1)} times 2,000, ${large.mb} MB`);

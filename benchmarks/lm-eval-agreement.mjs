@@ -1,11 +1,14 @@
 // Compares swapgate with lm-evaluation-harness item by item: the prompts, and then the scores on the same weights.
-// Usage: node benchmarks/lm-eval-agreement.mjs --data DIR [--items 200] [--lines 60] [--work DIR] [--prompts-only]
+// Usage: node benchmarks/lm-eval-agreement.mjs --data DIR [--items 200] [--lines 60] [--work DIR]
+//   [--prompts-only | --errors]
+// --errors also scores with the harness in bfloat16 and with each type of weights, against the harness in float32.
 // Each side's results are kept in --work, so a second call with the same folder continues the first.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual, parseArgs } from "node:util";
+import { WEIGHT_TYPES } from "../dist/models/convert/weight-types.js";
 import { MMLU_SUBJECTS } from "../dist/tasks/built-in/mmlu-subjects.js";
 import { findTask } from "../dist/tasks/catalogue.js";
 import { loadDataset } from "../dist/tasks/dataset.js";
@@ -20,6 +23,7 @@ const { values: options } = parseArgs({
     lines: { type: "string", default: "60" },
     work: { type: "string" },
     "prompts-only": { type: "boolean", default: false },
+    errors: { type: "boolean", default: false },
     json: { type: "boolean", default: false },
   },
 });
@@ -88,14 +92,14 @@ async function requestsOf(run) {
   return sent;
 }
 
-function recordOf(run) {
-  const path = join(work, `${run.name}.jsonl`);
+function recordOf(run, type) {
+  const path = join(work, `${run.name}.${type}.jsonl`);
   const flags = ["data", "shots", "limit", "subjects", "context"].filter((flag) => run[flag] !== undefined);
   const args = [
     "bench",
     run.task,
     "--model",
-    `hf:${options.repo}`,
+    `hf:${options.repo}:${type}`,
     ...flags.map((flag) => `--${flag}=${run[flag]}`),
   ];
   const command = resolve(import.meta.dirname, "../dist/cli/main.js");
@@ -106,27 +110,42 @@ function recordOf(run) {
   return { results: new Map(lines.map((line) => [line.id, line])), summary: lines.at(-1).tasks[0] };
 }
 
-function compareScores(run, { samples, metrics }) {
-  const { results, summary } = recordOf(run);
-  if (run.task === "wikitext") {
-    const [ours, theirs] = [summary.metrics.word_perplexity.value, metrics[0]["word_perplexity,none"]];
-    return { perplexity: ours, lm_eval_perplexity: theirs, perplexity_gap: Math.abs(ours / theirs - 1) };
-  }
-  const likeliest = (logprobs) => logprobs.indexOf(Math.max(...logprobs));
-  const pairs = samples.map((sample) => ({
-    sample,
-    ours: results.get(idOf(run, sample)),
-    theirs: sample.replies.map(([[logprob]]) => logprob),
-  }));
+const referencePath = (run, dtype) => join(work, `${run.name}.lm-eval-${dtype}.json`);
+const referenceOf = (run, dtype) => JSON.parse(readFileSync(referencePath(run, dtype), "utf8"));
+const logprobsOf = ({ replies }) => replies.map(([[logprob]]) => logprob);
+const perplexityOf = ({ metrics }) => metrics[0]["word_perplexity,none"];
+
+/** What swapgate scored: the perplexity of a text, or else each item's result by its id. */
+function ourScores(run, type) {
+  const { results, summary } = recordOf(run, type);
+  return run.task === "wikitext" ? summary.metrics.word_perplexity.value : results;
+}
+
+/** The same from the harness. */
+function theirScores(run, dtype) {
+  const reference = referenceOf(run, dtype);
+  if (run.task === "wikitext") return perplexityOf(reference);
+  const resultOf = (sample) => ({
+    logprobs: logprobsOf(sample),
+    correct: Object.fromEntries(Object.entries(sample).filter(([name]) => name.startsWith("acc"))),
+  });
+  return new Map(reference.samples.map((sample) => [idOf(run, sample), resultOf(sample)]));
+}
+
+function compareScores(run, scores) {
+  const exact = theirScores(run, "float32");
+  if (run.task === "wikitext")
+    return { perplexity: scores, lm_eval_perplexity: exact, perplexity_gap: Math.abs(scores / exact - 1) };
+  const likeliest = ({ logprobs }) => logprobs.indexOf(Math.max(...logprobs));
+  const pairs = [...exact].map(([id, theirs]) => ({ theirs, ours: scores.get(id) }));
   const gaps = pairs.flatMap(({ ours, theirs }) =>
-    theirs.map((value, i) => Math.abs(value - ours.logprobs[i])),
+    theirs.logprobs.map((value, i) => Math.abs(value - ours.logprobs[i])),
   );
-  const gradedAlike = ({ ours, sample }) =>
-    Object.entries(ours.correct).every(([name, right]) => sample[name] === +right);
+  const gradedAlike = ({ ours, theirs }) =>
+    Object.entries(ours.correct).every(([name, right]) => theirs.correct[name] === +right);
   gaps.sort((a, b) => a - b);
   return {
-    same_prediction: pairs.filter(({ ours, theirs }) => likeliest(ours.logprobs) === likeliest(theirs))
-      .length,
+    same_prediction: pairs.filter(({ ours, theirs }) => likeliest(ours) === likeliest(theirs)).length,
     same_grades: pairs.filter(gradedAlike).length,
     median_gap: gaps[gaps.length >> 1],
     largest_gap: gaps.at(-1),
@@ -138,19 +157,24 @@ function idOf({ task }, { subject, row }) {
 }
 
 const items = options.items && Number(options.items);
-const runs = (options["prompts-only"] ? promptRuns(items) : scoredRuns(items)).map((run) => {
-  const name = run.name ?? run.task;
-  return { data, shots: 0, ...run, name, out: join(work, `${name}.lm-eval.json`) };
-});
+const runs = (options["prompts-only"] ? promptRuns(items) : scoredRuns(items)).map((run) => ({
+  data,
+  shots: 0,
+  name: run.task,
+  ...run,
+}));
+const dtypes = options.errors ? ["float32", "bfloat16"] : ["float32"];
 mkdirSync(work, { recursive: true });
 execFileSync("python3", [join(import.meta.dirname, "lm_eval_reference.py")], {
-  input: JSON.stringify(runs),
+  input: JSON.stringify(
+    runs.flatMap((run) => dtypes.map((dtype) => ({ ...run, dtype, out: referencePath(run, dtype) }))),
+  ),
   stdio: ["pipe", process.stderr, "inherit"],
 });
 
 const rows = {};
 for (const run of runs) {
-  const reference = JSON.parse(readFileSync(run.out, "utf8"));
+  const reference = referenceOf(run, "float32");
   const sent = await requestsOf(run);
   const alike = reference.samples.filter((sample) =>
     isDeepStrictEqual(sent.get(idOf(run, sample)), sample.requests),
@@ -159,8 +183,12 @@ for (const run of runs) {
     items: sent.size,
     // The harness logs an item once for each of its filters.
     same_prompts: new Set(alike.map((sample) => idOf(run, sample))).size,
-    ...(run.weights && compareScores(run, reference)),
+    ...(run.weights && compareScores(run, ourScores(run, WEIGHT_TYPES[0]))),
   };
+  if (!options.errors || !run.weights) continue;
+  for (const type of WEIGHT_TYPES.slice(1))
+    rows[`${run.name}, ${type}`] = compareScores(run, ourScores(run, type));
+  rows[`${run.name}, lm-eval in bfloat16`] = compareScores(run, theirScores(run, "bfloat16"));
 }
 if (options.json) console.log(JSON.stringify(rows));
 else console.table(rows);

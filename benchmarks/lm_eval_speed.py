@@ -14,10 +14,12 @@ from lm_eval.models.huggingface import HFLM
 def main() -> None:
     repo, threads = sys.argv[1:]
     torch.set_num_threads(int(threads))
-    # float32 is PyTorch's fastest type on processors without bfloat16 instructions.
-    model = HFLM(pretrained=repo, dtype="float32", device="cpu")
+    models: dict[str, HFLM] = {}
     for line in sys.stdin:
         job = json.loads(line)
+        if job["dtype"] not in models:
+            models[job["dtype"]] = HFLM(pretrained=repo, dtype=job["dtype"], device="cpu")
+        model = models[job["dtype"]]
         model.batch_size_per_gpu = job["batch"]
         pairs = [(pair["context"], pair["continuation"]) for pair in job["pairs"]]
         model.loglikelihood([Instance("loglikelihood", {}, pair, 0) for pair in pairs], disable_tqdm=True)

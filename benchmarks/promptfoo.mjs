@@ -5,6 +5,7 @@ import { readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { gateRun, interleaved, promptOf, startInstantServer, timed, work } from "./support/gate.mjs";
+import { describeMachine } from "./support/machine.mjs";
 
 if (
   Object.values(networkInterfaces())
@@ -42,9 +43,10 @@ function promptfooRun(count, concurrency) {
   };
 }
 
-console.log(`Node ${process.version}, promptfoo ${timed([promptfoo, "--version"], env).stdout.trim()}`);
-// Its first run also creates its database, which no later run pays for.
+console.log(`${describeMachine()}, promptfoo ${timed([promptfoo, "--version"], env).stdout.trim()}`);
+// A first run also fills Node's compile cache and creates promptfoo's database, which no later run pays for.
 promptfooRun(1, 1)();
+gateRun(host, 1)();
 for (const count of [24, 1000]) {
   const runs = interleaved(
     {
