@@ -4,7 +4,7 @@ import { withRetries } from "../../scoring/retry.js";
 import { InputError, SetupError } from "../../support/errors.js";
 import type { Comparison, Entrant, Material, Passage, Predictions, Text } from "./comparison.js";
 import { leastKlDivergence } from "./divergence.js";
-import { unload } from "./entrants.js";
+import { loadIfUnknown, unload } from "./entrants.js";
 import type { Answer } from "./record.js";
 
 /** A server shows no tokenizer, so a chunk is measured in bytes. Most tokens have more than this. */
@@ -47,6 +47,7 @@ export class BoundedComparison implements Comparison {
   async #open(entrant: Entrant): Promise<(prompt: string) => Promise<TopList>> {
     const settings = { ...DEFAULT_SETTINGS, ...entrant.settings };
     const job: Job = { settings, signal: this.#signal, spend: () => {} };
+    await loadIfUnknown(entrant, this.#signal);
     const { top, prepare, probe } = entrant.model.likelihoods().find((source) => source.top) ?? {};
     await prepare?.(job);
     const objection = await withRetries(async () => probe?.(job), this.#signal);

@@ -3,6 +3,7 @@ import { readVocabulary } from "../../models/embedded/vocabulary.js";
 import { weightsBytes } from "../../models/embedded/weights-file.js";
 import type { Job, LikelihoodSource } from "../../models/likelihood/source.js";
 import { type Model, ModelError } from "../../models/model.js";
+import { DEFAULT_SETTINGS } from "../../models/settings.js";
 import { rounded } from "../../stats/percentile.js";
 import { InputError, SetupError } from "../../support/errors.js";
 import { MEBIBYTE } from "../../support/limits.js";
@@ -19,6 +20,15 @@ export async function unload({ model }: Entrant): Promise<void> {
     `${model.identity.name} is still loaded, and would take memory from the next model.`,
     "Stop whatever else is using it, and run the same command again.",
   );
+}
+
+/** Some servers say which weights they hold, and how they can be scored, only once these are loaded. */
+export async function loadIfUnknown(
+  { model, settings }: Entrant,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  if (model.identity.digest === null || !capabilitiesOf(model).setsContext)
+    await model.load({ ...DEFAULT_SETTINGS, ...settings }, { signal });
 }
 
 /** Why the embedded engine cannot stand in for this model's backend; null if it can. */

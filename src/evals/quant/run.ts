@@ -10,7 +10,7 @@ import type { Control } from "../../support/progress.js";
 import { answersOf } from "./answers.js";
 import { BoundedComparison } from "./bounded.js";
 import type { Comparison, Entrant, Material } from "./comparison.js";
-import { assertSameTokens, unload } from "./entrants.js";
+import { assertSameTokens, loadIfUnknown, unload } from "./entrants.js";
 import { ExactComparison } from "./exact.js";
 import { assertSameCounts, describePlan, type QuantPlan } from "./plan.js";
 import { type QuantHeader, type QuantRecord, type QuantResult, SCORINGS, type Scoring } from "./record.js";
@@ -50,8 +50,12 @@ export async function runQuant<E extends Entrant>(
     bounded: new BoundedComparison(reference, signal),
   } satisfies Record<Scoring, Comparison>;
 
-  const unread = await assertSameTokens(reference, others);
   for (const entrant of [reference, ...others]) await unload(entrant);
+  for (const entrant of [reference, ...others]) {
+    await loadIfUnknown(entrant, signal);
+    await unload(entrant);
+  }
+  const unread = await assertSameTokens(reference, others);
   const header = await describePlan(plan, control);
   await assertSameCounts(reference, unread, comparisons.bounded);
 

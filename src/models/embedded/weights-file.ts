@@ -7,6 +7,7 @@ import { sha256, sha256OfFile, sha256OfJson } from "../../support/hash.js";
 import { parseJson } from "../../support/json.js";
 import { cachePath } from "../../support/paths.js";
 import type { Control } from "../../support/progress.js";
+import { damagedRemedy } from "../hub/damaged.js";
 
 const factsSchema = z.object({
   sha256: z.string(),
@@ -87,7 +88,7 @@ async function readHeader(path: string): Promise<Omit<WeightsFacts, "sha256">> {
     if (codeOf(error) === "EACCES") throw unreadable(path, error);
     throw new InputError(
       `${path} is damaged or is not a GGUF model: ${messageOf(error).replace("not a valid gguf file: ", "")}.`,
-      "Download it again.",
+      damagedRemedy(path),
     );
   }
 }
