@@ -2,7 +2,7 @@ import { OWN_LENGTH, type Trial } from "./record.js";
 
 const SHORTEST = 512;
 /** A length has to be this many times the one before it to be worth a trial. */
-const LEAST_STEP = 1.05;
+const LEAST_STEP = 1.1;
 
 export interface Bounds {
   maxTokens: number;
