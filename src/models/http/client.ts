@@ -150,13 +150,13 @@ export class HttpClient {
 
   #send(path: string, { body, signal, stallSeconds = this.#stallSeconds }: Call): Promise<IncomingMessage> {
     return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
       let response: IncomingMessage | undefined;
       const method = body === undefined ? "GET" : "POST";
       const options = {
         method,
         headers: this.#headers,
         agent: this.#agent,
-        signal,
         timeout: stallSeconds * 1000,
       };
       const request = this.#transport.request(urlOf(this.host, path), options, (incoming) => {
@@ -165,6 +165,10 @@ export class HttpClient {
         if (incoming.headers.server === "llama.cpp") request.shouldKeepAlive = false;
         resolve(incoming);
       });
+      // The `signal` option would do the same, at a noticeable share of a request's cost.
+      const abort = (): unknown => request.destroy(new Error("Aborted"));
+      signal?.addEventListener("abort", abort);
+      request.on("close", () => signal?.removeEventListener("abort", abort));
       request.on("timeout", () => (response ?? request).destroy(this.#stalled(stallSeconds)));
       request.on("error", (error) => reject(signal?.aborted ? signal.reason : this.#unreachable(error)));
       request.end(body === undefined ? undefined : stringifyJson(body));
