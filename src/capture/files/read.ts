@@ -75,7 +75,7 @@ function* fromPromptfoo(path: string): Generator<Reading> {
 }
 
 function isLangfuseTable(start: string): boolean {
-  const column = (name: string): RegExp => new RegExp(`(^|[,;\\t]) ?"?${name}"?([,;\\t]|\\s*$)`, "i");
+  const column = (name: string): RegExp => new RegExp(`(^|[,;\\t]) *"?${name}"? *([,;\\t]|\\s*$)`, "i");
   const header = start.split(/[\r\n]/, 20).find((line) => !/[{[]/.test(line) && column("input").test(line));
   return header !== undefined && column("output").test(header);
 }

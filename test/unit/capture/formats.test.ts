@@ -329,7 +329,7 @@ test("reads a recording of format 1", async () => {
 
 test("reads a Langfuse table", async () => {
   const cell = (value) => `"${json(value).replaceAll('"', '""')}"`;
-  const table = `id,type,input,output,modelParameters\n1,GENERATION,${cell([user("Q")])},A,${cell({ top_k: 4 })}\n2,SPAN,x,y,\n`;
+  const table = `id,type, input ,output,modelParameters\n1,GENERATION,${cell([user("Q")])},A,${cell({ top_k: 4 })}\n2,SPAN,x,y,\n`;
   expect((await imported({ "t.csv": table })).written).toMatchObject([
     { prompt: "Q", settings: { top_k: 4 }, ...answered("A") },
   ]);
