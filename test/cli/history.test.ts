@@ -65,7 +65,7 @@ describe("history", () => {
         },
       ],
     });
-    expect(runs[5].changes[0].after).toBe("3 cases (1 edited)");
+    expect(runs[5].changes[0].after).toBe("3 (1 edited)");
     expect(runs.map(({ jobs }) => Object.values(jobs[0].lines).join())).toEqual([
       "1,1",
       "1,1",

@@ -1,15 +1,17 @@
 import { createHash } from "node:crypto";
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { useBrowser } from "../support/browser.js";
 import { project } from "../support/cli.js";
+import { startCurate } from "../support/curate.js";
 import { describeWith, ROOT } from "../support/needs.js";
 import { expectDrawn, expectUsable, exported, exportOf, readChart, resize } from "../support/pages.js";
 import { forbidden, storedRun } from "../support/stored-runs.js";
 
 /** What real servers sent. */
 const RECORDS = join(ROOT, "test/fixtures/format-1/records");
+const LATER_RECORDS = join(ROOT, "test/fixtures/records");
 const LONG_NAME = "hf.co/some-org/Some-Long-Model-Name-8B-Instruct-GGUF";
 const PIXEL = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
@@ -53,14 +55,29 @@ describeWith(["chromium"], "the pages", () => {
     ["bench-exact bench-bounded"],
     ["ablate-task"],
     ["history"],
+    ...readdirSync(LATER_RECORDS).map((file) => [file.replace(".jsonl", "")]),
   ])("open from a real server's record: %s", async (names) => {
     const folder = project();
-    cpSync(RECORDS, folder.path("runs"), { recursive: true });
+    for (const source of [RECORDS, LATER_RECORDS]) cpSync(source, folder.path("runs"), { recursive: true });
     const args =
       names === "history" ? [names] : ["report", ...names.split(" ").map((name) => `runs/${name}.jsonl`)];
     const { page, problems } = await open((await exportOf(folder, args)).url);
     for (const summary of await page.locator("summary:visible").all()) await summary.press("Enter");
     expect(await page.locator("details:not([open]) > summary:visible").count()).toBe(0);
+    await expectUsable(page);
+    expect(problems).toEqual([]);
+  });
+
+  test("open from a real server's record: curate", async () => {
+    const results = linesOf("run-baseline").filter(({ type, attempt }) => type === "result" && attempt === 1);
+    const cases = results.map(({ id, case: { prompt } }) => ({
+      id,
+      prompt,
+      suggested: { covers: ["Paris"] },
+    }));
+    const folder = project({ "cases/a.jsonl": cases, "run.jsonl": linesOf("run-baseline") });
+    const { page, problems } = await open((await startCurate(folder, ["run.jsonl"])).url.href);
+    await page.locator("#suggestions small").first().waitFor();
     await expectUsable(page);
     expect(problems).toEqual([]);
   });

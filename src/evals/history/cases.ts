@@ -1,6 +1,5 @@
 import { isPassing } from "../../checks/status.js";
 import type { CaseOutcome } from "../../runner/outcome.js";
-import { countOf } from "../../support/text.js";
 
 /** The run in which a case began to fail, or last passed. */
 export interface RunReference {
@@ -34,14 +33,14 @@ export function caseHash({ worst }: CaseOutcome): string {
 export class CaseTrail {
   readonly #states = new Map<string, CaseState>();
 
-  /** Such as "25 cases: 1 new, 2 edited", against all that this model has run. */
+  /** Such as "25 (1 new, 2 edited)", against all that this model has run. */
   describe(outcomes: readonly CaseOutcome[], planned: number): string {
     const fresh = outcomes.filter(({ id }) => !this.#states.has(id)).length;
     const edited = outcomes.filter(
       (each) => (this.#states.get(each.id)?.hash ?? caseHash(each)) !== caseHash(each),
     ).length;
     const parts = [fresh > 0 && `${fresh} new`, edited > 0 && `${edited} edited`].filter(Boolean);
-    return countOf(planned, "case") + (parts.length > 0 ? ` (${parts.join(", ")})` : "");
+    return planned + (parts.length > 0 ? ` (${parts.join(", ")})` : "");
   }
 
   /** The cases whose result is the opposite of their last. */

@@ -2,7 +2,6 @@ import { isPassing } from "../../checks/status.js";
 import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
 import { highest, median, rounded } from "../../stats/percentile.js";
 import { groupBy } from "../../support/collections.js";
-import { countOf } from "../../support/text.js";
 import { CaseTrail, type Lapse } from "./cases.js";
 import { LineNumbers, type Lines } from "./lines.js";
 import type { Change, JudgedJob, PastRun, SetupRules } from "./run.js";
@@ -129,7 +128,7 @@ export class History<Setup> {
     const others = [
       last.header.cases_hash !== header.cases_hash && {
         what: "cases",
-        before: countOf(last.cases, "case"),
+        before: `${last.cases}`,
         after: cases,
       },
       last.header.repeat !== header.repeat && {

@@ -108,11 +108,14 @@ export async function drawChart(spec: TopLevelSpec, layout: keyof typeof LAYOUTS
   const config: Config = { ...THEME, axisYDiscrete, view: { stroke: null, continuousHeight: 210, step } };
   const names = shortNames(namesIn(spec), nameLength);
   // Vega escapes markup but passes control characters through, and XML forbids them.
-  const fitted = JSON.parse(
-    JSON.stringify({ ...spec, width, autosize: { type: "fit-x", contains: "padding" } }),
-    (_key, value: unknown) => (typeof value === "string" ? printableLine(names.get(value) ?? value) : value),
+  const fitted = JSON.parse(JSON.stringify({ ...spec, width }), (_key, value: unknown) =>
+    typeof value === "string" ? printableLine(names.get(value) ?? value) : value,
   );
-  const view = new vega.View(vega.parse(vegaLite.compile(fitted, { config }).spec), { renderer: "none" });
+  // Set on Vega-Lite's own spec, this would print a warning for each chart with rows.
+  const autosize = { type: "fit-x", contains: "padding" } as const;
+  const view = new vega.View(vega.parse({ ...vegaLite.compile(fitted, { config }).spec, autosize }), {
+    renderer: "none",
+  });
   try {
     return { svg: (await view.toSVG()).replace(UNNAMED_ROLE, "$1"), names };
   } finally {
