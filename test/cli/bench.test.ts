@@ -227,7 +227,9 @@ describe("two models", () => {
     const against = ["--baseline", "a.jsonl", "--until-decided", "--out", "b.jsonl"];
     expect((await app.run(["bench", ...against, ...flags])).stderr).toContain("To retry the errors");
     expect((await app.run(["bench", "--resume", "b.jsonl"])).code).toBe(0);
-    expect(app.lines("b.jsonl")[0].settings.context).toBe(9000);
+    // What was asked for is inherited from the baseline, and what the server has is recorded.
+    const [{ spec, settings }] = app.lines("b.jsonl");
+    expect([spec.settings.context, settings.context]).toEqual([9000, 4096]);
   });
 
   test("get no verdict on perplexities at different contexts", async () => {
