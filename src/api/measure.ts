@@ -37,11 +37,22 @@ export function measure<H extends Header, R extends Result>(
   { kind, target, origin, work, ...choices }: Measurement<H, R>,
   control: MeasureControl<H, R>,
 ): Promise<StoredRecord<H, R>> {
-  const place = namedDestination(choices) ?? {
-    path: defaultRecordPath(target.alias ?? target.model ?? "model"),
-  };
-  return withRecord(kind, { ...place, ...origin }, control, (writer) =>
-    withServedModel(target, control, (model) => onSameWeights(model, () => work(model, writer))),
+  const recorded = (
+    place: Destination,
+    within: (writer: RecordWriter<H, R>) => Promise<StoredRecord<H, R>>,
+  ): Promise<StoredRecord<H, R>> => withRecord(kind, { ...place, ...origin }, control, within);
+  const name = target.alias ?? target.model;
+  const place =
+    namedDestination(choices) ?? (name === undefined ? undefined : { path: defaultRecordPath(name) });
+  if (place)
+    return recorded(place, (writer) =>
+      withServedModel(target, control, (model) => onSameWeights(model, () => work(model, writer))),
+    );
+  // Only the server knows what its one model is called.
+  return withServedModel(target, control, (model) =>
+    recorded({ path: defaultRecordPath(model.identity.name) }, (writer) =>
+      onSameWeights(model, () => work(model, writer)),
+    ),
   );
 }
 

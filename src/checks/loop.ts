@@ -31,7 +31,8 @@ export interface Loop {
 /** Runs of the same text, over and over. `wasCutOff` says that the model never stopped by itself. */
 export function* loopsIn(answer: string, wasCutOff: boolean): Generator<Loop> {
   // Whole JSON that repeats is data.
-  if (!wasCutOff && parseJson(answer.replace(/^```\w*|```$/g, "")) !== undefined) return;
+  if (!wasCutOff && /^\s*[[{`]/.test(answer) && parseJson(answer.replace(/^```\w*|```$/g, "")) !== undefined)
+    return;
   const text = answer.slice(-CHARACTERS_EXAMINED);
   const unnumbered = text.replace(LIST_NUMBER, (digits) => " ".repeat(digits.length));
 

@@ -1,10 +1,11 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { Option } from "commander";
 import { refuseToOverwriteRecord } from "../records/overwrite.js";
 import type { Report } from "../report/document.js";
 import { FORMATS, type Format, render, renderFiles } from "../report/render.js";
 import { InputError, messageOf } from "../support/errors.js";
+import { replaceFile } from "../support/files/stored.js";
 import { type OutputOptions, outputOptions } from "./options.js";
 import { prepareExport, present } from "./present.js";
 import { terminal } from "./terminal.js";
@@ -48,7 +49,7 @@ async function write(path: string, content: string): Promise<void> {
   await refuseToOverwriteRecord(path, "a report");
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content);
+    replaceFile(path, content);
   } catch (error) {
     throw new InputError(`Cannot write ${path}: ${messageOf(error)}.`, "Name another file with --out.");
   }

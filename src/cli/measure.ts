@@ -7,6 +7,7 @@ import type { Subject } from "../config/subject.js";
 import type { Header } from "../records/header.js";
 import type { Result, StoredRecord } from "../records/record.js";
 import { SetupError } from "../support/errors.js";
+import { shellWord } from "../support/text.js";
 import {
   addGroup,
   choicesOf,
@@ -59,6 +60,7 @@ export async function showMeasured<H extends Header, R extends Result>(
   flags: MeasureFlags,
   report: View<H, R>["report"],
   measuring: (control: MeasureControl<H, R>) => Promise<StoredRecord<H, R>>,
+  nextStep: (record: StoredRecord<H, R>) => string = pageOf,
 ): Promise<StoredRecord<H, R>> {
   prepareExport(flags);
   let unfinished: StoredRecord<H, R> | undefined;
@@ -69,9 +71,14 @@ export async function showMeasured<H extends Header, R extends Result>(
   try {
     const record = await measuring({ ...terminal.control, start: flags.start, onUnfinished });
     await present(report(record), flags);
+    terminal.next(nextStep(record), flags);
     return record;
   } catch (error) {
     if (error instanceof SetupError && unfinished?.results.length) await present(report(unfinished), flags);
     throw error;
   }
+}
+
+export function pageOf({ path }: { path: string }): string {
+  return `swapgate report ${shellWord(path)} --out report.html, for a page with every result`;
 }

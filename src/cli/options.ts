@@ -5,7 +5,7 @@ import { API_KEY_VARIABLE, type Choices } from "../config/subject.js";
 import { DEFAULT_STALL_SECONDS } from "../models/http/client.js";
 import { DEFAULT_SETTINGS, OMITTABLE, type Settings, settingsSchema } from "../models/settings.js";
 import { CACHE_MODES } from "../runner/prompt-cache.js";
-import { names, numberIn, positiveInteger, size } from "./parsers.js";
+import { names, numberIn, positiveInteger, seconds, size, tokens } from "./parsers.js";
 
 export interface ConfigOption {
   config?: string;
@@ -61,7 +61,7 @@ export function serverOptions(): Option[] {
     new Option(
       "--stall-timeout <seconds>",
       `give up on a silent server (default: ${DEFAULT_STALL_SECONDS})`,
-    ).argParser(numberIn(z.number().positive().max(1_000_000))),
+    ).argParser(seconds(z.number().positive().max(1_000_000))),
     configOption(),
   ];
 }
@@ -85,8 +85,8 @@ export function settingOptions(): Option[] {
       numberIn(settingsSchema.shape[key]),
     );
   return [
-    setting("--context <tokens>", "context", "context size"),
-    setting("--max-tokens <n>", "max_tokens", "most output tokens, reasoning included"),
+    setting("--context <tokens>", "context", "context size").argParser(tokens),
+    setting("--max-tokens <n>", "max_tokens", "most output tokens, reasoning included").argParser(tokens),
     new Option("--think <mode>", "reasoning (default: the model's own)").choices([
       "on",
       "off",

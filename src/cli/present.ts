@@ -1,8 +1,9 @@
-import { accessSync, constants, mkdirSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Report } from "../report/document.js";
 import { type Format, render, renderFiles } from "../report/render.js";
 import { InputError, messageOf, SetupError } from "../support/errors.js";
+import { replaceFile } from "../support/files/stored.js";
 import type { OutputOptions } from "./options.js";
 import { terminal } from "./terminal.js";
 
@@ -38,7 +39,7 @@ async function exportFiles(report: Report, folder: string): Promise<void> {
   prepareExport({ export: folder });
   const files = await renderFiles(report);
   try {
-    for (const [name, content] of files) writeFileSync(join(folder, name), content);
+    for (const [name, content] of files) replaceFile(join(folder, name), content);
   } catch (error) {
     throw new SetupError(
       `Cannot write to ${folder}: ${messageOf(error)}.`,

@@ -51,7 +51,7 @@ export async function buildProgram(only = ""): Promise<Command> {
     .enablePositionalOptions()
     .commandsGroup("Maintain:")
     .helpCommand(true)
-    .addHelpText("after", "\nExample:\n  swapgate run --model llama3.2:3b --cases cases/");
+    .addHelpText("after", "\nExample:\n  swapgate compare llama3.2:3b qwen3:4b --cases cases/");
   const all = Object.entries(COMMANDS).flatMap(([group, members]) =>
     Object.entries(members).map(([name, load]) => ({ group, name, load })),
   );
@@ -74,16 +74,42 @@ export async function runProgram(args: string[]): Promise<void> {
 }
 
 function prepare(command: Command): void {
-  command.exitOverride().configureOutput({
-    // Commander quotes a bad argument, which may hold a key, or an address with a password in it.
-    outputError: (text, write) =>
-      write(printable(text.replace(/\/\/\S*@/g, "//").replace(/(unknown option '[^=\s]+)=.*'/, "$1'"))),
-  });
+  command
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(printable(withoutSecrets(text))) });
+  if (command.registeredArguments.length === 0 && command.options.some(({ long }) => long === "--model"))
+    command.usage("[options] [model]").allowExcessArguments().hook("preAction", takeModelOperand);
   command.commands.forEach(prepare);
 }
 
+/** Commander quotes a bad argument, which may hold a key, or an address with a password in it. */
+function withoutSecrets(text: string): string {
+  return text.replace(/\/\/\S*@/g, "//").replace(/(unknown option '[^=\s]+)=.*'/, "$1'");
+}
+
+/** `swapgate run NAME` is `swapgate run --model NAME`. */
+function takeModelOperand(command: Command): void {
+  const [model, ...more] = command.args.splice(0);
+  if (model === undefined) return;
+  if (more.length > 0 || command.getOptionValueSource("model") === "cli")
+    throw new InputError(
+      `${command.name()} takes one model.`,
+      "For several, use swapgate compare or swapgate pick.",
+    );
+  command.setOptionValueWithSource("model", model, "cli");
+}
+
 function explain(error: unknown, wantsJson: boolean): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return EXIT.done;
+    // Commander has written its message to stderr already.
+    if (wantsJson)
+      terminal.printJson({
+        error: withoutSecrets(error.message).replace(/^error: /, ""),
+        remedy: "Add --help to see the options.",
+      });
+    return EXIT.badInput;
+  }
   if (terminal.signal.aborted) {
     terminal.fail("Interrupted.", undefined, wantsJson);
     return EXIT.interrupted;

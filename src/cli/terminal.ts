@@ -68,6 +68,11 @@ class Terminal {
     process.stderr.write(`${printable(text)}\n`);
   }
 
+  /** Names the step that usually follows, for a person. */
+  next(step: string, { json }: { json?: boolean }): void {
+    if (!json) this.note(`Next: ${step}`);
+  }
+
   warn(text: string): void {
     this.note(`warning: ${text}`);
   }

@@ -12,6 +12,8 @@ export interface Capabilities {
   canPull: boolean;
   /** It loads a model with the context size that it is asked for. */
   setsContext: boolean;
+  /** It refuses a prompt that is too long only if the request has this, and otherwise cuts it. */
+  refusesOnlyWith?: string;
   /** What to tell a user who has to change the server's set-up. */
   howTo: {
     raiseContext: string;
@@ -47,6 +49,7 @@ const CAPABILITIES = {
   ollama: {
     ...SWITCHING,
     canPull: true,
+    refusesOnlyWith: "truncate: false",
     setsContext: true,
     howTo: {
       raiseContext: WITH_CONTEXT_FLAG,

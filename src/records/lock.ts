@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { codeOf, InputError } from "../support/errors.js";
 
@@ -6,7 +6,13 @@ import { codeOf, InputError } from "../support/errors.js";
 const claimedHere = new Set<string>();
 
 export function isClaimedHere(path: string): boolean {
-  return claimedHere.has(resolve(path));
+  return claimedHere.has(realPathOf(path));
+}
+
+/** A link and its file are one thing to claim. The file need not exist yet. */
+function realPathOf(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  return existsSync(dirname(path)) ? join(realpathSync(dirname(path)), basename(path)) : resolve(path);
 }
 
 /**
@@ -14,10 +20,10 @@ export function isClaimedHere(path: string): boolean {
  * then looks for others, so two can never both win, and the marker of a killed process blocks nobody.
  */
 export function claimFile(path: string): () => void {
-  const folder = dirname(path);
-  const prefix = `.${basename(path)}.writer-`;
+  const claim = realPathOf(path);
+  const folder = dirname(claim);
+  const prefix = `.${basename(claim)}.writer-`;
   const markerOf = (pid: number): string => join(folder, prefix + pid);
-  const claim = resolve(path);
   function release(): void {
     claimedHere.delete(claim);
     rmSync(markerOf(process.pid), { force: true });

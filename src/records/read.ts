@@ -4,7 +4,7 @@ import { InputError } from "../support/errors.js";
 import { refuseNewerFormat } from "../support/files/stored.js";
 import { unreadable } from "../support/files/text.js";
 import { isObject, type JsonObject, parseExactJson } from "../support/json.js";
-import { splitLines } from "../support/lines.js";
+import { numberedLines } from "../support/lines.js";
 import { type Header, headerSchema, RECORD_FORMAT } from "./header.js";
 import { type RecordKind, type Result, resultKey, resumeCommand, type StoredRecord } from "./record.js";
 
@@ -61,12 +61,9 @@ export async function readFinished<H extends Header, R extends Result>(
 
 /** A broken last line is what a crash leaves, and is passed over. Anywhere else it is damage. */
 async function* linesOf(path: string): AsyncGenerator<Line> {
-  let number = 0;
   let broken: number | undefined;
   try {
-    for await (const text of splitLines(createReadStream(path, "utf8"))) {
-      number += 1;
-      if (text.trim() === "") continue;
+    for await (const { number, text } of numberedLines(createReadStream(path, "utf8"))) {
       if (broken !== undefined)
         throw broken === 1 ? notARecord(path) : damaged(path, broken, "not a JSON object");
       const value = parseExactJson(text.trim());

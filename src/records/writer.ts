@@ -10,10 +10,10 @@ import {
 import { dirname, join } from "node:path";
 import { InputError, messageOf, SetupError } from "../support/errors.js";
 import { isObject, type JsonObject, parseJson, stringifyJson } from "../support/json.js";
-import { shellWord } from "../support/text.js";
 import type { Header, Origin } from "./header.js";
 import { changedParts, identityOf } from "./identity.js";
 import { claimFile, isClaimedHere } from "./lock.js";
+import { assertRecordName, refuseExisting } from "./overwrite.js";
 import { readRecord } from "./read.js";
 import { type RecordKind, type Result, resultKey, type StoredRecord } from "./record.js";
 
@@ -27,6 +27,7 @@ export interface Destination extends Origin {
 
 export function fileNameOf(model: string): string {
   return model
+    .replace(/[/\\]+$/, "")
     .replace(/^.*[/\\]|\.gguf$/gi, "")
     .replace(/[^\w.-]+/g, "-")
     .slice(0, 80);
@@ -62,10 +63,11 @@ export class RecordWriter<H extends Header, R extends Result> {
     kind: RecordKind<H, R>,
     destination: Destination,
   ): Promise<RecordWriter<H, R>> {
+    if (!destination.resume) assertRecordName(destination.path);
     const writer = new RecordWriter(kind, destination);
     try {
       if (destination.resume) writer.#adopt(await readRecord(destination.path, kind));
-      else refuseExisting(destination.path);
+      else await refuseExisting(kind, destination);
       return writer;
     } catch (error) {
       writer.close();
@@ -165,14 +167,6 @@ function claim({ path, resume }: Destination): () => void {
       "Name another place with --out.",
     );
   }
-}
-
-function refuseExisting(path: string): void {
-  if (!existsSync(path)) return;
-  throw new InputError(
-    `${path} already exists.`,
-    `Name another file with --out, or continue it with --resume ${shellWord(path)}`,
-  );
 }
 
 function refuseDifferences(path: string, stored: JsonObject, now: JsonObject): void {

@@ -1,11 +1,17 @@
-/** Splits streamed text at `\n`. The last line is yielded even when nothing ends it. */
-export async function* splitLines(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+/** The lines of streamed text that are not blank, with their numbers. The last counts even when nothing ends it. */
+export async function* numberedLines(
+  pieces: AsyncIterable<string>,
+): AsyncGenerator<{ number: number; text: string }> {
   let unfinished = "";
+  let number = 0;
   for await (const piece of pieces) {
     const lines = piece.split("\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";
-    yield* lines;
+    for (const text of lines) {
+      number += 1;
+      if (text.trim() !== "") yield { number, text };
+    }
   }
-  if (unfinished !== "") yield unfinished;
+  if (unfinished.trim() !== "") yield { number: number + 1, text: unfinished };
 }

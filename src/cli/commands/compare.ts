@@ -51,6 +51,7 @@ interface CompareFlags extends MeasureFlags, SuiteFlags {
 interface Judged {
   report: Report;
   exitCode: number;
+  next?: string;
 }
 
 const BENCHMARK_OPTIONS = ["margin", "format", "json", "export"];
@@ -115,11 +116,12 @@ addGroup(command, "Output", [
 
 async function run(first: string, second: string | undefined, options: CompareFlags): Promise<void> {
   prepareExport(options);
-  const { report, exitCode } = await (second === undefined
+  const { report, exitCode, next } = await (second === undefined
     ? compare(undefined, first, options)
     : compare(first, second, options));
   process.exitCode = exitCode;
   await present(report, options);
+  if (next) terminal.next(next, options);
 }
 
 async function compare(
@@ -152,7 +154,14 @@ async function compare(
   );
   const { verdict, cleared } = compared.comparison;
   const exitCode = verdict === "swap" && !cleared ? EXIT.noVerdict : VERDICT_EXITS[verdict];
-  return { report: reportOfComparison(compared), exitCode };
+  const [before, after] = [
+    compared.comparison.baselines[0]?.record ?? "",
+    compared.comparison.candidate.record,
+  ].map(shellWord);
+  const next = cleared
+    ? `swapgate promote ${after}, to make it the incumbent`
+    : `swapgate report ${before} ${after} --out report.html, to read the answers side by side`;
+  return { report: reportOfComparison(compared), exitCode, next };
 }
 
 async function compareBenchmarks(

@@ -8,7 +8,7 @@ import { ADAPTER_PATH, launchHarness } from "../../evals/bench/harness/launch.js
 import { serveHarness } from "../../evals/bench/harness/serve.js";
 import { openScorer } from "../../scoring/open.js";
 import { InputError } from "../../support/errors.js";
-import { splitLines } from "../../support/lines.js";
+import { numberedLines } from "../../support/lines.js";
 import { type ScoringOptions, scorerOptionsOf, scoringOptions } from "../benchmark-options.js";
 import {
   addGroup,
@@ -90,7 +90,7 @@ function serve(subject: Subject, options: ScoringOptions): Promise<void> {
     const scorerOptions = scorerOptionsOf(options, subject);
     const scorer = await openScorer(model, scorerOptions);
     try {
-      const lines = splitLines(addAbortSignal(terminal.signal, process.stdin.setEncoding("utf8")));
+      const lines = numberedLines(addAbortSignal(terminal.signal, process.stdin.setEncoding("utf8")));
       for await (const reply of serveHarness(lines, model, scorer, scorerOptions)) {
         terminal.print(`${JSON.stringify(reply)}\n`);
       }

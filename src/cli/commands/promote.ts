@@ -35,4 +35,5 @@ async function run(path: string, { job: jobs, force, json }: PromoteFlags): Prom
     terminal.say([`${job}: ${model}${tuned ? " (tuned)" : ""}`, ...remarks.filter(Boolean)].join(", "));
   }
   terminal.say(`Wrote ${LOCK_FILE} and ${promoted[0]?.record}. Commit both.`);
+  terminal.next("swapgate compare NAME, to set another model against the incumbents", { json });
 }

@@ -4,6 +4,7 @@ import { readConfig } from "../../config/config.js";
 import { clearanceOf } from "../../evals/gate/summary.js";
 import { gateReport } from "../../evals/gate/view.js";
 import { CLEARANCE_EXITS } from "../exit.js";
+import { pageOf } from "../measure.js";
 import {
   addGroup,
   type ConfigOption,
@@ -41,5 +42,6 @@ async function run(path: string, flags: RescoreFlags): Promise<void> {
   prepareExport(flags);
   const record = await rescoreRecord(path, flags, readConfig(flags.config), terminal.control);
   await present(gateReport(record), flags);
+  terminal.next(pageOf(record), flags);
   process.exitCode = CLEARANCE_EXITS[clearanceOf(record, flags.require)];
 }

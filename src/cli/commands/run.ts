@@ -1,12 +1,16 @@
 import { Option } from "commander";
 import { DEFAULT_MODEL, measureRun, resolveRun } from "../../api/run.js";
 import { readConfig } from "../../config/config.js";
-import { clearanceOf } from "../../evals/gate/summary.js";
+import { hostInEnvironment } from "../../config/subject.js";
+import type { GateRecord } from "../../evals/gate/record.js";
+import { clearanceOf, summarizeRun } from "../../evals/gate/summary.js";
 import { gateReport } from "../../evals/gate/view.js";
+import { takeInventory } from "../../models/inventory.js";
 import type { CacheMode } from "../../runner/prompt-cache.js";
 import { SERVER_FAULTS } from "../../runner/runner.js";
+import { shellWord } from "../../support/text.js";
 import { CLEARANCE_EXITS } from "../exit.js";
-import { type MeasureFlags, measuringCommand, showMeasured } from "../measure.js";
+import { type MeasureFlags, measuringCommand, pageOf, showMeasured } from "../measure.js";
 import {
   addGroup,
   choicesOf,
@@ -30,6 +34,11 @@ interface RunFlags extends MeasureFlags, SuiteFlags {
   untilDecided?: boolean;
   tuning?: string;
 }
+
+const AFTER_THE_DEFAULT =
+  "swapgate run --model NAME, with a model that you would really use. This one has 360 million parameters, so that it downloads quickly, and most cases are beyond it: they ask for exact JSON, citations and shell commands.";
+/** A server on this machine answers far sooner, and none may be there at all. */
+const LISTING_MS = 1000;
 
 export const command = measuringCommand("run")
   .summary("put a model through your cases, and say which jobs it is usable for")
@@ -64,7 +73,14 @@ addGroup(command, "Memory", processOptions());
 
 async function run(flags: RunFlags): Promise<void> {
   const resolved = await resolveRun(choicesOf(flags), readConfig(flags.config), terminal.control);
-  const record = await showMeasured(flags, gateReport, (control) => measureRun(resolved, flags, control));
+  const isDefault = resolved.target.model === DEFAULT_MODEL && (flags.model ?? flags.resume) === undefined;
+  if (isDefault) await explainDefaultModel();
+  const record = await showMeasured(
+    flags,
+    gateReport,
+    (control) => measureRun(resolved, flags, control),
+    isDefault ? () => AFTER_THE_DEFAULT : stepAfter,
+  );
   // Other errors need another setting, and with it a new record.
   if (
     record.results.some(({ findings }) =>
@@ -73,4 +89,19 @@ async function run(flags: RunFlags): Promise<void> {
   )
     hintAtRetrying(record);
   process.exitCode = CLEARANCE_EXITS[clearanceOf(record, flags.require)];
+}
+
+async function explainDefaultModel(): Promise<void> {
+  terminal.note(`No model was named, so this runs ${DEFAULT_MODEL}.`);
+  const signal = AbortSignal.timeout(LISTING_MS);
+  const inventory = await takeInventory({ host: hostInEnvironment() }, { signal }).catch(() => undefined);
+  const names = inventory?.models.map(({ name }) => name) ?? [];
+  if (names.length > 0)
+    terminal.note(`${inventory?.server.host} has ${names.join(", ")}. Name one with --model.`);
+}
+
+function stepAfter(record: GateRecord): string {
+  const { usable_for, partial } = summarizeRun(record);
+  if (usable_for.length === 0 || partial) return pageOf(record);
+  return `swapgate promote ${shellWord(record.path)}, to compare other models with this one`;
 }

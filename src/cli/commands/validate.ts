@@ -6,7 +6,7 @@ import { readIncumbents } from "../../evals/gate/incumbents.js";
 import { type Drift, driftAgainst } from "../../evals/gate/incumbents-drift.js";
 import { groupBy } from "../../support/collections.js";
 import { problemList } from "../../support/schema-problems.js";
-import { countOf } from "../../support/text.js";
+import { countOf, shellWord } from "../../support/text.js";
 import { addGroup, type ConfigOption, configOption, example, jsonOption, suiteOptions } from "../options.js";
 import type { SuiteFlags } from "../suite.js";
 import { terminal } from "../terminal.js";
@@ -51,6 +51,10 @@ async function run(paths: string[], options: ValidateFlags): Promise<void> {
   if (examples.tried > 0)
     terminal.say(`${countOf(examples.tried, "example answer")} tried against the checks.`);
   drift.forEach(showDrift);
+  terminal.next(
+    ["swapgate run --model NAME", ...named.map((path) => `--cases ${shellWord(path)}`)].join(" "),
+    options,
+  );
 }
 
 function showDrift({ job, model, tuned, drifted, rescored, added, removed }: Drift): void {

@@ -75,7 +75,7 @@ function rangeCells(range: Range | null, format: (rate: number) => string): stri
 }
 
 function variantsTable({ variants, until_decided }: AblateSummary): Table {
-  const evidence = until_decided ? ["Saved"] : ["p", "Holm p"];
+  const evidence = until_decided ? ["Saved"] : ["p", "Adjusted p"];
   const rows = variants.map((variant, index): Cell[] => {
     const { name, n, acc, delta, fixed, broken, p_value, p_holm, items_saved } = variant;
     const change = [...rangeCells(delta, points), String(fixed), String(broken)];

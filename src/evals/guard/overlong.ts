@@ -1,10 +1,11 @@
 import { judgementOf } from "../../checks/checker.js";
 import { type Finding, failure, fault, warning } from "../../checks/finding.js";
+import { capabilitiesOf } from "../../models/capabilities.js";
 import { type Model, ModelError } from "../../models/model.js";
 import type { Settings } from "../../models/settings.js";
 import { UNMEASURED } from "../../runner/measurement.js";
 import { countOf } from "../../support/text.js";
-import type { GuardResult } from "./record.js";
+import type { GuardRecord, GuardResult } from "./record.js";
 import { type GuardVerdict, unanswered, verdict } from "./verdict.js";
 
 export const OVERLONG_ID = "overlong_prompt";
@@ -60,11 +61,15 @@ export async function probeOverlong(
   };
 }
 
-export function judgeOverlong(results: readonly GuardResult[]): GuardVerdict {
+export function judgeOverlong({ header, results }: GuardRecord): GuardVerdict {
   const result = results.find(({ id }) => id === OVERLONG_ID);
   if (!result || result.status === "error") return unanswered([result]);
   const [finding] = result.findings;
-  if (!finding) return verdict("pass", "A prompt longer than the context was refused.");
+  const { refusesOnlyWith: field } = capabilitiesOf(header);
+  const condition = field
+    ? ` That needs "${field}" in the request, as swapgate sends: without it, your app's long prompts are cut.`
+    : "";
+  if (!finding) return verdict("pass", `A prompt longer than the context was refused.${condition}`);
   return verdict(result.status === "fail" ? "fail" : "inconclusive", finding.explanation);
 }
 

@@ -35,6 +35,6 @@ export function summarizeGuard(record: GuardRecord): GuardSummary {
 
 function judge(name: Guardrail, record: GuardRecord): GuardVerdict {
   if (name === "determinism_cold" || name === "determinism_warm") return judgeDeterminism(name, record);
-  if (name === "overlong_prompt") return judgeOverlong(record.results);
+  if (name === "overlong_prompt") return judgeOverlong(record);
   return isSamplingRail(name) ? judgeSampling(name, record.results) : judgeAnswers(name, record.results);
 }

@@ -1,9 +1,9 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { type FlagTable, type FlagTables, flagTableSchema } from "../../checks/shell/table.js";
 import { InputError, messageOf } from "../../support/errors.js";
-import { readStored } from "../../support/files/stored.js";
+import { readStored, replaceFile } from "../../support/files/stored.js";
 import { ALLOW_LIST } from "./allow-list.js";
 import { machineTables } from "./machine.js";
 
@@ -40,7 +40,7 @@ export function saveFlagTables(file: string, programs: readonly string[] = []): 
   }
   try {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, `${JSON.stringify({ format: FORMAT, tables })}\n`);
+    replaceFile(file, `${JSON.stringify({ format: FORMAT, tables })}\n`);
   } catch (error) {
     throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`, "Check the path and its permissions.");
   }

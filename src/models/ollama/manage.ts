@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { SetupError } from "../../support/errors.js";
-import { splitLines } from "../../support/lines.js";
+import { numberedLines } from "../../support/lines.js";
 import type { Control } from "../../support/progress.js";
 import type { HttpClient } from "../http/client.js";
 import { ModelError } from "../model.js";
@@ -35,10 +35,9 @@ export async function pullOllama(
 ): Promise<void> {
   let status = "";
   try {
-    for await (const text of splitLines(
+    for await (const { text } of numberedLines(
       client.stream("/api/pull", { body: { model, stream: true }, signal }),
     )) {
-      if (text.trim() === "") continue;
       const line = client.parse(text, pullLineSchema);
       const { total, completed: done } = line;
       if (line.status !== status) onProgress?.({ type: "status", text: `${model}: ${line.status}` });

@@ -1,4 +1,4 @@
-import { renameSync, writeFileSync } from "node:fs";
+import { realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import type { z } from "zod";
 import { InputError } from "../errors.js";
 import { isObject } from "../json.js";
@@ -25,9 +25,20 @@ export function refuseNewerFormat(path: string, found: unknown, known: number): 
   );
 }
 
-/** In one step, so that a crash leaves the file as it was before or after. */
+/** In one step, so that a crash or a full disk leaves the file as it was before or after. Links and permissions stay. */
 export function replaceFile(path: string, content: string | Buffer): void {
-  const draft = `${path}.${process.pid}.incomplete`;
-  writeFileSync(draft, content, { flush: true });
-  renameSync(draft, path);
+  const earlier = statSync(path, { throwIfNoEntry: false });
+  // A pipe or a terminal, such as /dev/stdout, has nothing to lose and cannot be replaced.
+  if (earlier && !earlier.isFile()) {
+    writeFileSync(path, content);
+    return;
+  }
+  const target = earlier ? realpathSync(path) : path;
+  const draft = `${target}.${process.pid}.incomplete`;
+  try {
+    writeFileSync(draft, content, { flush: true, mode: earlier?.mode });
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

@@ -86,10 +86,9 @@ export function caveats(summary: AblateSummary): Block[] {
   );
 }
 
-export function methodNote({ interval, until_decided, variants }: AblateSummary): string {
-  const accuracy = `Accuracy has ${interval === "wilson" ? "Wilson's interval" : "a bootstrap interval (1,000 resamples, seed 42)"}`;
+export function methodNote({ until_decided, variants }: AblateSummary): string {
   const rivals = countOf(variants.length - 1, "variant");
   return until_decided
-    ? `The change, in points, has a confidence sequence's interval, which holds after stopping and for ${rivals} at once; no p-value would. ${accuracy}, which does not allow for stopping.`
-    : `${accuracy}, and the change, in points, Tango's paired one. p is McNemar's exact test; Holm's adjustment of it for ${rivals} decides.`;
+    ? `The change is in points. Its interval allows for stopping early and for trying ${rivals}; that of the accuracy does not.`
+    : `The change is in points, on the same items. p is how often chance alone would give so large a change. Adjusted for trying ${rivals}, it decides.`;
 }

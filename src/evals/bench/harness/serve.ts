@@ -38,7 +38,7 @@ type Arguments<Name> = Extract<Call, { operation: Name }>["arguments"];
 
 /** The Python adapter's other half: first who the model is, then one reply for each line that it sends. */
 export async function* serveHarness(
-  lines: AsyncIterable<string>,
+  lines: AsyncIterable<{ text: string }>,
   model: Model,
   scorer: Scorer,
   options: ScorerOptions,
@@ -50,7 +50,7 @@ export async function* serveHarness(
     16,
   );
   yield { model: identity, server, scoring: scorer.scoring, settings: options.settings, tokenizer_name };
-  for await (const line of lines) yield await answer(parseCall(line), scorer, options);
+  for await (const { text: line } of lines) yield await answer(parseCall(line), scorer, options);
   const { hits, misses, truncated } = scorer.usage();
   options.onProgress?.({
     type: "status",
