@@ -13,7 +13,7 @@ import { DoneView, JobOptions, ListView, ProgressView } from "./view/list.js";
 import { widen } from "./widen.js";
 
 /** In place of a key: the screen that follows the last decision. */
-export const DONE = "done";
+const DONE = "done";
 
 export function rowsMatching(rows: readonly Row[], filter: string): Row[] {
   const wanted = filter.trim().toLowerCase();

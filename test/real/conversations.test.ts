@@ -4,7 +4,12 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { project } from "../support/cli.js";
 import { describeWith, ROOT } from "../support/needs.js";
-import { OLLAMA_TOOL_MODEL, startLlamaServer, startOllama } from "../support/real-servers.js";
+import {
+  OLLAMA_TOOL_MODEL,
+  OLLAMA_VISION_MODEL,
+  startLlamaServer,
+  startOllama,
+} from "../support/real-servers.js";
 import { TOOL_MODEL, VISION_MODEL, VISION_PROJECTOR } from "../support/test-model.js";
 
 async function runExample(name, server, args) {
@@ -43,11 +48,22 @@ function projectorForOneTile() {
   return project({ "projector.gguf": bytes }).path("projector.gguf");
 }
 
+async function expectTotalToBeRead(server, args = []) {
+  const [result] = await runExample("receipts", server, [...args, "--only", "bakery-total"]);
+  expect(result.error).toBeNull();
+  expect(result.steps[0].output).toMatch(/12\.50?/);
+}
+
 describeWith(["llama-server", "vision model"], "the receipts example on llama-server", () => {
+  test("reads the total from the image", async () =>
+    expectTotalToBeRead(
+      await startLlamaServer(VISION_MODEL, ["--mmproj", projectorForOneTile(), "-fa", "off"]),
+    ));
+});
+
+describeWith(["ollama", "vision model"], "the receipts example on Ollama", () => {
   test("reads the total from the image", async () => {
-    const server = await startLlamaServer(VISION_MODEL, ["--mmproj", projectorForOneTile(), "-fa", "off"]);
-    const [result] = await runExample("receipts", server, ["--only", "bakery-total"]);
-    expect(result.steps[0].output).toMatch(/12\.50?/);
-    expect(result.error).toBeNull();
+    const vlm = { ...OLLAMA_VISION_MODEL, files: [VISION_MODEL, projectorForOneTile()] };
+    await expectTotalToBeRead(await startOllama({ vlm }), ["--model", "vlm"]);
   });
 });

@@ -105,10 +105,6 @@ export function startLlamaServer(gguf, extraArgs = []) {
   return serveLlama(["-m", gguf, ...extraArgs]);
 }
 
-export function startVisionServer(extraArgs = []) {
-  return startLlamaServer(VISION_MODEL, ["--mmproj", VISION_PROJECTOR, ...extraArgs]);
-}
-
 /** llama-server's router over the GGUF files in `folder`. It names each model after its file. */
 export function startRouter(folder, extraArgs = []) {
   // It would also list the models in the user's own caches.

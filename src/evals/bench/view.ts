@@ -34,7 +34,7 @@ export function benchReport(record: BenchRecord): Report {
           ["Scoring", `${header.scoring.method}: ${header.scoring.source}. ${header.scoring.reason}`],
           // Each task has generation settings of its own, so the run's defaults would mislead.
           ...identityFacts(header).filter(([label]) => label !== "Settings"),
-          ["Context", `${header.settings.context} tokens`],
+          ["Context", header.settings.context === null ? "unknown" : `${header.settings.context} tokens`],
           ...header.tasks.map((task): [string, string] => [task.task, provenance(task)]),
           ["Cache", `${countOf(hits, "hit")}, ${countOf(misses, "miss", "misses")}`],
         ],

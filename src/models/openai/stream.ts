@@ -8,8 +8,6 @@ import { assertAnsweredBy } from "./answering-model.js";
 import { messagesIn } from "./events.js";
 import { bodyOf } from "./request.js";
 
-export { templateOptions } from "../settings.js";
-
 /** Servers that have refused the `reasoning_effort` that stands for on or off. The template's switch remains. */
 const refusesEffort = new WeakSet<HttpClient>();
 
