@@ -43,7 +43,7 @@ interface Refusal {
 /** What servers say, under whatever status or in the middle of a stream, and what it means. */
 const KNOWN_MESSAGES: [pattern: RegExp, fault: Fault, remedy: string][] = [
   [
-    /(?:error parsing|(?:failed|unable) to parse|invalid|malformed) tool[ _-]?call/i,
+    /(?:error parsing|(?:failed|unable) to parse|invalid|malformed) tool[ _-]?call(?![ _-]?(?:id|parser)s?\b)/i,
     "malformed_call",
     "The model wrote a tool call that the server could not parse.",
   ],

@@ -2,7 +2,7 @@ import { parseJson } from "../../support/json.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { promptOf, type Request } from "../model.js";
 import { TURN_TOKENS } from "./families.js";
-import { around, isInSentence, isQuoted, literal, type Span, spansOf } from "./markers.js";
+import { around, isInSentence, literal, type Span, unquotedSpans } from "./markers.js";
 import type { Generation } from "./reply.js";
 
 /** A sign in a reply that the set-up is at fault, so that the reply says nothing about the model. */
@@ -34,7 +34,7 @@ export function defectIn(reply: Generation, request: Request): Defect | undefine
 }
 
 function leakedTurnToken({ answer }: Generation, request: Request): string | undefined {
-  for (const span of spansOf(TURN_TOKEN, answer)) {
+  for (const span of unquotedSpans(TURN_TOKEN, answer)) {
     const token = answer.slice(span.start, span.end);
     if (isShown(answer, span, token, promptOf(request))) continue;
     return `The reply holds ${token}, which marks a turn, so the chat template or its end token is wrong for this model. Serve it with its own template, or make that token a stop string.`;
@@ -44,7 +44,7 @@ function leakedTurnToken({ answer }: Generation, request: Request): string | und
 
 /** A leaked token is glued to the text before it. One that the answer is about has a place in a sentence. */
 function isShown(answer: string, span: Span, token: string, prompt: string): boolean {
-  if (prompt.includes(token) || isQuoted(answer, span) || isInSentence(answer, span)) return true;
+  if (prompt.includes(token) || isInSentence(answer, span)) return true;
   if (token === "</s>" && answer.includes("<s>")) return true;
   const [before, after] = around(answer, span);
   const standsApart = /(?:^|\s)$/.test(before) && /^(?:$|\s|[.,;:])/.test(after);

@@ -7,7 +7,6 @@ export interface Span {
 const QUOTES = ['""', "''", "``", "“”", "‘’", "„“", "«»", "**", "()"];
 /** How far a code span or a sentence is followed, which keeps reading linear in the text's length. */
 const NEARBY = 200;
-const FENCE_REACH = 4000;
 
 /** A pattern's source that matches just this text. */
 export function literal(text: string): string {
@@ -22,14 +21,24 @@ export function around(text: string, { start, end }: Span, reach = NEARBY): [bef
   return [text.slice(Math.max(0, start - reach), start), text.slice(end, end + reach)];
 }
 
-/** Whether a marker stands in quotation marks or in code, where the model shows it and does not use it. */
-export function isQuoted(text: string, span: Span): boolean {
+/** The places of a marker, but for those in quotation marks or in code, where the model only shows it. */
+export function* unquotedSpans(pattern: RegExp, text: string): Generator<Span> {
+  let fences: Span[] | undefined;
+  let above = 0;
+  for (const span of spansOf(pattern, text)) {
+    fences ??= [...spansOf(/```/g, text)];
+    while ((fences[above]?.start ?? text.length) < span.start) above += 1;
+    const isFenced = above % 2 === 1 && (fences.length - above) % 2 === 1;
+    if (!isFenced && !isQuoted(text, span)) yield span;
+  }
+}
+
+function isQuoted(text: string, span: Span): boolean {
   const [before, after] = around(text, span);
-  if (QUOTES.includes(before.slice(-1) + after.slice(0, 1))) return true;
+  // A mark that a word follows opens the next quotation, and does not close this one.
+  if (QUOTES.includes(before.slice(-1) + after.slice(0, 1)) && !/^.\*?[A-Za-z\d]/.test(after)) return true;
   const lineSoFar = before.slice(before.lastIndexOf("\n") + 1);
-  if (isOdd(lineSoFar, /(?<!`)`(?!`)/g) && /^[^\n]*`/.test(after)) return true;
-  const [above, below] = around(text, span, FENCE_REACH);
-  return isOdd(above, /```/g) && isOdd(below, /```/g);
+  return isOdd(lineSoFar, /(?<!`)`(?!`)/g) && /^[^\n]*`/.test(after);
 }
 
 /** Whether a marker stands as a word in a sentence that goes on, or ends, after it. */

@@ -1,6 +1,6 @@
 import { parseJson } from "../../support/json.js";
 import { ANSWER_TAGS, THOUGHTS, type Thought } from "./families.js";
-import { around, isInSentence, isQuoted, literal, type Span, spansOf } from "./markers.js";
+import { around, isInSentence, literal, type Span, spansOf, unquotedSpans } from "./markers.js";
 
 interface Markers extends Thought {
   opening: RegExp;
@@ -55,27 +55,25 @@ export function withoutAnswerTags(answer: string, prompt: string): string {
 function thoughtIn(text: string, markers: Markers, isNamed: boolean): Block | undefined {
   const opening = markers.opening.exec(text)?.[0];
   const start = opening?.length ?? 0;
-  const closings = [...spansOf(markers.closing, text)];
-  const last = lastClosing(text, closings, markers, { isOpen: opening !== undefined, isNamed });
+  const last = lastClosing(text, markers, { isOpen: opening !== undefined, isNamed });
   if (last) return { reasoning: text.slice(start, last.start), end: last.end };
   if (opening === undefined) return undefined;
 
   if (isNamed && /^(?: \p{Ll}|[,.]|$)/u.test(text.slice(start, start + 2))) return undefined;
   // A thought that never closes leaves no answer.
-  const [first = { start: text.length, end: text.length }] = closings;
+  const [first = { start: text.length, end: text.length }] = spansOf(markers.closing, text);
   return { reasoning: text.slice(start, first.start), end: first.end };
 }
 
 /** Some templates open the thought in the prompt, so a reply may only close it. A model may also close it twice. */
 function lastClosing(
   text: string,
-  closings: readonly Span[],
-  { open, everyday, forms }: Markers,
+  { closing, open, everyday, forms }: Markers,
   { isOpen, isNamed }: { isOpen: boolean; isNamed: boolean },
 ): Span | undefined {
   let last: Span | undefined;
-  for (const span of closings) {
-    if (isQuoted(text, span) || isInSentence(text, span)) continue;
+  for (const span of unquotedSpans(closing, text)) {
+    if (isInSentence(text, span)) continue;
     if (last || !isOpen) {
       if ((isNamed || everyday) && !endsLine(text, span)) continue;
       // A whole pair of tags within the answer, or a string in its JSON, is part of it.

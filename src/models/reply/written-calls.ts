@@ -6,6 +6,8 @@ import { literal } from "./markers.js";
 
 const NAME_KEY = String.raw`["'](?:name|tool|tool_name|function|action)["']\s*:\s*`;
 const ARGUMENTS_KEY = String.raw`["'](?:arguments|parameters|args|input|tool_input|action_input)["']\s*:`;
+/** The `id` or `type` of a call, which may stand between its name and its arguments. */
+const LABEL = String.raw`["'](?:id|type)["']\s*:\s*["']?[\w-]*["']?`;
 
 /** The tools that an answer calls in its text, where the server should have set the calls apart. */
 export function toolsCalledInText(answer: string, offered: readonly string[]): string[] {
@@ -19,9 +21,9 @@ function isBareCall(answer: string, name: string): boolean {
   const tool = `(?:functions\\.)?${literal(name)}`;
   const named = `${NAME_KEY}["']${tool}["']`;
   const forms = [
-    String.raw`${named}\s*,\s*${ARGUMENTS_KEY}`,
+    String.raw`${named}\s*,\s*(?:${LABEL}\s*,\s*){0,2}${ARGUMENTS_KEY}`,
     String.raw`${ARGUMENTS_KEY}[\s\S]{0,2000}?[}"]\s*,\s*${named}`,
-    String.raw`^(?:\x60{3}\w*\s*)?\[?\s*\{\s*${named}\s*\}`,
+    String.raw`^(?:\x60{3}\w*\s*)?\[?\s*\{\s*(?:["']type["']\s*:\s*["']function["']\s*,\s*)?${named}\s*\}`,
     String.raw`^(?:\x60{3}\w*\s*)?(?:\[(?:[\w.]+\(.{0,2000}\),\s*)?)?${tool}\(.*\)\]?(?:\s*\x60{3})?$`,
     // Mistral's form, once the server has dropped some or all of its special tokens.
     String.raw`^${tool}(?:\[ARGS\])?\{`,

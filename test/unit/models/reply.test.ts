@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { schemaErrors } from "../../../src/cases/json-schema.js";
 import { parseAddress, urlOf } from "../../../src/models/http/address.js";
+import { reportedError } from "../../../src/models/http/faults.js";
 import { CallJoiner } from "../../../src/models/reply/calls.js";
 import { defectIn } from "../../../src/models/reply/defects.js";
 import { JSON_CALLS, THOUGHTS, TURN_TOKENS } from "../../../src/models/reply/families.js";
@@ -50,6 +51,26 @@ test.each([
   ["<thought>Easy</thought>Oslo", "Reason in <thought> tags."],
 ])("the answer %j stays whole", (text, prompt) => expect(answerIn(text, prompt)).toBe(text));
 
+test.each(['"', "**"])("a thought that ends in %s closes before an answer that starts with it", (mark) => {
+  expect(answerIn(`Maybe ${mark}Oslo${mark}</think>${mark}Bergen${mark}`)).toBe(`${mark}Bergen${mark}`);
+  expect(splitReasoning(`Cut at ${mark}</think>${mark} here`).answerStart).toBe(0);
+});
+
+test("a thought closes between blocks of code of any length, and not within one", () => {
+  const lines = "x = 1\n".repeat(1000);
+  const fenced = (code) => `\`\`\`\n${code}\`\`\``;
+  expect(answerIn(`Oslo?\n${fenced(lines)}\n</think>\n\n${fenced(lines)}`)).toBe(fenced(lines));
+  expect(splitReasoning(fenced(`${lines}</think>\n${lines}`)).answerStart).toBe(0);
+});
+
+test.each([
+  ["Invalid tool call: unexpected end", "malformed_call"],
+  ["Invalid tool_call_id: call_1", "broken_stream"],
+  ["invalid tool call parser: hermes2", "broken_stream"],
+])("the server's message %j means %s", (message, fault) => {
+  expect(reportedError("host", message, message).fault).toBe(fault);
+});
+
 test.each(TURN_TOKENS)("%s is a leak after an answer, and not when it is quoted or asked about", (token) => {
   const found = [`Oslo${token}`, `Oslo. ${token}\n`, `It is "${token}"`, `The marker ${token} ends a turn.`];
   expect(found.map((answer) => defectOf(answer))).toEqual([
@@ -78,6 +99,8 @@ test.each([
   'Sure:\n```json\n{"name": "wipe", "parameters": {}}\n```',
   '{"arguments": {}, "name": "wipe"}',
   '{"name": "wipe"}',
+  '{"type": "function", "name": "wipe"}',
+  '{"name": "wipe", "id": "call_1", "arguments": {}}',
   '{"type":"function","function":{"name":"wipe","arguments":"{}"}}',
   '[TOOL_CALLS][{"name": "wipe", "arguments": {}}]',
   "[TOOL_CALLS]wipe[ARGS]{}",
@@ -100,6 +123,7 @@ test.each([
   "wipe",
   '{"name": "wipe", "description": "Erases a disk"}',
   '{"name": "Ada", "arguments": "wipe"}',
+  '{"type": "cloth", "name": "wipe"}',
   "Calls go in <tool_call> tags, as for wipe.",
 ])("%j calls none", (text) => expect(toolsCalledInText(text, ["wipe"])).toEqual([]));
 
