@@ -11,17 +11,30 @@ export interface PrivateKind {
   standIn(value: string): string;
 }
 
+const AFTER_ESCAPE = String.raw`(?<=\\[nrt]|\\u[\da-f]{4})`;
 /** The start of a word, also after an escape in JSON text. */
-const START = String.raw`(?:(?<=\\[nrt])|(?<![\w\\]))`;
-const NUMBER_START = String.raw`${START}(?<!\d[.,:/-])`;
-const NUMBER_END = String.raw`(?!\w|[.,:/-]\d)`;
+const START = String.raw`(?:${AFTER_ESCAPE}|(?<![\w\\]))`;
+/** A comma between digits parts the cells of a table, unless cents follow it. */
+const NUMBER_START = String.raw`${START}(?<!\d[.:/-]|\d,(?=\d\d\b))`;
+const NUMBER_END = String.raw`(?!\w|[.:/-]\d)`;
 /** Between a label and its value, in prose, code or JSON. */
-const ASSIGNED = String.raw`\\?["'*]{0,2}(?: {0,3}(?::=|=>|[:=]) {0,3}| is:? )\*{0,2} ?\\?["'\x60]?`;
+const ASSIGNED = String.raw`\\?["'*]{0,2}(?: {0,24}(?::=|=>|[:=]) {0,24}| is:? )\*{0,2} ?\\?["'\x60]?`;
 
 const KEY_LABEL = "(?:api[ _-]?key|(?:access|secret|private|account|subscription)[ _-]?key|secret|token)";
 const PASSWORD_LABEL = "(?:pass(?:word|wort|wd|phrase)|[_-]pwd|_pass)";
-/** The name of a field whose value is a secret, whatever that looks like. */
-export const SECRET_FIELD = new RegExp(`(?:${KEY_LABEL}|${PASSWORD_LABEL}|^authorization|^cookie)$`, "i");
+/** The fields whose name shows that they hold a secret, and what such a value looks like. */
+const SECRET_FIELDS: [name: RegExp, value: RegExp][] = [
+  [
+    new RegExp(`(?:${KEY_LABEL}|${PASSWORD_LABEL}|^authorization|^cookie)$`, "i"),
+    /^\S{6,}$|^(Bearer|Basic) /,
+  ],
+  [/pass(?:word|wort|wd|phrase)$/i, /^.{4,200}$/],
+  [/^(?:set-)?cookie$/i, /=/],
+];
+
+export function isSecretField(field: string, text: string): boolean {
+  return SECRET_FIELDS.some(([name, value]) => name.test(field) && value.test(text));
+}
 
 const KEY_SHAPES = [
   String.raw`(?:sk|pk|rk)[-_](?=[\w-]{0,200}[\dA-Z])[\w-]{16,400}`,
@@ -67,8 +80,23 @@ export const SECRETS: PrivateKind[] = [
     "i",
     ifTrue((found) => /[\d=_]|.[A-Z]/.test(found)),
   ),
-  key(String.raw`://[^\s/:@]{0,100}:(?<value>[^\s/@]{1,200})(?=@)`),
-  key(String.raw`hooks\.slack\.com/services/(?<value>[\w/]{20,200})`),
+  key(String.raw`://[^\s/:@]{0,100}:(?<value>[^\s/"]{1,200})(?=@)`),
+  key(String.raw`://(?<value>[\w-]{24,200})(?=@)`),
+  key(String.raw`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?<value>[\w/-]{20,200})`),
+  key(
+    String.raw`\bcurl .{0,300}?(?<= )(?:-u|--user) (?!\d+:\d+\b)["']?[^\s:]{1,100}:(?<value>[^\s"'\x60\\$<]{3,200})`,
+  ),
+  key(
+    String.raw`\bCookie: (?<value>[\w.-]{1,100}=[^\s"'\x60\\;]{1,4000}(?:; [\w.-]{1,100}=[^\s"'\x60\\;]{1,4000}){0,50})`,
+    "i",
+  ),
+  key(String.raw`(?:${KEY_LABEL}|${PASSWORD_LABEL})>(?<value>[^\s<>]{6,4000})(?=</)`, "i", looksRandom),
+  // These labels also stand before what is no secret, so the value must be a long random run.
+  key(
+    String.raw`(?:_KEY(?:_BASE)?|[Aa]uthorization)${ASSIGNED}(?:base64:)?(?<value>[A-Za-z\d+/]{20}[\w+/=-]{0,4000})`,
+    "",
+    looksRandom,
+  ),
   key(
     String.raw`(?:${KEY_LABEL}${ASSIGNED}|[?&](?:key|sig)=|--(?:token|api-key) )(?<value>[\w+/~-][\w.+/=~-]{6,4000}[\w=])(?![\w(])`,
     "i",
@@ -76,9 +104,13 @@ export const SECRETS: PrivateKind[] = [
   ),
   key(String.raw`${PASSWORD_LABEL}\\?["']? {0,3}[:=] {0,3}\\?["'](?<value>[^"'\\\n]{4,200})(?=\\?["'])`, "i"),
   key(
-    String.raw`${PASSWORD_LABEL}${ASSIGNED}(?<value>[^\s"'\x60\\,;()[\]{}<>]{3,200}[^\s"'\x60\\,;()[\]{}<>.*])(?![\w([])`,
+    String.raw`(?:${PASSWORD_LABEL}${ASSIGNED}|--password )(?<value>[^\s"'\x60\\,;()[\]{}<>]{3,200}[^\s"'\x60\\,;()[\]{}<>.*])(?![\w([])`,
     "i",
-    ifTrue((found) => /[\d!@#%^&]/.test(found)),
+    ifTrue((found) => /[\d!@#%^&]|.\$/.test(found)),
+  ),
+  // In an environment variable or a connection string, a plain word is the password itself.
+  key(
+    String.raw`(?:(?:PASSWORD|PASSWD|_PWD)(?:=|: )|; ?(?:Password|Pwd)=)(?<value>(?=[\w-]{0,200}[a-z])[\w-]{4,200})(?![\w.([-])`,
   ),
 ];
 
@@ -123,15 +155,19 @@ function phone(source: string, fewestDigits: number): PrivateKind {
   };
 }
 
-const PHONE_DIGITS = String.raw`(?:[ .\u00a0/-]{0,3}\(?\d\)?){6,14}(?<!\))`;
+const PHONE_DIGITS = String.raw`(?:[ ./-]{0,3}\(?\d\)?){6,14}(?<!\))`;
+
+const LETTER = String.raw`a-z\d\u00c0-\u024f`;
 
 export const PERSONAL: PrivateKind[] = [
   {
     name: "email",
-    pattern:
-      /(?:(?<=\\[nrt])|(?<![\w.%+\\\u00c0-\u024f-]))[\w\u00c0-\u024f][\w.%+'\u00c0-\u024f-]{0,63}@(?:[a-z\d\u00c0-\u024f-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z\d])/gi,
+    pattern: new RegExp(
+      String.raw`(?:${AFTER_ESCAPE}|(?<![${LETTER}\\]))[${LETTER}][${LETTER}_.%+'-]{0,63}(?:@|%40)(?:[${LETTER}-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z\d])`,
+      "gi",
+    ),
     confirm: ifTrue((found) => !/^git@|\.(png|jpe?g|svg|webp|service)$/i.test(found)),
-    standIn: (value) => `person-${sha256(value.toLowerCase()).slice(0, 6)}@example.com`,
+    standIn: (value) => `person-${sha256(value.toLowerCase().replace("%40", "@")).slice(0, 6)}@example.com`,
   },
   {
     name: "account",

@@ -1,7 +1,7 @@
 import { isNumber, readNumber } from "../../support/exact-number.js";
 import { isObject } from "../../support/json.js";
 import { escapePattern } from "../../support/pattern.js";
-import { keyStandIn, PERSONAL, type PrivateKind, SECRET_FIELD, SECRETS } from "./private-values.js";
+import { isSecretField, keyStandIn, PERSONAL, type PrivateKind, SECRETS } from "./private-values.js";
 
 /** A shorter value, met without its label, may well be something else. */
 const SHORTEST_UNLABELLED = 6;
@@ -18,6 +18,11 @@ export function redacted<T>(value: T, keepsPersonal: boolean): { value: T; kinds
   // A value that only its label gave away may be repeated without it, before or after.
   const once = redactor.walk(value, (text, field) => redactor.byPattern(text, field));
   return { value: redactor.walk(once, (text) => redactor.byValue(text)) as T, kinds: redactor.replaced };
+}
+
+/** Word processors and models set numbers with other hyphens and spaces. Every character keeps its place. */
+function withPlainSeparators(text: string): string {
+  return text.replace(/[\u2010-\u2013]/g, "-").replace(/[\u00a0\u2007\u2009\u202f]/g, " ");
 }
 
 class Redactor {
@@ -50,8 +55,12 @@ class Redactor {
   }
 
   byPattern(text: string, field?: string): string {
-    if (field && SECRET_FIELD.test(field) && /^\S{6,}$|^(Bearer|Basic) /.test(text))
-      return this.#note(text, { kind: "key", standIn: keyStandIn(text.replace(/^\w+ /, "")) }, true);
+    if (field && isSecretField(field, text))
+      return this.#note(
+        text,
+        { kind: "key", standIn: keyStandIn(text.replace(/^(Bearer|Basic) /, "")) },
+        true,
+      );
     // The name of a field is a label too, as in {"phone": "2025550143"}.
     const label = field && /^[\d\s()./-]+$/.test(text) ? `${field}: ` : "";
     const replaced = this.#replace(label + text, 0);
@@ -73,7 +82,9 @@ class Redactor {
     const kind = this.#kinds[index];
     if (!kind || text.length < SHORTEST_UNLABELLED) return text;
     let [result, done] = ["", 0];
-    for (const match of text.matchAll(kind.pattern)) {
+    const plain = withPlainSeparators(text);
+    const { pattern } = kind;
+    for (let match = pattern.exec(plain); match; match = pattern.exec(plain)) {
       const found = match.groups?.value ?? match[0];
       const value = kind.confirm ? kind.confirm(found) : found;
       if (!value) continue;
@@ -85,6 +96,8 @@ class Redactor {
       );
       result += this.#replace(text.slice(done, start), index + 1) + standIn;
       done = start + value.length;
+      // What the match took in beyond the value may be the start of the next.
+      pattern.lastIndex = done;
     }
     return result + this.#replace(text.slice(done), index + 1);
   }

@@ -1,5 +1,5 @@
 import type { Tool } from "../../models/model.js";
-import { type Settings, settingsSchema } from "../../models/settings.js";
+import { isThinkingLevel, type Settings, settingsSchema } from "../../models/settings.js";
 import { isObject, type JsonObject } from "../../support/json.js";
 import { type ChatRequest, Skip } from "../exchange.js";
 import { asText, decoded, firstText, listIn, objectAt, objectsIn } from "../values.js";
@@ -25,9 +25,14 @@ const UNSENT_SETTINGS = {
   frequency_penalty: 0,
   presence_penalty: 0,
   min_p: 0,
+  typical_p: 1,
+  dry_multiplier: 0,
   mirostat: 0,
   logit_bias: undefined,
   grammar: undefined,
+  guided_choice: undefined,
+  guided_regex: undefined,
+  guided_grammar: undefined,
   tool_choice: "auto",
 };
 
@@ -94,7 +99,9 @@ function formatOf(body: JsonObject): ChatRequest["format"] {
   const native = decoded(body.format);
   if (native === "json" || isObject(native)) return native;
   const format = objectAt(body.response_format ?? objectAt(body.text).format);
-  const schema = objectAt(format.json_schema).schema ?? format.schema;
+  // llama-server and vLLM also take a schema in fields of their own.
+  const own = body.json_schema ?? body.guided_json ?? objectAt(body.structured_outputs).json;
+  const schema = objectAt(format.json_schema).schema ?? format.schema ?? decoded(own);
   if (isObject(schema)) return schema;
   return asText(format.type).startsWith("json") ? "json" : undefined;
 }
@@ -109,8 +116,21 @@ function settingsOf(given: JsonObject): Partial<Settings> {
   }
   const stop = [decoded(given.stop ?? given.stop_sequences)].flat().flatMap((one) => firstText(one) ?? []);
   if (stop.length > 0) settings.stop = stop;
-  const think = given.think ?? objectAt(given.chat_template_kwargs).enable_thinking;
-  if (think === false || given.reasoning_effort === "none") settings.think = "off";
-  else if (think) settings.think = "on";
+  const think = thinkOf(given);
+  if (think) settings.think = think;
   return settings;
+}
+
+function thinkOf(given: JsonObject): Settings["think"] | undefined {
+  const template = objectAt(given.chat_template_kwargs);
+  const think = given.think ?? template.enable_thinking ?? template.thinking;
+  const effort = firstText(
+    think,
+    given.reasoning_effort,
+    objectAt(given.reasoning).effort,
+    template.reasoning_effort,
+  );
+  if (think === false || effort === "none") return "off";
+  if (isThinkingLevel(effort)) return effort;
+  return think || effort ? "on" : undefined;
 }

@@ -115,6 +115,24 @@ test.each([
   ["key", "postgres://app:%@db/x", "hunter2"],
   ["key", 'DB_PASSWORD="%"', "open sesame"],
   ["key", '{"api_key": "%"}', fake("", 16)],
+  ["key", "postgres://app:%@db/x", "p@ss12"],
+  ["key", "git clone https://%@example.org/x", fake("", 32)],
+  ["key", "https://discord.com/api/webhooks/%", fake("1234/", 32)],
+  ["key", "curl -s -u bob:% localhost", "hunter2"],
+  ["key", "mysql --password % db", "hunter2"],
+  ["key", "<password>%</password>", "hunter2"],
+  ["key", "DB_PASSWORD=%\n", "correcthorsebattery"],
+  ["key", "Server=db;Password=%;", "correcthorsebattery"],
+  ["key", "APP_KEY=base64:%", fake("", 32)],
+  ["key", "api_key       = %", fake("", 16)],
+  ["key", "Authorization: %", fake("", 32)],
+  ["key", "Cookie: %\n", fake("theme=dark; sid=", 16)],
+  ["email", String.raw`Jo \u003c%\u003e`, "jo@example.org"],
+  ["email", "-%", "jo@example.org"],
+  ["email", "_%_", "jo@example.org"],
+  ["phone", "7,%,94107", "415-555-2671"],
+  ["card", "7,%,12/27", "4111111111111111"],
+  ["account", "7,%,1", "078-05-1120"],
   ["email", String.raw`{"a":"Hi\n%"}`, "jo.roth+a@mail.example.org"],
   ["phone", "call %.", "+44 20 7946 0958"],
   ["phone", "at %, or", "(415) 555-2671"],
@@ -133,9 +151,43 @@ test.each([
 test.each([
   "On 2025-03-01 10:30:00, or 01.02.2025 10:30, pay 1 234 567.89 for order 4111111111111112",
   "token = get_token(); password = input(); max_tokens: 12345678; api_key=os.environ",
+  "PRIMARY_KEY=customer_id2; PASSWORD=$SECRET; PASSWORD=os.environ; f(password=password); curl -u $USER:$PASS x",
+  "curl x && docker run -u 1000:1000 x; 1.234,05 20250301; 1,234,567,890.12; 2019\u20132024",
   "ssh git@github.com; npm i a@1.2.3; 192.168.100.200; 1700000000000; +40.7127753; sk-learn-is-a-library-name",
 ])("leaves %j alone", (text) => {
   expect(redacted(text, false).value).toBe(text);
+});
+
+test.each([
+  ["415-555-2671", "415\u2011555\u20112671"],
+  ["+44 20 7946 0958", "+44\u202f20\u202f7946\u202f0958"],
+  ["4111111111111111", "4111\u00a01111\u00a01111\u00a01111"],
+  ["jo@example.org", "jo%40example.org"],
+])("gives %j the same stand-in when it is spelt %j", (plain, other) => {
+  expect(redacted(`\u2013 ${other}`, false).value).toBe(`\u2013 ${redacted(plain, false).value}`);
+});
+
+test("replaces a card that follows another", () => {
+  expect(redacted("4111 1111 1111 1111 5500 0000 0000 0004", false).kinds).toEqual(["card", "card"]);
+});
+
+test("replaces a password or cookie with spaces in it, by its field's name", () => {
+  const fields = { password: "open sesame", Cookie: "a=1; b=2", order: { cookie: "chocolate chip" } };
+  const standIn = expect.stringMatching(/^REDACTED_\w+$/);
+  expect(redacted(fields, true).value).toEqual({ ...fields, password: standIn, Cookie: standIn });
+});
+
+test.each([
+  [{ think: "high" }, { settings: { think: "high" } }],
+  [{ reasoning_effort: "low" }, { settings: { think: "low" } }],
+  [{ reasoning: { effort: "medium" } }, { settings: { think: "medium" } }],
+  [{ chat_template_kwargs: { thinking: false } }, { settings: { think: "off" } }],
+  [{ think: true }, { settings: { think: "on" } }],
+  [{ guided_json: { type: "array" } }, { response_format: { type: "array" } }],
+  [{ json_schema: { type: "array" } }, { response_format: { type: "array" } }],
+])("keeps what the app asked for with %j", async (sent, kept) => {
+  const { written } = await imported({ log: [{ model: "m", prompt: "Q", ...sent }] });
+  expect(written).toMatchObject([kept]);
 });
 
 test("writes any text so that it reads back, with no control character in the file", () => {
