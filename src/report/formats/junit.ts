@@ -18,10 +18,18 @@ function describeTest(
 ): void {
   element.className(printable(suite)).name(printable(name));
   if (seconds !== undefined) element.time(seconds);
-  if (output) element.standardOutput(printable(output));
+  if (output) element.standardOutput(forCdata(output));
   if (outcome === "skipped") element.skipped();
   if (outcome !== "failure" && outcome !== "error") return;
   // GitLab shows the text inside the element, and others its attribute.
-  if (outcome === "failure") element.failure(printable(message)).stacktrace(printable(message));
-  else element.error(printable(message), undefined, printable(message));
+  if (outcome === "failure") element.failure(printable(message)).stacktrace(forCdata(message));
+  else element.error(printable(message), undefined, forCdata(message));
+}
+
+/** The XML library splits its CDATA section at the first `]]>` only, and a second would end the section. */
+function forCdata(text: string): string {
+  const [first = "", ...rest] = printable(text)
+    .replace(/[\p{Cs}\ufffe\uffff]/gu, "")
+    .split("]]>");
+  return rest.length === 0 ? first : `${first}]]>${rest.join("]]]]><![CDATA[>")}`;
 }
