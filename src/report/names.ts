@@ -33,7 +33,7 @@ function withoutMiddle(characters: string[], length: number): string {
   if (characters.length <= length) return characters.join("");
   const head = Math.floor(length / 3);
   const tail = characters.slice(head + 1 - length);
-  const wordStart = tail.slice(0, tail.length / 3).findIndex((each) => SEPARATOR.test(each)) + 1;
+  const wordStart = tail.slice(0, tail.length / 2).findIndex((each) => SEPARATOR.test(each)) + 1;
   return [...characters.slice(0, head), "…", ...tail.slice(wordStart)].join("");
 }
 

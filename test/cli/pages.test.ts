@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -6,17 +5,22 @@ import { useBrowser } from "../support/browser.js";
 import { project } from "../support/cli.js";
 import { startCurate } from "../support/curate.js";
 import { describeWith, ROOT } from "../support/needs.js";
-import { expectDrawn, expectUsable, exported, exportOf, readChart, resize } from "../support/pages.js";
+import {
+  expectDrawn,
+  expectUsable,
+  exported,
+  exportOf,
+  PIXEL,
+  PIXEL_IMAGE,
+  readChart,
+  resize,
+} from "../support/pages.js";
 import { forbidden, storedRun } from "../support/stored-runs.js";
 
 /** What real servers sent. */
 const RECORDS = join(ROOT, "test/fixtures/format-1/records");
 const LATER_RECORDS = join(ROOT, "test/fixtures/records");
 const LONG_NAME = "hf.co/some-org/Some-Long-Model-Name-8B-Instruct-GGUF";
-const PIXEL = Buffer.from(
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
-  "base64",
-);
 
 const linesOf = (name) =>
   readFileSync(join(RECORDS, `${name}.jsonl`), "utf8")
@@ -240,6 +244,7 @@ describeWith(["chromium"], "the pages", () => {
       return main.textContent.match(/case-\d+/g);
     });
     expect(unlinked).toBeNull();
+    expect(await page.locator("svg a:visible").count()).toBe(30);
 
     await page.getByRole("searchbox").fill("case-7");
     expect(await shownCases(page)).toHaveLength(11);
@@ -325,8 +330,7 @@ describeWith(["chromium"], "the pages", () => {
   });
 
   test("a case shows its images, its exact text, its conversation step by step, and what changed", async () => {
-    const sha256 = createHash("sha256").update(PIXEL).digest("hex");
-    const images = [{ path: "dot.png", media_type: "image/png", sha256 }];
+    const images = [PIXEL_IMAGE];
     const [, reply] = storedRun("any", [{ id: "any" }]);
     const run = (name, service, indented) =>
       storedRun(name, [
@@ -350,7 +354,7 @@ describeWith(["chromium"], "the pages", () => {
     const folder = project({
       "a.jsonl": run("old", "nginx", "    return 12.50\n"),
       "b.jsonl": run("new", "apache", "  return 12.05\n"),
-      [`record-images/${sha256}.png`]: PIXEL,
+      [`record-images/${PIXEL_IMAGE.sha256}.png`]: PIXEL,
     });
     const { url, read } = await exportOf(folder, ["report", "a.jsonl", "b.jsonl"]);
     const { page, problems } = await open(`${url}#case=code&case=restart`);

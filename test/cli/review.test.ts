@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { overflowsSideways, PHONE, useBrowser } from "../support/browser.js";
 import { project } from "../support/cli.js";
 import { describeWith } from "../support/needs.js";
-import { expectUsable, resize } from "../support/pages.js";
+import { expectUsable, PIXEL, PIXEL_IMAGE, resize } from "../support/pages.js";
 import { until } from "../support/real-servers.js";
 import { forbidden, HOSTILE, storedRun } from "../support/stored-runs.js";
 
@@ -313,6 +313,18 @@ describeWith(["chromium"], "the review page", () => {
     await page.locator("#vote-tie").click();
     await page.locator("#problem:empty").waitFor({ state: "attached" });
     expect((await server.pairs())[0].note).toBe("lost");
+  });
+
+  test("shows a case's image", async () => {
+    const run = (name) => storedRun(name, [{ id: "dot", case: { review: true, images: [PIXEL_IMAGE] } }]);
+    const server = await serve(
+      project({ "a.jsonl": run("alpaca"), "b.jsonl": run("bison"), "dot.png": PIXEL }),
+    );
+    const { page } = await open(server.url.href);
+    expect(await page.locator("img").evaluate((image) => image.decode().then(() => image.naturalWidth))).toBe(
+      1,
+    );
+    expect((await server.send(`/images/${"0".repeat(64)}`)).status).toBe(404);
   });
 
   test("says so when a vote was not saved, and stays on its case", async () => {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { pathToFileURL } from "node:url";
 import { source as axeSource } from "axe-core";
 import Papa from "papaparse";
@@ -5,6 +6,16 @@ import { expect } from "vitest";
 import { project } from "./cli.js";
 
 const SIZES = { desktop: { width: 1200, height: 800 }, phone: { width: 390, height: 800 } };
+
+export const PIXEL = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
+  "base64",
+);
+export const PIXEL_IMAGE = {
+  path: "dot.png",
+  media_type: "image/png",
+  sha256: createHash("sha256").update(PIXEL).digest("hex"),
+};
 
 export const resize = (page, size) => page.setViewportSize(SIZES[size]);
 

@@ -172,7 +172,7 @@ function methodFacts(header: AblateHeader): [string, string][] {
     ["Data", data.revision ? `${data.origin} at ${data.revision}` : `read from ${data.origin}`],
     // A task has generation settings of its own, so the run's defaults would mislead.
     ...identityFacts(header).filter(([label]) => label !== "Settings"),
-    ["Context", `${settings.context} tokens`],
+    ["Context", settings.context === null ? "unknown" : `${settings.context} tokens`],
   ];
 }
 

@@ -55,7 +55,8 @@ function verdictOf({ runs, failing }: HistorySummary): Block {
   }
   if (cases > 0)
     return { type: "verdict", tone: "caution", text: lapsed, reasons: ["No model has lost a job."] };
-  const isFirst = new Set(runs.map(labelOf)).size === runs.length;
+  const isFirst =
+    new Set(runs.map(labelOf)).size === new Set(runs.map((run) => labelOf(run) + run.started_at)).size;
   return isFirst
     ? { type: "verdict", tone: "unknown", text: "No model has been run twice yet.", reasons: [] }
     : {

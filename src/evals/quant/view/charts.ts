@@ -26,6 +26,7 @@ export function quantCharts({ models }: QuantSummary, labels: string[]): Chart[]
         field: "size_mb",
         type: "quantitative",
         title: "Size, MB",
+        axis: { format: ",.6~r" },
         scale: { zero: false, padding: 40 },
       } as const)
     : ({ field: "label", type: "nominal", title: null, sort: null } as const);
