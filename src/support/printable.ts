@@ -13,3 +13,8 @@ export function printable(text: string): string {
 export function printableLine(text: string): string {
   return printable(text.replace(/\r?\n|\t/g, " "));
 }
+
+/** Printable text without the code points that XML forbids as well. */
+export function forXml(text: string): string {
+  return text.replace(/[\p{Cs}\ufffe\uffff]/gu, "");
+}

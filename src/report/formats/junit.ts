@@ -1,6 +1,6 @@
 import junit, { type Builder, type TestCase } from "junit-report-builder";
 import { groupBy } from "../../support/collections.js";
-import { printable } from "../../support/printable.js";
+import { forXml, printable } from "../../support/printable.js";
 import type { Report, Test } from "../document.js";
 
 export function renderJunit({ title, tests }: Report): string {
@@ -28,8 +28,6 @@ function describeTest(
 
 /** The XML library splits its CDATA section at the first `]]>` only, and a second would end the section. */
 function forCdata(text: string): string {
-  const [first = "", ...rest] = printable(text)
-    .replace(/[\p{Cs}\ufffe\uffff]/gu, "")
-    .split("]]>");
+  const [first = "", ...rest] = forXml(printable(text)).split("]]>");
   return rest.length === 0 ? first : `${first}]]>${rest.join("]]]]><![CDATA[>")}`;
 }

@@ -1,5 +1,5 @@
 import type { Config, TopLevelSpec } from "vega-lite";
-import { printableLine } from "../../support/printable.js";
+import { forXml, printableLine } from "../../support/printable.js";
 import type { Chart } from "../document.js";
 import { shortNames } from "../names.js";
 import { color, DARK_CHART_CSS, SERIES_COLORS } from "./palette.js";
@@ -109,7 +109,7 @@ export async function drawChart(spec: TopLevelSpec, layout: keyof typeof LAYOUTS
   const names = shortNames(namesIn(spec), nameLength);
   // Vega escapes markup but passes control characters through, and XML forbids them.
   const fitted = JSON.parse(JSON.stringify({ ...spec, width }), (_key, value: unknown) =>
-    typeof value === "string" ? printableLine(names.get(value) ?? value) : value,
+    typeof value === "string" ? forXml(printableLine(names.get(value) ?? value)) : value,
   );
   // Set on Vega-Lite's own spec, this would print a warning for each chart with rows.
   const autosize = { type: "fit-x", contains: "padding" } as const;
