@@ -19,6 +19,8 @@ function isCollection(value: unknown): value is object {
 
 /** The parsed value, or `undefined` (which JSON cannot express) when the text is not JSON. */
 export function parseJson(text: string): unknown {
+  // Most answers are prose, and an exception is slow to make.
+  if (!/^\s*[[{"\dtfn-]/.test(text)) return undefined;
   try {
     return JSON.parse(text);
   } catch {

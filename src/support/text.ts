@@ -12,7 +12,9 @@ export function excerpt(text: string, length: number): string {
 
 export function countOf(count: number, noun: string, plural = `${noun}s`): string {
   // The first call of toLocaleString loads locale data, a noticeable share of a short run.
-  const digits = Number.isInteger(count) && count < 1000 ? count : count.toLocaleString("en-US");
+  const digits = Number.isSafeInteger(count)
+    ? String(count).replace(/\B(?=(\d{3})+$)/g, ",")
+    : count.toLocaleString("en-US");
   return `${digits} ${count === 1 ? noun : plural}`;
 }
 

@@ -1,5 +1,5 @@
-import http, { type IncomingMessage } from "node:http";
-import https from "node:https";
+import type http from "node:http";
+import type https from "node:https";
 import type { z } from "zod";
 import { defined } from "../../support/collections.js";
 import { isObject, type JsonObject, parseJson, stringifyJson } from "../../support/json.js";
@@ -52,7 +52,10 @@ export class HttpClient {
 
   constructor({ base, credentials }: Address, { apiKey, stallSeconds }: ClientOptions = {}) {
     this.host = base;
-    this.#transport = base.startsWith("https:") ? https : http;
+    // Importing node:http reads all of its exports, one of which loads the whole of `fetch` on Node 22.
+    this.#transport = base.startsWith("https:")
+      ? process.getBuiltinModule("node:https")
+      : process.getBuiltinModule("node:http");
     this.#agent = new this.#transport.Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
     this.#stallSeconds = stallSeconds ?? DEFAULT_STALL_SECONDS;
     const basic = credentials && Buffer.from(credentials).toString("base64");
@@ -148,10 +151,13 @@ export class HttpClient {
     return value;
   }
 
-  #send(path: string, { body, signal, stallSeconds = this.#stallSeconds }: Call): Promise<IncomingMessage> {
+  #send(
+    path: string,
+    { body, signal, stallSeconds = this.#stallSeconds }: Call,
+  ): Promise<http.IncomingMessage> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
-      let response: IncomingMessage | undefined;
+      let response: http.IncomingMessage | undefined;
       const method = body === undefined ? "GET" : "POST";
       const options = {
         method,
@@ -175,7 +181,7 @@ export class HttpClient {
     });
   }
 
-  async *#read(response: IncomingMessage, signal: AbortSignal | undefined): AsyncGenerator<string> {
+  async *#read(response: http.IncomingMessage, signal: AbortSignal | undefined): AsyncGenerator<string> {
     let size = 0;
     try {
       for await (const piece of response
