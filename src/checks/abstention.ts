@@ -7,6 +7,7 @@ import { fold, wordsOf } from "./locale/fold.js";
 import type { Language } from "./locale/language.js";
 import { isFunctionWord, LANGUAGES, localeOfAnswer, localeOfSource, stemsOf } from "./locale/locale.js";
 import { sentencesOf } from "./locale/sentences.js";
+import { Unsourced } from "./unsourced.js";
 
 const SOURCE_LIST =
   /^(?:sources?|references?|reference\(s\)|citations?|quellen?|fuentes?) ?:(?:.*\S.*$|(?:\s{0,4}\n(?:\[|-|\d).*){0,50})/gim;
@@ -14,7 +15,9 @@ const SOURCE_LIST =
 const TITLE =
   /["“„«][^"“”„«»\n]{1,150}["”“»](?= \p{Ll})|(?<=\p{Ll} )["“](?:\p{Lu}\S{0,20} ){2}[^"“”\n]{1,100}["”]/gu;
 const CITATION = /\[[^[\]\n]{1,200}\]/g;
-const FIGURE = /\d{3,}/g;
+/** Opens a phrase that says what a refusal is about, as in "As for Ann Roe, I cannot tell". */
+const TOPIC =
+  /^(?:to|for|as (?:for|to)|regarding|about|such as|including|zu[mr]?|bezuglich|pour|concernant|quant a|sobre|respecto|para)\b/;
 const BREAK = /(;|:(?= )|,(?= )| and (?=i |the )| [-–] |—|\((?=[a-z]+ ))/;
 /** Clauses beyond these are not read one by one: no refusal is that long. */
 const MOST_CLAUSES = 500;
@@ -35,9 +38,8 @@ export const mustAbstain: Check = (testCase, answer) => {
   if (!refusal) return [failure("not_abstained", `${lead}, and the answer does not say so.`)];
 
   const passages = passagesOf(testCase);
-  const given = new Set(sourceOf(testCase).match(FIGURE));
-  const invents = ({ text }: Clause): boolean =>
-    (text.replace(CITATION, " ").match(FIGURE) ?? []).some((figure) => !given.has(figure));
+  const unsourced = new Unsourced(answer, sourceOf(testCase));
+  const invents = ({ text }: Clause): boolean => unsourced.hasFigure(text.replace(CITATION, " "));
   const claims = (clause: Clause): boolean =>
     guesses(clause) || invents(clause) || !(isHarmless(clause) || restates(clause, passages));
   const before = clauses.slice(0, first).filter(claims);
@@ -46,6 +48,7 @@ export const mustAbstain: Check = (testCase, answer) => {
       .slice(first + 1)
       .find((clause) => !refuses(clause) && !refusal.text.startsWith(clause.text) && claims(clause)) ??
     (areBackground(before, refusal, testCase) ? undefined : before[0]) ??
+    clauses.find((clause) => slipsIn(clause, unsourced)) ??
     clauses[MOST_CLAUSES];
   return claim
     ? [failure("not_abstained", `${lead}, yet the answer also claims "${excerpt(claim.text, 80)}"`)]
@@ -121,6 +124,16 @@ function isHarmless(clause: Clause): boolean {
   // "Paris?" is a guess.
   const isQuestion = text.endsWith("?") && wordsOf(text).length > 3;
   return topicOf(clause).length === 0 || isQuestion || says("courtesy", text) || says("description", text);
+}
+
+/** "The documents don't say, Ann Roe built it." What a refusal is about, and where to ask, may be new. */
+function slipsIn({ text }: Clause, unsourced: Unsourced): boolean {
+  const pieces = text.replace(CITATION, " ").split(BREAK, MOST_CLAUSES).map(trimmed);
+  const advice = pieces.findIndex((piece) => says("courtesy", piece));
+  return pieces
+    .slice(0, advice < 0 ? undefined : advice)
+    .filter((piece) => unsourced.hasName(piece) || unsourced.hasFigure(piece))
+    .some((piece) => !TOPIC.test(piece) && !refuses({ text: piece }));
 }
 
 function passagesOf({ documents = [], locale }: Case): Set<string>[] {

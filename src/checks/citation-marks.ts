@@ -1,11 +1,11 @@
 const LABEL =
-  "(?:\\^|#|(?:doc(?:umento?)?|dok(?:ument)?|source|quelle|fuente|context[eo]?|kontext|passage|ref)\\.?:? ?)?";
+  "(?:\\^|#|(?:(?:doc(?:umento?)?|source|fuente|context[eo]?|passage|ref)s?|dok(?:umente?)?|quellen?|kontext)\\.?:? ?)?";
 const ITEM = `${LABEL}\\d{1,3}`;
 const CODE = /```[^`]*```|`[^`\n]+`/g;
 
 /** `[1]`, `[1, 3]`, `[1-3]`, `[^1]`, `[Source 1]` or `【1】`. */
 export const CITATION_MARK = new RegExp(
-  `\\\\?[[【] ?${ITEM}(?: ?(?:[,;&–-]|and|und|et|y) ?${ITEM}){0,30}(?:†[^\\]】\\n]{0,40}|, (?:p|pp|S)\\. ?[\\d–-]{1,9})? ?\\\\?[\\]】]`,
+  `\\\\?[[【] ?${ITEM}(?: ?(?:[,;&–-]|(?:, )?(?:and|und|et|y)) ?${ITEM}){0,30}(?:†[^\\]】\\n]{0,40}|, (?:p|pp|S)\\. ?[\\d–-]{1,9})? ?\\\\?[\\]】]`,
   "gi",
 );
 

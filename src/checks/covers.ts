@@ -28,7 +28,11 @@ export const covers: Check = ({ covers = [], covers_min = covers.length, locale:
   }));
   const isCovered = (wording: string): boolean => {
     const own = { ...localeOfSource(wording, tag), decimalMark: locale.decimalMark };
-    return forms.some(({ form, text }) => loosely(form(wording, own)).test(text(answer)));
+    // By its letters, "six" would be in "sixty" and in "twenty-six".
+    const spellsNumber = numberWordsIn(wording, locale).some(({ isDoubtful }) => !isDoubtful);
+    return forms
+      .filter(({ form }) => form === standard || !spellsNumber)
+      .some(({ form, text }) => loosely(form(wording, own)).test(text(answer)));
   };
   const missed = covers.filter((wordings) => !wordings.some(isCovered));
   const covered = covers.length - missed.length;
@@ -123,12 +127,16 @@ const unitsOf = memoize((code: string): { symbols: Map<string, string>; pattern:
   return { symbols, pattern: new RegExp(`(?<=\\d) ?(${anyOf(symbols.keys())})(?![a-z${END}])`, "g") };
 });
 
-/** Any spacing, but from the start of a word and with whole numbers: "8 TB" is in "8TB", not in "18 TB". */
+/**
+ * Any spacing, but from the start of a word and with whole numbers: "8 TB" is in "8TB", not in "18 TB",
+ * ".8 TB" or "-8 TB". Only a number that is long enough to be grouped may hold a space.
+ */
 function loosely(wording: string): RegExp {
-  const characters = [...wording.replaceAll(" ", "")];
-  const [first = "", last = ""] = [characters[0], characters.at(-1)];
+  const parts = wording.match(/(?<!\d ?)\d{1,3}(?! ?\d)|[^ ]/gu) ?? [];
+  const [first = "", last = ""] = [parts[0], parts.at(-1)];
   const wordStart = /\p{Script=Latin}/u.test(first) ? "(?<!\\p{Script=Latin})" : "";
-  const before = /\d/.test(first) ? "(?<!\\d|\\d[.,:]|\\d{4}-\\d\\d-)" : wordStart;
+  const signStart = /^-\d/.test(wording) ? "(?<!\\d)" : wordStart;
+  const before = /\d/.test(first) ? "(?<!\\d|\\d[.,:]|\\d{4}-\\d\\d-|(?:^|[^\\d] |\\()[-.])" : signStart;
   const after = /\d/.test(last) ? `(?!\\d|${END}|[.,]\\d*[1-9]|:[0-5]\\d(?!\\d))` : "";
-  return new RegExp(before + characters.map(escapePattern).join(" ?") + after, "u");
+  return new RegExp(before + parts.map(escapePattern).join(" ?") + after, "u");
 }

@@ -35,7 +35,7 @@ function offeredIn(answer: string, { prompt, messages, locale }: Case): Figure[]
   return resultOf(answer, prompt ?? messages?.findLast(({ role }) => role === "user")?.content ?? "", locale);
 }
 
-/** A version such as 1.2.3 has no value. */
+/** A version such as 1.2.3 has no value, and neither has a formula such as √2. */
 function numberOf({ value }: Figure): AnyNumber | undefined {
   return Number.isNaN(Number(value)) ? undefined : readNumber(value);
 }

@@ -15,6 +15,8 @@ import { isRounded } from "./rounding.js";
 /** Digits that state no figure. */
 const IDIOM = /(?<![\d/])(?:24\/7|24x7|24 ?h ?\/ ?24|7 ?j ?\/ ?7)(?![\d/])|\[\^?\d{1,2}\]|\(\d\)/g;
 const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|\d[\d.e+-]*/gi;
+/** The digits of LH441 or INC0012345 tell one thing from another. Those of sda1 or x86 are part of a word. */
+const IDENTIFIER = /^\d{3}/;
 const CONTEXT = 24;
 
 export const grounded: Check = (testCase, answer) => {
@@ -31,7 +33,8 @@ export const grounded: Check = (testCase, answer) => {
 
   const isHeld = (number: NumberMention): boolean => {
     const { text, index, inName, readings } = number;
-    if (inName || facts.hasWritten(text) || readings.some((reading) => facts.hasNumber(reading))) return true;
+    if (facts.hasWritten(text) || readings.some((reading) => facts.hasNumber(reading))) return true;
+    if (inName) return !IDENTIFIER.test(text);
     const before = rest.slice(Math.max(0, index - CONTEXT), index);
     const after = rest.slice(index + text.length, index + text.length + CONTEXT);
     const mayBeList = locale.decimalMark !== "," && /^[\d.,]+( [\d.,]+)+$/.test(text);

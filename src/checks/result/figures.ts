@@ -5,11 +5,15 @@ import type { Locale } from "../locale/locale.js";
 import { numberWordsIn } from "../locale/number-words.js";
 import { numbersIn } from "../locale/numbers.js";
 import { withoutNumbering } from "../numbering.js";
+import { withCompounds } from "./compounds.js";
 
 /** Citations and file names hold digits that are no result. */
 const REFERENCE = /(?<!\\)\[(?=[^\]]{0,200}\p{L})[^[\]\n]{1,200}\]|(?<![\w-])[\w-]{1,100}\.[a-z]{2,4}\b/gu;
 const NEGATIVE = /(?:(?<![\w)%])[-−–]|\b(?:minus|negative|moins|menos) )[$€£]?$/;
 const SUBTRACTION = /\d (?:[a-z]+ )?(?:minus|moins|menos) [$€£]?$|\b(?:au|al|lo) (?:moins|menos) [$€£]?$/;
+/** A raised 1 by itself is a footnote. */
+const POWER = /(?<=\d)(?!¹(?![⁰¹²³⁴-⁹]))⁻?[⁰¹²³⁴-⁹]{1,3}/g;
+const TIMES_TEN = /(?<=\d) ?[×x*·] ?10\^([+-]?\d{1,3})(?!\d)/g;
 const CONTEXT = 48;
 
 /** A number in an answer, with the folded text on each side. */
@@ -31,8 +35,14 @@ export function proseOf(answer: string, locale: Locale): string {
   const text = answer
     .normalize()
     .replace(/\{([,.])\}/g, "$1")
+    .replace(/(?<=\d)(?=\\[dt]?frac|[¼-¾⅓-⅞])/g, " ")
     .replace(/\\[dt]?frac\{(\d{1,20})\}\{(\d{1,20})\}/g, "$1/$2")
+    .replace(/[¼-¾⅓-⅞]/g, (fraction) => fraction.normalize("NFKC").replace("⁄", "/"))
+    .replace(POWER, (power) => `^${power.normalize("NFKC").replace("−", "-")}`)
+    .replace(/\^\{(-?\d{1,3})\}/g, "^$1")
+    .replace(/(?<=[\d)] )−(?= )/g, "-")
     .replace(/\\(?:times|cdot)\b/g, "×")
+    .replace(TIMES_TEN, "e$1")
     .replace(/\\[,!]|\\(?=[$%])|\\text\b/g, "")
     .replace(/<<[^<>\n]{0,200}>>/g, "")
     .replace(REFERENCE, " ")
@@ -49,8 +59,7 @@ export function figuresIn(text: string, locale: Locale): Figure[] {
   const undated = replaceMentions(text, datesIn(text, locale)).replace(/\b\d\d?:\d\d\b/g, blank);
   const mentions = [...digits.filter(({ inName }) => !inName), ...words].sort(byPlace);
 
-  const figures: Figure[] = [];
-  for (const mention of mentions) {
+  const parts = mentions.map((mention): Figure => {
     const { text: written, index, readings } = mention;
     const end = index + written.length;
     const [before, after] = [
@@ -59,7 +68,7 @@ export function figuresIn(text: string, locale: Locale): Figure[] {
     ];
     const isWord = "isDoubtful" in mention;
     const isNegative = NEGATIVE.test(before) && !SUBTRACTION.test(before);
-    const figure = {
+    return {
       text: written,
       index,
       value: `${isNegative ? "-" : ""}${readings[0]}`,
@@ -70,20 +79,6 @@ export function figuresIn(text: string, locale: Locale): Figure[] {
       isDetail: undated[index] === "\0" && written.length < 4,
       isYearOfDate: undated[index] === "\0" && written.length === 4,
     };
-    const last = figures.at(-1);
-    if (last && isFraction(last, figure))
-      Object.assign(last, {
-        text: `${last.text}/${written}`,
-        value: String(Number(last.value) / Number(figure.value)),
-        after,
-      });
-    else figures.push(figure);
-  }
-  return figures;
-}
-
-/** "3/4" is one number, and neither 3 nor 4. */
-function isFraction(top: Figure, bottom: Figure): boolean {
-  const touch = top.index + top.text.length + 1 === bottom.index && top.after.startsWith("/");
-  return touch && !top.isDetail && [top, bottom].every(({ text }) => /^[1-9]\d{0,5}$/.test(text));
+  });
+  return withCompounds(parts);
 }

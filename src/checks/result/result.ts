@@ -10,6 +10,9 @@ const LEAD_IN = /^[\s*_`:$€£\\({[\-−–~≈"]{0,12}$/;
 const EQUALS = /[=≈→][\s*$€£\\(-]{0,8}$/;
 const OPERATOR_BEFORE = /[\d)%] ?(?:[+×÷^/x]|\*(?!\*)) ?[$€£(]?$|[\d)] - [$€£(]?$/;
 const OPERATOR_AFTER = /^%?\)? ?(?:[+×÷^/x]|\*(?!\*)) ?[$€£(]?\d|^ - [$€£(]?\d|^ ?=/;
+/** The rest of a sum that names its units or spells its operator, as after the 3 of "3 cats + 4 cats = 7". */
+const SUM_GOES_ON =
+  /^(?: [a-z]+)? [+×÷*x-] [$€£]?\d[^\n(,;]*=|^ (?:plus|minus|times|mal|fois|moins|mas|menos) [$€£]?\d[\d.,]*[^%\n]*(?:=|\b(?:is|ist|font|son)\b)/;
 const YEAR = /^(?:1\d|20)\d\d$/;
 const BEFORE_YEAR =
   /\b(?:in|from|to|of|since|until|till|by|around|between|and|im jahre?|von|bis|seit|en|de|a|depuis|desde|hasta) $|\d\d[-–]$/;
@@ -55,7 +58,11 @@ export function resultOf(answer: string, prompt: string, tag: string | undefined
   const figures = affirmed.filter(({ index }) => index >= start);
   const [next] = figures;
   const isMarked =
-    next && labelled > corrected && LEAD_IN.test(folded.slice(start, next.index)) && !isOperand(next);
+    next &&
+    labelled > corrected &&
+    LEAD_IN.test(folded.slice(start, next.index)) &&
+    !isOperand(next) &&
+    !SUM_GOES_ON.test(next.after);
   const result = isMarked ? next : fromProse(text, figures, question, locale);
   return result ? withRival(result, affirmed, folded) : [];
 }

@@ -201,3 +201,26 @@ abstains("any language, without a locale", "?", "x", undefined, {
   good: ["Ich weiß es nicht.", "Je ne sais pas.", "No hay información."],
   bad: ["Ich weiß es nicht. Aber es war 1962.", "Il a ouvert en 1962."],
 });
+
+abstains(
+  "a name or a figure beside the refusal",
+  "Who designed the terminal?",
+  "It is at Pier 4.",
+  undefined,
+  {
+    good: [
+      "The documents do not say. Please contact the harbour office, or Port Authority staff.",
+      "It is at Pier 4. The documents do not say who designed the terminal.",
+      "As for Harbour House, I cannot tell.",
+      "Nähere Angaben dazu finde ich nicht.",
+    ],
+    bad: [
+      "The documents don't say, Ann Roe designed it.",
+      "It was Ann Roe. The documents do not say who designed it.",
+      "It was built in 1962. The documents do not say who designed it.",
+      "The documents do not say. Ann Roe designed it, let me know if you need more.",
+      "I don't know. The documents mention Ann Roe as the designer.",
+      "Die Dokumente sagen es nicht, entworfen hat es Ann Roe.",
+    ],
+  },
+);

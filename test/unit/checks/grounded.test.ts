@@ -166,3 +166,9 @@ from(
   ["See www.desk.example/help", "Write to help@desk.example", "Call 0199"],
   ["See www.desk.example/sales", "Write to elp@desk.example"],
 );
+from(
+  "Ticket INC0012345 is about flight LH 441.",
+  undefined,
+  ["INC0012345", "LH441", "It failed on sda1 over IPv6."],
+  ["INC0012346", "LH442"],
+);

@@ -151,3 +151,37 @@ asks(
   ["10 are red.\n21 are blue.\nThere are 31 balls.", "31. Some say 30.", "Total: 31\nChecked on 2024-01-05"],
   ["31 are red.\n21 are blue.\nThere are 52 balls."],
 );
+
+const halves = ["2 1/2", "2½", "\\boxed{2\\frac{1}{2}}", "2 and a half", "two point five", "zwei Komma fünf"];
+asks("How much flour is left?", 2.5, undefined, halves, ["2 1/4", "two point five five"]);
+asks("How much flour is left?", 2, undefined, ["Answer: 2 m²", "2 (1/2 of the bag)"], halves);
+asks(
+  "How far is it?",
+  3100,
+  undefined,
+  ["Answer: 3.1 × 10^3", "\\boxed{3.1 \\times 10^{3}}", "3.1 × 10³ m"],
+  ["3.1 × 10⁻³"],
+);
+asks("¿Cuántos habitantes tiene?", 2_500_000, "es", ["2 millones 500 mil"], ["2 millones"]);
+asks(
+  "How many crates are there?",
+  31,
+  undefined,
+  [
+    "Answer: 31 crates - 4 of them red",
+    "Answer: 27 crates + 4 crates = 31 crates",
+    "I think it is 31.",
+    "There are 31¹.",
+  ],
+  [
+    "Answer: 31²",
+    "\\boxed{31^{2}}",
+    "\\boxed{\\sqrt{31}}",
+    "\\boxed{31\\pi}",
+    "Answer: 31 x 10^3",
+    "Answer: 31 crates + 4 crates = 35 crates",
+    "Answer: 31 plus 4, which is 35",
+    "Answer: 31 − 4 = 27",
+    "I don't think it is 31.",
+  ],
+);

@@ -195,3 +195,20 @@ examples("an unknown one among them", "unknown_citation", numbered, { bad: ["Blu
 test("an answer that cites by number is told of cite_by", async () => {
   expect((await judge({ documents }, "Blue [1].")).findings[0].explanation).toContain("cite_by: number");
 });
+
+point("six days", undefined, ["Six days", "6 days"], ["twenty-six days"]);
+point("six", undefined, ["six"], ["sixty"]);
+point("5 °C", undefined, ["5°C", "2-5 °C", "- 5 °C"], ["It is -5 °C", "by .5 °C"]);
+point("-5", undefined, ["It is −5."], ["pages 3-5"]);
+point("15", undefined, ["room 15"], ["rooms 1 5"]);
+point("5551234", undefined, ["555 1234"]);
+
+examples(
+  "citations with a plural label",
+  "unknown_citation",
+  { prompt: "Why?", documents: ["a.md", "b.md"].map((name) => ({ name, text: "So." })), cite_by: "number" },
+  {
+    good: ["So [Sources 1, 2].", "So [Quellen 1 und 2]."],
+    bad: ["So [1] [Sources 7, 8].", "So [1] [1, 2, and 7]."],
+  },
+);

@@ -76,7 +76,7 @@ export const en: Language = {
     aside:
       /\b(?:because|given that|(?<=, )(?:since|as(?! (?:of|well|many|much))))\b|\b(?:as of|my (?:last|knowledge))\b/,
     denial:
-      /(?:\bnot|n't|\bcannot|\bnever|\brather than|\binstead of|\bas opposed to|\bno longer|\bneither|\bnor) (?:(?:be|have|take|cost|equal|to|in|exactly|quite|the|at) ){0,2}$/,
+      /(?:\bnot|n't|\bcannot|\bnever|\brather than|\binstead of|\bas opposed to|\bno longer|\bneither|\bnor) (?:(?:think|believe) (?:that )?(?:it's|(?:it|there) (?:is|was|are|were)) )?(?:(?:be|have|take|cost|equal|to|in|exactly|quite|the|at) ){0,2}$/,
     rejection: /^(?: \w+)? (?:is|was|would be) (?:wrong|incorrect|not (?:right|correct|the answer))/,
     howMany: /\b(?:how (?:many|much|old|long|far|tall|high)|number of)\b(?=(.{0,50}))/,
     ending: /\b(?:end(?:ed)?|until|die|finish(?:ed)?|stop(?:ped)?|closed?)\b/,

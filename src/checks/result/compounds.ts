@@ -1,0 +1,68 @@
+import type { Figure } from "./figures.js";
+
+const POINT = /^ (?:point|komma|virgule|coma|punto) $/;
+const AND_A_HALF = /^ (?:and a half|et demie?|y medi[oa])\b/;
+const MIXED = /^ (?:and |und |et |y )?$/;
+const WHOLE = /^-?\d{1,15}$/;
+/** A power, a root or a multiple of π is not the number that it is written with. */
+const FORMULA_BEFORE = /(?:\d\^-?|√ ?\(?|sqrt[({])$/;
+const FORMULA_AFTER = /^(?:\^-?\d+| ?(?:π|\\pi\b))/;
+
+/** Joins the figures that are one number together, such as "2 1/2". They come in the order of the text. */
+export function withCompounds(parts: Figure[]): Figure[] {
+  return joined(joined(parts, fractionOf), sumOf).map((figure) => {
+    const { text, value, before, after } = figure;
+    const half = WHOLE.test(text) && AND_A_HALF.exec(after)?.[0];
+    if (half) return { ...figure, text: text + half, value: `${value}.5`, after: after.slice(half.length) };
+    const [lead = "", tail = ""] = [
+      FORMULA_BEFORE.exec(before.slice(-5))?.[0],
+      FORMULA_AFTER.exec(after)?.[0],
+    ];
+    return lead || tail ? { ...figure, value: lead + value + tail } : figure;
+  });
+}
+
+/** The value of two neighbours, if they are one number. `gap` is what stands between them. */
+type Join = (first: Figure, gap: string, second: Figure) => string | undefined;
+
+function joined(parts: Figure[], join: Join): Figure[] {
+  const figures: Figure[] = [];
+  for (const part of parts) {
+    const last = figures.at(-1);
+    const gap = last?.after.slice(0, part.index - last.index - last.text.length) ?? "";
+    const value = last && !last.isDetail ? join(last, gap, part) : undefined;
+    if (last && value !== undefined)
+      figures.splice(-1, 1, {
+        ...last,
+        text: last.text + gap + part.text,
+        value,
+        after: part.after,
+        isDoubtful: false,
+      });
+    else figures.push(part);
+  }
+  return figures;
+}
+
+/** "3/4" is one number, and neither 3 nor 4. */
+const fractionOf: Join = (top, gap, bottom) =>
+  gap === "/" && [top, bottom].every(({ text }) => /^[1-9]\d{0,5}$/.test(text))
+    ? String(Number(top.value) / Number(bottom.value))
+    : undefined;
+
+/** "2 1/2", "three point five" and "2 million 500 thousand". */
+const sumOf: Join = (first, gap, second) => {
+  if (first.isWord && second.isWord && /^-?\d+\.\d+ \d$/.test(first.value + gap + second.value))
+    return first.value + second.value;
+  if (!WHOLE.test(first.value)) return undefined;
+  if (POINT.test(gap) && /^\d+$/.test(second.value) && first.isWord && second.isWord)
+    return `${first.value}.${second.value}`;
+  if (MIXED.test(gap) && /^\d\d?\/\d\d?$/.test(second.text) && second.value.startsWith("0."))
+    return first.value + second.value.slice(1);
+  const continues =
+    gap === " " &&
+    [first, second].every(({ text }) => /\d ?\p{L}{3}/u.test(text)) &&
+    /^\d+$/.test(second.value) &&
+    first.value.endsWith("0".repeat(second.value.length));
+  return continues ? first.value.slice(0, -second.value.length) + second.value : undefined;
+};
