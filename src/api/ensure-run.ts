@@ -1,20 +1,17 @@
 import { type EarlyStop, isDecided } from "../evals/gate/early-stop.js";
 import type { GateRecord } from "../evals/gate/record.js";
 import { runGate } from "../evals/gate/run.js";
-import type { Header } from "../records/header.js";
 import type { Destination } from "../records/writer.js";
 import type { CaseResult } from "../runner/result.js";
 import { countOf } from "../support/text.js";
 import type { OpenModel, OpenModels } from "./open-models.js";
-import { findReusable } from "./reuse.js";
+import { findReusable, type ReuseOptions } from "./reuse.js";
 
-export interface EnsureOptions {
+export interface EnsureOptions extends ReuseOptions {
   /** Measures every case, whatever is stored. */
   fresh?: boolean;
   /** Where the record goes. No stored run can take the place of one that was named. */
   destination?: Destination;
-  /** Runs that may not stand in, such as the other side of a comparison. */
-  excluded?: readonly Header[];
   stop?: EarlyStop;
   /** Hears what was reused, as a sentence. */
   onReuse?: (text: string) => void;
@@ -24,7 +21,7 @@ export interface EnsureOptions {
 export async function ensureRun(
   models: OpenModels,
   open: OpenModel,
-  { fresh, destination, excluded = [], stop, onReuse }: EnsureOptions,
+  { fresh, destination, stop, onReuse, ...reuse }: EnsureOptions,
 ): Promise<GateRecord> {
   const run = (named?: Destination, reused?: CaseResult[]): Promise<GateRecord> =>
     models.measureExclusively(open, named, (model, writer) =>
@@ -34,7 +31,7 @@ export async function ensureRun(
     onReuse?.(`${what} for ${open.model.identity.name}; --fresh measures again.`);
 
   if (fresh || destination) return run(destination);
-  const stored = await findReusable(open, excluded);
+  const stored = await findReusable(open, reuse);
   if (stored.type !== "cases") {
     const { record } = stored;
     if (stored.type === "whole" || (stop && record.finished && (await isDecided(record, stop)))) {

@@ -74,6 +74,7 @@ export async function measureComparison(
       ...plan,
       destination: named,
       excluded,
+      judgesAgain: true,
       stop,
       onReuse,
     });

@@ -27,15 +27,33 @@ export type Reusable =
   /** Results for some of the cases, or none, under today's checks. */
   | { type: "cases"; results: CaseResult[] };
 
-/** What earlier runs of the same set-up have measured, newest first, other than the runs in `excluded`. */
-export async function findReusable(open: OpenModel, excluded: readonly Header[]): Promise<Reusable> {
+export interface ReuseOptions {
+  /** Runs that may not stand in, such as the other side of a comparison. */
+  excluded?: readonly Header[];
+  /** The caller judges the answers again, so a record may stand in whatever its checks and pass rates were. */
+  judgesAgain?: boolean;
+}
+
+/** What earlier runs of the same set-up have measured, newest first. */
+export async function findReusable(
+  open: OpenModel,
+  { excluded = [], judgesAgain }: ReuseOptions,
+): Promise<Reusable> {
   const { plan } = open;
   const found = new Map<string, CaseResult[]>();
   for await (const record of runsOfSetup(open, excluded)) {
     const attempts = groupBy(record.results, ({ id }) => id);
     const answered = plan.cases.filter((each) => stillAnswers(attempts.get(each.id) ?? [], each, plan));
-    if (record.finished && answered.length === plan.cases.length) return { type: "whole", record };
-    if (dirname(record.path) === RUNS_FOLDER && canResume(record, open)) return { type: "resumable", record };
+    // A run with more passes than the plan may have been stopped early in one of them.
+    const isWhole =
+      record.finished &&
+      answered.length === plan.cases.length &&
+      answered.every(({ id }) => attempts.get(id)?.length === record.header.repeat);
+    const isResumable = dirname(record.path) === RUNS_FOLDER && canResume(record, open);
+    if (isWhole || isResumable) {
+      const fitting = judgesAgain ? record : await asPlanned(record, plan);
+      if (fitting) return { type: isWhole ? "whole" : "resumable", record: fitting };
+    }
     for (const testCase of answered.filter(({ id }) => !found.has(id))) {
       const results = (attempts.get(testCase.id) ?? []).filter(({ attempt }) => attempt <= plan.repeat);
       const judged = await Promise.all(results.map((result) => rejudge(result, testCase, plan.checker)));
@@ -58,6 +76,24 @@ export function canResume({ header }: GateRecord, open: OpenModel): boolean {
     timing: plannedTiming(open.plan),
   };
   return sha256OfJson(GATE_RECORD.plan(header)) === sha256OfJson(GATE_RECORD.plan(planned));
+}
+
+/** The record's part in the plan's jobs; null if today's checks, limits or pass rates could judge it otherwise. */
+export async function asPlanned(record: GateRecord, plan: GatePlan): Promise<GateRecord | null> {
+  const { header } = record;
+  const { jobs } = describeCases(plan);
+  const stored = new Set(header.jobs.map(sha256OfJson));
+  if (header.repeat !== plan.repeat || !jobs.every((job) => stored.has(sha256OfJson(job)))) return null;
+  const cases = new Map(plan.cases.map((testCase) => [testCase.id, testCase]));
+  const results = record.results.filter((result) => jobs.some(({ job }) => job === result.job));
+  for (const result of results) {
+    const testCase = cases.get(result.id);
+    if (!testCase || result.checks_hash !== plan.checker.hashOf(testCase)) return null;
+    // The flags that exist are no part of a case's hash.
+    const today = testCase.kind === "command" ? await rejudge(result, testCase, plan.checker) : result;
+    if (today.status !== result.status) return null;
+  }
+  return { ...record, header: { ...header, jobs }, results };
 }
 
 async function* runsOfSetup(open: OpenModel, excluded: readonly Header[]): AsyncGenerator<GateRecord> {

@@ -51,6 +51,12 @@ const RULES = [
   ["500 cases churn evenly", `${f(40)}${p(460)}`, `${p(460)}${f(40)}`, {}, "swap", /40 fixed and 40 regressed/],
   ["eight jobs each lose one of two", jobs(8, "pp"), jobs(8, "pf"), {}, "keep", /Over 8 jobs together.*loses 8 of 16/],
   ["eight jobs churn evenly", `${jobs(4, "pp")} ${jobs(4, "pf")}`, `${jobs(4, "pf")} ${jobs(4, "pp")}`, {}, "swap", /usable/],
+  ["a gain in a job that stays blocked would pay for two losses", `pp pp F${f(20)}`, `pf pf F${p(20)}`, {}, "keep", /Over 2 jobs together.*loses 2 of 4/],
+  ["a job that is won pays for two losses", `pp pp F${f(20)}`, `pf pf P${p(20)}`, {}, "swap", /21 fixed/],
+  ["cases that were not asked could make up for a loss", `${p(10)}ff`, `ff${p(8)}--`, {}, "undecided", /missing from the candidate/],
+  ["cases with an error could make up for a loss", `${p(10)}ff`, `ff${p(8)}ee`, {}, "undecided", /error with the candidate/],
+  ["cases that were not asked could not make up for a loss", p(12), `ff${p(8)}--`, {}, "keep", /loses 2 of 12/],
+  ["cases that were not asked could make up for a loss in a blocked job", "Fppff P", "Fff-- P", {}, "undecided", /missing from the candidate/],
   ["its only case fails, and is not critical", "p", "f", {}, "keep", /no case passed/],
   ["a chosen pass rate is missed by one case", "pp", "pf", { both: rate(2, 0.8, true) }, "keep", /1 of 2 .*80% must pass/],
   ["an older record's chosen rate is missed by one case", p(9), `${p(8)}f`, { both: rate(9, 1) }, "keep", /100% must pass/],
@@ -152,9 +158,41 @@ describe("the verdict", () => {
     ],
     ["FFF P", "FPP P", {}, /gains nothing there\. job1 went from 0\/3 to 2\/3 and is still blocked\.$/],
     ["FP P", "FE P", {}, /^\? Swap .* not cleared\.$/],
+    ["F FP P", "F FE P", {}, /there\. But job2 had errors, so the gate is not cleared\.$/],
+    ["F-- P", "FPP P", {}, "✓ Swap to new for job2 if you wish, but it gains nothing there."],
+    [
+      "P PPP",
+      "P PPP",
+      { old: { ms: [500, 1900, 1900] } },
+      /no more cases there, but took less time for job2\.$/,
+    ],
   ])("the first line on %s and %s is true", async ([baseline, candidate, options, line]) => {
     const [first] = (await compare(baseline, candidate, options, [])).stdout.split("\n");
     expect(first).toEqual(typeof line === "string" ? line : expect.stringMatching(line));
+  });
+
+  test("a candidate whose own passes were stopped early gets no swap", async () => {
+    const whole = runOf("new", "PP", { repeat: 2 });
+    const folder = project({
+      "old.jsonl": runOf("old", "PP"),
+      "new.jsonl": whole.filter(({ attempt }) => attempt !== 2),
+    });
+    const { code, json } = await folder.run(["compare", "old.jsonl", "new.jsonl", "--json"]);
+    expect([code, json().jobs[0].to_settle]).toEqual([3, [expect.stringContaining("run --resume")]]);
+  });
+
+  test.for([
+    ["context_overflow", /^It does not fit\. .* a new swapgate run\.$/],
+    ["unreachable", /run --resume\.$/],
+  ])("the remedy for the error %s is one that works", async ([code, remedy]) => {
+    const findings = [{ code, severity: "error", explanation: "It does not fit." }];
+    const [header, result, summary] = runOf("new", "E");
+    const folder = project({
+      "old.jsonl": runOf("old", "P"),
+      "new.jsonl": [header, { ...result, findings }, summary],
+    });
+    const { json } = await folder.run(["compare", "old.jsonl", "new.jsonl", "--json"]);
+    expect(json().jobs[0].to_settle).toEqual([expect.stringMatching(remedy)]);
   });
 
   test("an error in a job that is left out still withholds exit 0", async () => {

@@ -117,6 +117,54 @@ describe("by size", () => {
   });
 });
 
+describe("stored answers are judged by today's rules", () => {
+  const shelf = { small: { megabytes: 1, fails: ["a0"] }, big: { megabytes: 2 } };
+  const [first, ...others] = casesOf("a", 5);
+
+  test.for([
+    ["a case is made critical", "cases/a.jsonl", () => [{ ...first, critical: true }, ...others]],
+    ["the pass rate is raised", "swapgate.yaml", (url) => `host: ${url}\nmin_pass_rate: 0.9`],
+    ["passing cases are deleted", "cases/a.jsonl", () => [first]],
+  ])("when %s", async ([, file, content]) => {
+    const { pick, write, server, promptsOf, read } = await setUp(shelf, [first, ...others]);
+    expect((await pick("small", "big")).json().jobs[0].pick).toBe("small");
+    write(file, content(server.url));
+    expect((await pick("small", "big", "--promote")).json().jobs[0].pick).toBe("big");
+    expect(JSON.parse(read("swapgate.lock")).incumbents).toMatchObject([{ model: "big" }]);
+    expect(promptsOf("small")).toHaveLength(5);
+  });
+
+  test("also in a search that is resumed", async () => {
+    const { pick, write, server } = await setUp(shelf, [first, ...others]);
+    await pick("small", "big", "--out", "p.jsonl");
+    write("swapgate.yaml", `host: ${server.url}\nmin_pass_rate: 0.9`);
+    expect((await pick("--resume", "p.jsonl")).json().jobs[0].pick).toBe("big");
+  });
+
+  test("and a job of a stored run needs no model loaded", async () => {
+    const { pick, server } = await setUp(shelf, [...casesOf("a", 5), ...casesOf("b", 2)]);
+    await pick("small");
+    const before = server.requests.filter(({ body }) => body?.messages).length;
+    expect((await pick("small", "--job", "b")).json().jobs).toMatchObject([{ pick: "small" }]);
+    expect(server.requests.filter(({ body }) => body?.messages)).toHaveLength(before);
+  });
+});
+
+test("an undecided model that might clear every job leaves that answer open", async () => {
+  const refusal = { send: (response) => response.writeHead(400).end('{"error":"no room"}') };
+  const shelf = {
+    x: { megabytes: 1, fails: ["a0"] },
+    y: { megabytes: 2, fails: ["b0"] },
+    z: { megabytes: 3, fault: () => refusal },
+  };
+  const { run } = await setUp(shelf, [...casesOf("a", 1), ...casesOf("b", 1)]);
+  const open = await run(["pick", "x", "y", "z"]);
+  expect([open.code, open.stdout]).toEqual([3, expect.not.stringContaining("No one model")]);
+  expect(open.stdout).toContain("Undecided, and so not ruled out for every job: z.");
+  const closed = await run(["pick", "x", "y"]);
+  expect([closed.code, closed.stdout]).toEqual([0, expect.stringContaining("No one model clears")]);
+});
+
 test("by speed, every usable model is timed, and a quick wrong answer wins nothing", async () => {
   const shelf = {
     slow: { megabytes: 1, delayMs: 400 },

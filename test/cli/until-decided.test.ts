@@ -69,3 +69,29 @@ test.for([
   const { compare, asked } = await failing(wrong);
   expect([(await compare("old", "new", "--until-decided")).code, askedOf(asked, "new")]).toEqual([0, 90]);
 });
+
+test("a job that was cut off after its losses and before its gains is not called a keep", async () => {
+  const { compare } = await failing({
+    old: ["a5", "a6", "a7", "a8"],
+    new: ["a1", "a2", "a3", "a4", "c0", "c1", "c2", "c3", "c4", "c5"],
+  });
+  const verdicts = async (...args) =>
+    (await compare("old", "new", ...args)).json().jobs.map((job) => job.verdict);
+  expect(await verdicts("--until-decided")).toEqual(["undecided", "swap", "keep"]);
+  expect(await verdicts()).toEqual(["swap", "swap", "keep"]);
+});
+
+test("with --repeat, a critical case that is broken once is enough", async () => {
+  const { compare, asked } = await failing({ old: ["c27", "c1"], new: ["c27", "c28"] });
+  const stopped = (await compare("old", "new", "--job", "c", "--until-decided", "--repeat", "2")).json();
+  expect([stopped.verdict, stopped.jobs[0].regressed, askedOf(asked, "new")]).toEqual(["keep", ["c28"], 1]);
+});
+
+test("a run whose later passes were stopped does not stand in for a whole one", async () => {
+  const reply = ({ model, prompt }) => (model === "new" && prompt === "a29" && seen++ === 1 ? "no" : "yes");
+  let seen = 0;
+  const { compare, run } = await setUp({ cases: CASES, reply });
+  await run(["run", "--model", "old", "--repeat", "2"]);
+  await run(["run", "--model", "new", "--repeat", "2", "--until-decided", "--require", "a"]);
+  expect((await compare("old", "new", "--job", "b")).json().verdict).toBe("swap");
+});

@@ -1,6 +1,7 @@
 import { machineOf } from "../../evals/gate/compare/differences.js";
 import { isSameSetup } from "../../evals/gate/compare/setup.js";
-import type { Difficulty } from "../../evals/gate/early-stop.js";
+import { type Difficulty, type EarlyStop, isDecided } from "../../evals/gate/early-stop.js";
+import { GATE_RECORD, type GateRecord } from "../../evals/gate/record.js";
 import { notRun, type PickHeader, type Turn } from "../../evals/pick/record.js";
 import { localSocket } from "../../machine/local-host.js";
 import { capabilitiesOf } from "../../models/capabilities.js";
@@ -12,10 +13,13 @@ import {
 } from "../../models/memory-estimate.js";
 import { ModelError } from "../../models/model.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
+import { readRecord } from "../../records/read.js";
 import { highest } from "../../stats/percentile.js";
 import { SwapgateError } from "../../support/errors.js";
 import { ensureRun } from "../ensure-run.js";
+import { skipUnreadable } from "../list-runs.js";
 import { type OpenModel, type OpenModels, setupOf } from "../open-models.js";
+import { asPlanned } from "../reuse.js";
 import type { GateRun } from "../run.js";
 import type { Candidate } from "./candidates.js";
 import { unfitJobs } from "./fit.js";
@@ -92,21 +96,11 @@ export class Search {
       open ??= await models.open(run);
       const twin = this.#twinOf(open);
       if (twin !== undefined) return without("skipped", `it is the same model as ${twin}`);
-      const digest = open.model.identity.digest;
-      if (
-        stored?.record &&
-        stored.digest === digest &&
-        stored.jobs.every(
-          ({ job, verdict }) =>
-            verdict !== "undecided" && (verdict !== "skipped" || !needs.open.includes(job)),
-        )
-      )
-        return stored;
       return {
         ...unmeasured,
-        digest,
+        digest: open.model.identity.digest,
         estimate_mb: estimate?.likelyMb ?? null,
-        ...(await this.#measure(open, needs, unfit)),
+        ...(await this.#measure(open, needs, unfit, stored?.record ?? null)),
       };
     } catch (error) {
       if (!isOfOneModel(error, open)) throw error;
@@ -121,11 +115,13 @@ export class Search {
     open: OpenModel,
     needs: Needs,
     unfit: Map<string, string>,
+    earlier: string | null,
   ): Promise<Pick<Turn, "record" | "machine" | "peak_memory_mb" | "jobs">> {
     const { models, difficulty, fresh } = this.#options;
     const stop = stopFor(needs, open.plan.cases, difficulty);
     const onReuse = (text: string): void => models.control.onProgress?.({ type: "status", text });
-    const record = await ensureRun(models, open, { fresh, stop, onReuse });
+    const record =
+      (await stillDecided(earlier, open, stop)) ?? (await ensureRun(models, open, { fresh, stop, onReuse }));
     this.#measured.push(open);
     difficulty.add(record.results);
     const settled = await stop.settledJobs(record);
@@ -158,6 +154,18 @@ export class Search {
     const { ignoreEstimate, header } = this.#options;
     return ignoreEstimate ? new Map() : unfitJobs(estimate, plan.cases, header.hardware);
   }
+}
+
+/** The record of an earlier sitting, unless the model, the rules or what is needed of it have changed since. */
+async function stillDecided(
+  path: string | null,
+  open: OpenModel,
+  stop: EarlyStop,
+): Promise<GateRecord | null> {
+  const record = path === null ? null : await readRecord(path, GATE_RECORD).catch(skipUnreadable);
+  if (!record?.finished || !isSameSetup(record.header, setupOf(open))) return null;
+  const planned = await asPlanned(record, open.plan);
+  return planned && (await isDecided(planned, stop)) ? planned : null;
 }
 
 /** A server that fixes the context has a cache of unknown size, so its model's header is of no use. */

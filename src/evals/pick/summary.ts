@@ -42,6 +42,8 @@ export interface PickSummary {
   jobs: JobPick[];
   /** The best model that clears every job. */
   all_jobs: string | null;
+  /** Undecided candidates that might have been that model. */
+  all_jobs_open: string[];
   models: ModelSummary[];
   notes: string[];
 }
@@ -59,6 +61,16 @@ export function summarizePick(record: PickRecord): PickSummary {
       return [{ ...candidate, outcomes: standings.flatMap(({ outcomes }) => outcomes) }];
     });
 
+  /** The candidates that could have taken these jobs from the pick, and that nothing has ruled out. */
+  function openFor(jobs: string[], pick: Finalist | undefined): string[] {
+    const names = header.candidates.map(({ model }) => model);
+    const rivals = pick && header.by === "size" ? names.slice(0, names.indexOf(pick.model)) : names;
+    return rivals.filter((model) => {
+      const unearned = jobs.map((job) => standingOf(model, job).verdict).filter((each) => each !== "usable");
+      return unearned.length > 0 && unearned.every((verdict) => verdict === "undecided");
+    });
+  }
+
   const jobs = header.jobs.map(({ job, cases, form_only, incumbent }): JobPick => {
     const finalists = finalistsFor([job]);
     const { pick, ties } = choose(finalists, header.by, incumbent);
@@ -68,8 +80,6 @@ export function summarizePick(record: PickRecord): PickSummary {
       const passing = verdict === "usable" ? passesOf({ outcomes }) : null;
       return { model, verdict, reason, cases_run, passing, mean_ms: times.get(model) ?? null };
     });
-    const place = candidates.findIndex(({ model }) => model === pick?.model);
-    const rivals = pick && header.by === "size" ? candidates.slice(0, place) : candidates;
     return {
       job,
       cases,
@@ -79,23 +89,21 @@ export function summarizePick(record: PickRecord): PickSummary {
       margin: pick ? standingOf(pick.model, job).margin : null,
       pass_rate: pick ? wilson(passesOf(pick), cases) : null,
       tried: candidates.filter(({ cases_run }) => cases_run > 0).length,
-      open: rivals.filter(({ verdict }) => verdict === "undecided").map(({ model }) => model),
+      open: openFor([job], pick),
       candidates,
     };
   });
 
   const [incumbent = null, ...others] = new Set(header.jobs.map((each) => each.incumbent));
-  const forAll = choose(
-    finalistsFor(header.jobs.map(({ job }) => job)),
-    header.by,
-    others.length > 0 ? null : incumbent,
-  );
+  const everyJob = header.jobs.map(({ job }) => job);
+  const forAll = choose(finalistsFor(everyJob), header.by, others.length > 0 ? null : incumbent);
   return {
     by: header.by,
     record: record.path,
     finished: record.finished,
     jobs,
     all_jobs: forAll.pick?.model ?? null,
+    all_jobs_open: openFor(everyJob, forAll.pick),
     models: header.candidates.map((candidate) => {
       const {
         record: path = null,
@@ -109,9 +117,9 @@ export function summarizePick(record: PickRecord): PickSummary {
 }
 
 /** Like a gate: a job that no candidate can do outranks one whose pick is in doubt. */
-export function outcomeOfPick({ jobs }: PickSummary): "usable" | "blocked" | "undecided" {
+export function outcomeOfPick({ jobs, all_jobs_open }: PickSummary): "usable" | "blocked" | "undecided" {
   if (jobs.some(({ pick, open }) => pick === null && open.length === 0)) return "blocked";
-  return jobs.some(({ open }) => open.length > 0) ? "undecided" : "usable";
+  return all_jobs_open.length > 0 || jobs.some(({ open }) => open.length > 0) ? "undecided" : "usable";
 }
 
 function notesOn({ header, results }: PickRecord): string[] {

@@ -43,14 +43,15 @@ export function pickReport(record: PickRecord): Report {
 }
 
 function verdictOf(summary: PickSummary): Block {
-  const { by, jobs, all_jobs, finished } = summary;
+  const { by, jobs, all_jobs, all_jobs_open, finished } = summary;
   const picked = jobs.filter(({ pick }) => pick !== null);
   const isOnePick = jobs.every(({ pick }) => pick === all_jobs) && all_jobs !== null;
   const outcome = outcomeOfPick(summary);
+  const best = all_jobs !== null && `The ${BEST[by]} that clears every job is ${all_jobs}.`;
   const forAll =
-    all_jobs === null
-      ? "No one model clears every job."
-      : `The ${BEST[by]} that clears every job is ${all_jobs}.`;
+    all_jobs_open.length > 0
+      ? [best, `Undecided, and so not ruled out for every job: ${all_jobs_open.join(", ")}.`]
+      : [best || "No one model clears every job."];
   return {
     type: "verdict",
     tone: outcome === "blocked" && picked.length > 0 ? "caution" : TONES[outcome],
@@ -59,7 +60,7 @@ function verdictOf(summary: PickSummary): Block {
       : `There is a usable model for ${picked.length} of ${countOf(jobs.length, "job")}.`,
     reasons: [
       ...(isOnePick ? [] : jobs.map(({ job, pick }) => `${job}: ${pick ?? "none"}`)),
-      !isOnePick && jobs.length > 1 && forAll,
+      ...(!isOnePick && jobs.length > 1 ? forAll : []),
       outcome === "undecided" && finished && "Some candidates are undecided, and might do better.",
       ...formOnlyCaution(jobs),
       !finished && "This search is unfinished.",

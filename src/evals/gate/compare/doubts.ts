@@ -1,9 +1,11 @@
 import { MEMORY_UNMEASURED, TIME_UNMEASURED } from "../../../checks/fit.js";
 import { isPassing } from "../../../checks/status.js";
 import type { Thresholds } from "../../../config/config.js";
+import { SERVER_FAULTS } from "../../../runner/runner.js";
 import { countOf } from "../../../support/text.js";
 import { type CasePair, type Evidence, excusing, isUntimed, type JobRuns, weigh } from "./evidence.js";
 import { judgeLatency } from "./latency.js";
+import { mayBeFixed, netLossIn } from "./loss.js";
 import { namesOf, objectionsTo } from "./rules.js";
 
 /** What hides the answer, and what would settle it. */
@@ -19,6 +21,14 @@ export function doubtsOf(runs: JobRuns, evidence: Evidence, thresholds: Threshol
   return [
     ...errorsIn(evidence.pairs),
     ...gapsIn(evidence.pairs, runs, evidence),
+    gap(
+      evidence.pairs.filter(
+        ({ change, candidate }) =>
+          change !== "missing" && (candidate?.attempts.length ?? 0) < runs.candidateRepeat,
+      ),
+      "with attempts still to run for the candidate",
+      "Finish the candidate's run with swapgate run --resume.",
+    ),
     latencyDoubt(evidence, thresholds),
     flakiness(runs, evidence, thresholds),
     memoryDoubt(evidence, thresholds),
@@ -36,8 +46,14 @@ export function doubtsOf(runs: JobRuns, evidence: Evidence, thresholds: Threshol
 export function doubtsOfNoLoss(runs: JobRuns, evidence: Evidence, thresholds: Thresholds): Doubt[] {
   const mayBeLost = ({ change, baseline, candidate }: CasePair): boolean =>
     change === "drifted" || (baseline?.status !== "fail" && !isPassing(candidate?.status ?? "fail"));
+  const mayOffset = new Set(netLossIn(evidence.pairs) > 0 ? evidence.pairs.filter(mayBeFixed) : []);
   return [
-    ...gapsIn(evidence.pairs.filter(mayBeLost), runs, evidence),
+    ...errorsIn([...mayOffset]),
+    ...gapsIn(
+      evidence.pairs.filter((pair) => mayBeLost(pair) || mayOffset.has(pair)),
+      runs,
+      evidence,
+    ),
     flakiness(runs, evidence, thresholds),
   ].filter((doubt) => doubt !== false);
 }
@@ -49,13 +65,20 @@ function gap(cases: CasePair[], what: string, remedy: string): Doubt | false {
 }
 
 function errorsIn(pairs: CasePair[]): (Doubt | false)[] {
-  return (["baseline", "candidate"] as const).map((side) =>
-    gap(
-      pairs.filter((pair) => pair[side]?.attempts.some(({ status }) => status === "error")),
+  return (["baseline", "candidate"] as const).map((side) => {
+    const faulty = pairs.filter((pair) => pair[side]?.attempts.some(({ status }) => status === "error"));
+    // Any other error comes back under the same settings and checks, and a resumed run takes no others.
+    const lasting = faulty
+      .flatMap((pair) => pair[side]?.findings ?? [])
+      .find(({ severity, code }) => severity === "error" && !SERVER_FAULTS.some((fault) => fault === code));
+    return gap(
+      faulty,
       `had an error with the ${side}`,
-      `Mend the cause of the ${side}'s errors, and retry them with swapgate run --resume.`,
-    ),
-  );
+      lasting
+        ? `${lasting.explanation} With that mended, compare the models by name, or give the ${side} a new swapgate run.`
+        : `Mend the cause of the ${side}'s errors, and retry them with swapgate run --resume.`,
+    );
+  });
 }
 
 function gapsIn(pairs: CasePair[], runs: JobRuns, evidence: Evidence): (Doubt | false)[] {

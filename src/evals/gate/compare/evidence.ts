@@ -14,6 +14,8 @@ export interface JobRuns {
   planned: PlannedJob;
   /** How many attempts at a case are compared. A side may hold more. */
   repeat: number;
+  /** How many the candidate's own run was to make. */
+  candidateRepeat: number;
   /** Why the two sides' times cannot be compared; null if they can. */
   timesDiffer: string | null;
   reworded: ReadonlySet<string>;
@@ -52,6 +54,7 @@ export function splitByJob(match: Match): JobRuns[] {
     planned,
     reworded,
     repeat,
+    candidateRepeat: candidate.header.repeat,
     timesDiffer: whyTimesDiffer(baseline.header, candidate.header),
     baseline: before.get(planned.job) ?? [],
     candidate: after.get(planned.job) ?? [],
@@ -112,7 +115,9 @@ function changeOf(baseline: CaseOutcome, candidate: CaseOutcome, runs: JobRuns):
   const sides = [baseline, candidate];
   if (baseline.worst.prompt_hash !== candidate.worst.prompt_hash || runs.reworded.has(baseline.id))
     return "drifted";
-  if (sides.some(({ attempts }) => attempts.length < runs.repeat)) return "missing";
+  // A case gets its worst status, so no further attempt can undo a failure of the candidate.
+  const open = candidate.status === "fail" ? [baseline] : sides;
+  if (open.some(({ attempts }) => attempts.length < runs.repeat)) return "missing";
   if (sides.some(({ status }) => status === "error")) return "error";
   if (sides.some((side) => isUntimed(side, runs))) return "untimed";
   if (isPassing(baseline.status)) return isPassing(candidate.status) ? "passed" : "regressed";

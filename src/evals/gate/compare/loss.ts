@@ -4,8 +4,27 @@ import { mcNemar, type PairCounts } from "../../../stats/paired.js";
 import { countOf } from "../../../support/text.js";
 import type { CasePair } from "./evidence.js";
 
-/** Says what is lost, if that is too much for the thresholds, or more than chance would lose. */
-export function lossIn(pairs: readonly CasePair[], { loss_cases, loss_points }: Thresholds): string | null {
+/** Says what is lost, unless the cases that the candidate has not answered could still make up for it. */
+export function lossIn(
+  pairs: readonly CasePair[],
+  thresholds: Thresholds,
+  best: readonly CasePair[] = atBest(pairs),
+): string | null {
+  return lossAsSeen(best, thresholds) && lossAsSeen(pairs, thresholds);
+}
+
+/** The baseline fails it, and the candidate was not asked or had an error. */
+export function mayBeFixed({ change, baseline, candidate }: CasePair): boolean {
+  const isOpen = change === "missing" || change === "error";
+  return isOpen && baseline?.status === "fail" && candidate?.status !== "fail";
+}
+
+export function atBest(pairs: readonly CasePair[]): CasePair[] {
+  return pairs.map((pair) => (mayBeFixed(pair) ? { ...pair, change: "fixed" } : pair));
+}
+
+/** What is lost, if that is too much for the thresholds, or more than chance would lose. */
+function lossAsSeen(pairs: readonly CasePair[], { loss_cases, loss_points }: Thresholds): string | null {
   const counts = countNonCritical(pairs);
   const lost = netLossIn(pairs);
   if (lost <= 0) return null;

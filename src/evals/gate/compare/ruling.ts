@@ -3,7 +3,7 @@ import type { SwapVerdict } from "../../../stats/verdict.js";
 import { countOf } from "../../../support/text.js";
 import { type Doubt, doubtsOf, doubtsOfNoLoss } from "./doubts.js";
 import { type CasePair, type Evidence, type JobRuns, weigh } from "./evidence.js";
-import { lossIn, netLossIn } from "./loss.js";
+import { atBest, lossIn, netLossIn } from "./loss.js";
 import { isNeitherUsable, objectionsTo } from "./rules.js";
 
 export interface Ruling {
@@ -32,16 +32,15 @@ export function judgeJobs(jobs: readonly JobRuns[], thresholds: Thresholds): Jud
   });
   // A job that is kept already would pass its own loss on to jobs that lose next to nothing.
   const pooled = weighed.filter(({ objections }) => objections.length === 0).map(({ evidence }) => evidence);
-  const jointLoss = lossIn(
-    pooled.flatMap(({ pairs }) => pairs),
-    thresholds,
+  const winsAJob = weighed.some(
+    ({ evidence }) => evidence.baseline.verdict === "blocked" && !isNeitherUsable(evidence),
   );
+  // Gains in a job that stays blocked are of no use to anyone, so they pay for no loss in the others.
+  const inUse = pooled.filter(({ baseline }) => baseline.verdict !== "blocked");
+  const joint = jointLossIn(pooled, thresholds) ?? (winsAJob ? null : jointLossIn(inUse, thresholds));
   const hasUsable = !weighed.every(({ evidence }) => isNeitherUsable(evidence));
   return weighed.map(({ runs, evidence, objections }) => {
-    const sharesLoss = jointLoss !== null && pooled.includes(evidence) && netLossIn(evidence.pairs) > 0;
-    const reasons = sharesLoss
-      ? [`Over ${countOf(pooled.length, "job")} together, the candidate ${jointLoss}.`]
-      : objections;
+    const reasons = joint?.losers.includes(evidence) ? [joint.reason] : objections;
     const findDoubts = isNeitherUsable(evidence) ? doubtsOfNoLoss : doubtsOf;
     const doubts = reasons.length === 0 && hasUsable ? findDoubts(runs, evidence, thresholds) : [];
     return { runs, evidence, ruling: rulingOn(evidence, reasons, doubts) };
@@ -51,6 +50,25 @@ export function judgeJobs(jobs: readonly JobRuns[], thresholds: Thresholds): Jud
 /** Both are blocked and nothing is lost, so the job has no say while another has a usable model. */
 export function isNoLoss({ verdict, neither_usable, worse }: Ruling): boolean {
   return neither_usable && verdict === "keep" && !worse;
+}
+
+function jointLossIn(
+  jobs: readonly Evidence[],
+  thresholds: Thresholds,
+): { reason: string; losers: Evidence[] } | null {
+  // Open cases can lift a keep only from a job that they leave undecided.
+  const bestOf = (job: Evidence): CasePair[] =>
+    isNeitherUsable(job) && netLossIn(job.pairs) <= 0 ? job.pairs : atBest(job.pairs);
+  const loss = lossIn(
+    jobs.flatMap(({ pairs }) => pairs),
+    thresholds,
+    jobs.flatMap(bestOf),
+  );
+  if (loss === null) return null;
+  return {
+    reason: `Over ${countOf(jobs.length, "job")} together, the candidate ${loss}.`,
+    losers: jobs.filter((job) => netLossIn(bestOf(job)) > 0),
+  };
 }
 
 function rulingOn(evidence: Evidence, objections: string[], doubts: Doubt[]): Ruling {

@@ -88,6 +88,30 @@ test("a swap means that the candidate is usable, and breaks no critical case", a
   expect(swaps).toBeGreaterThan(30);
 });
 
+test("a run that was cut short is never called worse, or swapped to, where the whole run is not", async () => {
+  let cut = 0;
+  const property = fc.asyncProperty(contest, fc.nat(), fc.nat(), async (drawn, seed, length) => {
+    const [baseline, whole] = [recordOf(drawn, "old"), recordOf(drawn, "new")];
+    const order = shuffled(whole.results, seed).toSorted((a, b) => a.attempt - b.attempt);
+    const part = { ...whole, results: order.slice(0, length % order.length) };
+    // No rule of time is at stake here: a median moves either way as cases are added.
+    const [early, late] = await Promise.all(
+      [part, whole].map(async (candidate) =>
+        compareMatches([await matchRuns(baseline, candidate, {})], { latency_ms: 60_000 }),
+      ),
+    );
+    if (early.jobs.some(({ worse }) => worse)) {
+      cut += 1;
+      expect(late.verdict).toBe("keep");
+    }
+    for (const { job } of early.jobs.filter(({ verdict }) => verdict === "swap"))
+      expect(summarizeRun(part).usable_for).toContain(job);
+    if (early.cleared) expect(late.verdict).toBe("swap");
+  });
+  await fc.assert(property, { ...RUNS, numRuns: 150 });
+  expect(cut).toBeGreaterThan(10);
+});
+
 test("a model that is usable for some job is never turned away by its equal", async () => {
   const property = fc.asyncProperty(contest, async (drawn) => {
     const baseline = recordOf(drawn, "old");

@@ -1,3 +1,4 @@
+import type { Thresholds } from "../../../../config/config.js";
 import type { Block, Tone } from "../../../../report/document.js";
 import { formOnlyCaution } from "../../../../report/form-only.js";
 import type { SwapVerdict } from "../../../../stats/verdict.js";
@@ -32,21 +33,27 @@ export function verdictOf(comparison: Comparison, names: Names): Block {
     ...formOnlyCaution(jobs),
   ];
   const withheld = verdict === "swap" && !cleared;
+  const faulty = jobs.filter(({ baseline, candidate }) => baseline.errors + candidate.errors > 0);
   return {
     type: "verdict",
     tone: withheld ? "unknown" : VERDICT_TONES[verdict],
     text: [
       adviceOf(comparison, deciding, names),
-      ...(withheld ? [`But ${left_out.join(", ")} had errors, so the gate is not cleared.`] : []),
+      ...(withheld ? [`But ${namesOf(faulty)} had errors, so the gate is not cleared.`] : []),
       ...jobs.filter(isNoLoss).flatMap(progressOf),
     ].join(" "),
     reasons: reasons.filter((reason) => reason !== false),
   };
 }
 
-function adviceOf({ verdict, jobs, baselines }: Comparison, deciding: JobComparison[], names: Names): string {
+function adviceOf(
+  { verdict, jobs, baselines, thresholds }: Comparison,
+  deciding: JobComparison[],
+  names: Names,
+): string {
   if (verdict === "undecided") return `Undecided for ${namesOf(deciding)}.`;
-  if (verdict === "swap") return `Swap to ${names.candidate} for ${namesOf(deciding)}${gainOf(deciding)}.`;
+  if (verdict === "swap")
+    return `Swap to ${names.candidate} for ${namesOf(deciding)}${gainOf(deciding, thresholds)}.`;
   const kept = baselines.length === 1 ? names.baselines.join() : "the incumbents";
   return deciding.length > 0
     ? `Keep ${kept} for ${namesOf(deciding)}.`
@@ -54,7 +61,7 @@ function adviceOf({ verdict, jobs, baselines }: Comparison, deciding: JobCompari
 }
 
 /** Empty where the candidate passes more, which is what a swap is taken to mean. */
-function gainOf(jobs: JobComparison[]): string {
+function gainOf(jobs: JobComparison[], { latency_ratio, latency_ms }: Thresholds): string {
   const passesMore = ({ fixed, regressed, baseline }: JobComparison): boolean =>
     fixed.length > regressed.length || baseline.verdict === "blocked";
   if (jobs.some(passesMore)) return "";
@@ -64,14 +71,25 @@ function gainOf(jobs: JobComparison[]): string {
     baseline.peak_memory_mb !== null &&
     candidate.peak_memory_mb !== null &&
     candidate.peak_memory_mb < SAVING * baseline.peak_memory_mb;
-  const gains = [jobs.every(isFaster) && "less time", jobs.every(isSmaller) && "less memory"].filter(Boolean);
+  // Among many jobs some are a little faster by chance, so one alone has to save what would count as a slowdown.
+  const faster = jobs.filter(
+    ({ latency }) =>
+      latency !== null &&
+      latency.mean_ratio < SAVING &&
+      latency.baseline_ms > latency.candidate_ms * latency_ratio &&
+      latency.baseline_ms - latency.candidate_ms >= latency_ms,
+  );
+  const gains = [
+    jobs.every(isFaster) ? "less time" : faster.length > 0 && `less time for ${namesOf(faster)}`,
+    jobs.every(isSmaller) && "less memory",
+  ].filter(Boolean);
   return gains.length > 0
     ? `: it passes no more cases there, but took ${gains.join(" and ")}`
     : " if you wish, but it gains nothing there";
 }
 
-function progressOf({ job, cases, baseline, candidate }: JobComparison): string[] {
-  if (candidate.passing <= baseline.passing) return [];
+function progressOf({ job, cases, compared, baseline, candidate }: JobComparison): string[] {
+  if (compared < cases || candidate.passing <= baseline.passing) return [];
   return [
     `${job} went from ${baseline.passing}/${cases} to ${candidate.passing}/${cases} and is still blocked.`,
   ];
