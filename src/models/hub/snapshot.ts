@@ -39,7 +39,7 @@ export async function openSnapshot(repo: Repo, control: Control = {}): Promise<S
     throw new InputError(`"${repo.name}" is not the name of a repository.`, "Write it as org/repo.");
   }
   const folder = join(getHFHubCachePath(), getRepoFolderName(repo));
-  const commit = await explained(repo, control, () => resolveCommit(repo, folder, control));
+  const commit = await explained(repo, control, () => keptCommit(repo, folder, control));
   const derived = join(folder, "swapgate", commit);
   const files = await explained(repo, control, () =>
     remembered(join(derived, "files.json"), filesSchema, () => listing(repo, commit, control)),
@@ -70,6 +70,17 @@ export async function openSnapshot(repo: Repo, control: Control = {}): Promise<S
     url: (path) => urlOf(repo, commit, path),
     download: (path) => explained(repo, control, () => download(path)),
   };
+}
+
+/** The hub's own clients move `refs/` whenever they go online, so swapgate notes the commit for itself too. */
+async function keptCommit(repo: Repo, folder: string, control: Control): Promise<string> {
+  const note = join(folder, "swapgate", "refs", repo.revision ?? "main");
+  const kept = commitSchema.safeParse(existsSync(note) && readFileSync(note, "utf8"));
+  if (kept.success) return kept.data;
+  const commit = await resolveCommit(repo, folder, control);
+  // A cache that can only be read is not moved by anyone.
+  await save(note, commit).catch(() => {});
+  return commit;
 }
 
 async function resolveCommit(repo: Repo, folder: string, control: Control): Promise<string> {

@@ -25,6 +25,13 @@ describe("downloads", () => {
     await expect(hubWeights("org/two", {})).rejects.toThrow("Cannot reach 127.0.0.1");
   });
 
+  it("stay at their commit when another client moves the branch", async () => {
+    const hub = await useHub(REPOS);
+    const path = await hubWeights("org/one", {});
+    writeFileSync(hub.home.path("hf/hub/models--org--one/refs/main"), "f".repeat(40));
+    expect(await hubWeights("org/one", {})).toBe(path);
+  });
+
   it("take the commit from a mirror's files when its description of the branch lags", async () => {
     const newer = "f".repeat(40);
     await useHub({ "org/one": { "README.md": "A model" } }, (_, response) =>
