@@ -4,7 +4,7 @@ import type { Choices } from "../config/subject.js";
 import { assertKnownJobs } from "../evals/gate/jobs.js";
 import { describeCases } from "../evals/gate/record.js";
 import { BYTES_PER_TOKEN } from "../evals/quant/bounded.js";
-import type { Entrant, Text } from "../evals/quant/comparison.js";
+import type { QuantSubject, Text } from "../evals/quant/comparison.js";
 import {
   QUANT_RECORD,
   type QuantHeader,
@@ -85,18 +85,18 @@ export async function measureQuant(
       control,
       async () => {
         try {
-          const entrants: (Entrant & { open: OpenModel })[] = [];
+          const subjects: (QuantSubject & { open: OpenModel })[] = [];
           for (const run of runs) {
             const open = await models.open(run);
-            for (const earlier of entrants) assertServedApart(earlier.open, open, control);
-            entrants.push({
+            for (const earlier of subjects) assertServedApart(earlier.open, open, control);
+            subjects.push({
               open,
               model: open.model,
               settings: run.plan.settings,
               process: run.plan.process,
             });
           }
-          const [reference, ...others] = entrants as [(typeof entrants)[number], ...typeof entrants];
+          const [reference, ...others] = subjects as [(typeof subjects)[number], ...typeof subjects];
           const { plan } = reference.open;
           const cases = {
             list: plan.cases,

@@ -10,13 +10,13 @@ import type { Style } from "../tasks/prompts.js";
 import { names, numberIn, positiveInteger } from "./parsers.js";
 import { terminal } from "./terminal.js";
 
-export interface PromptOptions {
+export interface PromptFlags {
   shots?: number;
   system?: string;
   chatTemplate?: boolean;
 }
 
-export interface ScoringOptions {
+export interface ScoringFlags {
   scoring?: Method;
   cache: boolean;
   concurrency?: number;
@@ -78,13 +78,13 @@ export function selectionOf({ limit, sample, sampleSeed, subjects, data }: Selec
 }
 
 /** Generation settings that the user chose override a task's own. */
-export function styleOf({ shots, system, chatTemplate }: PromptOptions, subject: Subject): Style {
+export function styleOf({ shots, system, chatTemplate }: PromptFlags, subject: Subject): Style {
   const { context: _, ...settings } = subject.settings;
   return defined({ shots, system, chat_template: chatTemplate, settings });
 }
 
 export function scorerOptionsOf(
-  { scoring, cache, concurrency }: ScoringOptions,
+  { scoring, cache, concurrency }: ScoringFlags,
   subject: Subject,
 ): ScorerOptions {
   return {

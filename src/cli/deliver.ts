@@ -6,11 +6,11 @@ import type { Report } from "../report/document.js";
 import { FORMATS, type Format, render, renderFiles } from "../report/render.js";
 import { InputError, messageOf } from "../support/errors.js";
 import { replaceFile } from "../support/files/stored.js";
-import { type OutputOptions, outputOptions } from "./options.js";
+import { type OutputFlags, outputOptions } from "./options.js";
 import { prepareExport, present } from "./present.js";
 import { terminal } from "./terminal.js";
 
-export interface DeliveryOptions extends OutputOptions {
+export interface DeliveryFlags extends OutputFlags {
   format?: Format;
   out?: string;
 }
@@ -36,7 +36,7 @@ export function deliveryOptions(formats = FORMATS): Option[] {
 }
 
 /** Prints the report, or writes it to `--out`. */
-export async function deliver(report: Report, options: DeliveryOptions): Promise<void> {
+export async function deliver(report: Report, options: DeliveryFlags): Promise<void> {
   prepareExport(options);
   if (options.out === undefined) return present(report, options);
   const implied = options.json ? "json" : FORMAT_OF_EXTENSION[extname(options.out).toLowerCase()];

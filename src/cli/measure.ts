@@ -12,10 +12,10 @@ import {
   addGroup,
   choicesOf,
   modelOption,
-  type OutputOptions,
+  type OutputFlags,
   outputOptions,
-  type ServerOptions,
-  type SettingOptions,
+  type ServerFlags,
+  type SettingFlags,
   serverOptions,
   startOption,
 } from "./options.js";
@@ -23,7 +23,7 @@ import { prepareExport, present } from "./present.js";
 import { hintAtResuming, invocationOf, recordOptions, restoreInvocation } from "./resume.js";
 import { terminal } from "./terminal.js";
 
-export interface MeasureFlags extends ServerOptions, SettingOptions, OutputOptions, RecordChoices {}
+export interface MeasureFlags extends ServerFlags, SettingFlags, OutputFlags, RecordChoices {}
 
 /** A command with the options that every measuring command shares. */
 export function measuringCommand(name: string): Command {

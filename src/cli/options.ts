@@ -11,12 +11,12 @@ export interface ConfigOption {
   config?: string;
 }
 
-export interface ServerOptions extends ConfigOption, Omit<Choices, "settings" | "stallSeconds"> {
+export interface ServerFlags extends ConfigOption, Omit<Choices, "settings" | "stallSeconds"> {
   stallTimeout?: number;
   start?: boolean;
 }
 
-export interface SettingOptions
+export interface SettingFlags
   extends Partial<Pick<Settings, "temperature" | "seed" | "context" | "stop" | "think" | "omit">> {
   topP?: number;
   topK?: number;
@@ -24,7 +24,7 @@ export interface SettingOptions
   maxTokens?: number;
 }
 
-export interface OutputOptions {
+export interface OutputFlags {
   json?: boolean;
   export?: string;
 }
@@ -160,7 +160,7 @@ export function example(...lines: string[]): string {
 }
 
 /** What the flags say of the model, in the terms of the application layer. */
-export function choicesOf<Flags extends ServerOptions & SettingOptions>(options: Flags): Flags & Choices {
+export function choicesOf<Flags extends ServerFlags & SettingFlags>(options: Flags): Flags & Choices {
   const { temperature, seed, context, think, omit } = options;
   const settings = {
     temperature,

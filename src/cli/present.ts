@@ -4,11 +4,11 @@ import type { Report } from "../report/document.js";
 import { type Format, render, renderFiles } from "../report/render.js";
 import { InputError, messageOf, SetupError } from "../support/errors.js";
 import { replaceFile } from "../support/files/stored.js";
-import type { OutputOptions } from "./options.js";
+import type { OutputFlags } from "./options.js";
 import { terminal } from "./terminal.js";
 
 /** Proves that `--export` can be written, before any time is spent measuring. */
-export function prepareExport({ export: folder }: OutputOptions): void {
+export function prepareExport({ export: folder }: OutputFlags): void {
   if (folder === undefined) return;
   try {
     mkdirSync(folder, { recursive: true });
@@ -22,7 +22,7 @@ export function prepareExport({ export: folder }: OutputOptions): void {
 }
 
 /** Prints a report, and writes the files of `--export`. */
-export async function present(report: Report, options: OutputOptions & { format?: Format }): Promise<void> {
+export async function present(report: Report, options: OutputFlags & { format?: Format }): Promise<void> {
   const format = options.json ? "json" : (options.format ?? "text");
   if (format === "json") {
     terminal.printJson(report.json);

@@ -18,9 +18,9 @@ import { TASK_NAMES } from "../../tasks/catalogue.js";
 import type { Selection } from "../../tasks/dataset.js";
 import {
   marginOption,
-  type PromptOptions,
+  type PromptFlags,
   promptOptions,
-  type ScoringOptions,
+  type ScoringFlags,
   scorerOptionsOf,
   scoringOptions,
   selectionOf,
@@ -43,7 +43,7 @@ import { hintAtRetrying } from "../resume.js";
 import type { SuiteFlags } from "../suite.js";
 import { terminal } from "../terminal.js";
 
-interface AblateFlags extends MeasureFlags, Selection, PromptOptions, ScoringOptions, SuiteFlags {
+interface AblateFlags extends MeasureFlags, Selection, PromptFlags, ScoringFlags, SuiteFlags {
   variants?: string;
   interval: AblateHeader["interval"];
   untilDecided?: boolean;

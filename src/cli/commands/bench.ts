@@ -12,9 +12,9 @@ import { TASK_NAMES } from "../../tasks/catalogue.js";
 import type { Selection } from "../../tasks/dataset.js";
 import {
   marginOption,
-  type PromptOptions,
+  type PromptFlags,
   promptOptions,
-  type ScoringOptions,
+  type ScoringFlags,
   scorerOptionsOf,
   scoringOptions,
   selectionOf,
@@ -27,7 +27,7 @@ import { addGroup, example, settingOptions } from "../options.js";
 import { adoptInvocation, hintAtRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
-interface BenchFlags extends MeasureFlags, Selection, PromptOptions, ScoringOptions {
+interface BenchFlags extends MeasureFlags, Selection, PromptFlags, ScoringFlags {
   baseline?: string;
   untilDecided?: boolean;
   margin?: number;

@@ -21,8 +21,8 @@ import {
   jsonOption,
   modelOption,
   processOptions,
-  type ServerOptions,
-  type SettingOptions,
+  type ServerFlags,
+  type SettingFlags,
   serverOptions,
   settingOptions,
   startOption,
@@ -32,7 +32,7 @@ import { terminal } from "../terminal.js";
 
 const MODEL_TO_TRY = "llama3.2:3b";
 
-interface DoctorOptions extends ServerOptions, SettingOptions {
+interface DoctorFlags extends ServerFlags, SettingFlags {
   pull?: boolean;
   json?: boolean;
 }
@@ -55,7 +55,7 @@ addGroup(command, "Model", [
 addGroup(command, "Memory", processOptions());
 addGroup(command, "Output", [jsonOption()]);
 
-async function doctor(options: DoctorOptions): Promise<void> {
+async function doctor(options: DoctorFlags): Promise<void> {
   const config = readConfig(options.config);
   const subject = resolveModel(choicesOf(options), config);
   const { target } = subject;
@@ -70,7 +70,7 @@ async function doctor(options: DoctorOptions): Promise<void> {
   });
 }
 
-async function listModels({ target }: Subject, options: DoctorOptions): Promise<void> {
+async function listModels({ target }: Subject, options: DoctorFlags): Promise<void> {
   const inventory = await takeInventory(target, terminal.control);
   const first = inventory.models[0]?.name;
   const pull = first === undefined && capabilitiesOf(inventory).canPull;
@@ -78,7 +78,7 @@ async function listModels({ target }: Subject, options: DoctorOptions): Promise<
   await present(inventoryReport(inventory, pull ? `${next} --pull` : next), options);
 }
 
-async function checkModel(subject: Subject, options: DoctorOptions, config: Config): Promise<void> {
+async function checkModel(subject: Subject, options: DoctorFlags, config: Config): Promise<void> {
   const plan = { ...subject, checker: await openChecker({}, config) };
   const { control } = terminal;
   if (options.pull) await pullIfMissing(subject.target, control);
@@ -94,7 +94,7 @@ async function checkModel(subject: Subject, options: DoctorOptions, config: Conf
 }
 
 /** Repeats the options without which the next command would not meet the same set-up. */
-function nextCommand(name: string, model: string, options: DoctorOptions): string {
+function nextCommand(name: string, model: string, options: DoctorFlags): string {
   const values = {
     "--model": model,
     "--host": options.host && parseAddress(options.host).base,

@@ -2,12 +2,12 @@ import { Command } from "commander";
 import { readHistory } from "../../api/history.js";
 import { historyReport } from "../../evals/history/view.js";
 import { FORMATS } from "../../report/render.js";
-import { type DeliveryOptions, deliver, deliveryOptions } from "../deliver.js";
+import { type DeliveryFlags, deliver, deliveryOptions } from "../deliver.js";
 import { example } from "../options.js";
 import { names } from "../parsers.js";
 import { terminal } from "../terminal.js";
 
-interface HistoryOptions extends DeliveryOptions {
+interface HistoryFlags extends DeliveryFlags {
   model?: string;
   job?: string[];
 }
@@ -25,7 +25,7 @@ export const command = new Command("history")
 for (const option of deliveryOptions(FORMATS.filter((format) => format !== "junit")))
   command.addOption(option);
 
-async function run(options: HistoryOptions): Promise<void> {
+async function run(options: HistoryFlags): Promise<void> {
   const summary = await readHistory({ model: options.model, jobs: options.job }, { signal: terminal.signal });
   await deliver(historyReport(summary), options);
 }

@@ -9,21 +9,21 @@ import { serveHarness } from "../../evals/bench/harness/serve.js";
 import { openScorer } from "../../scoring/open.js";
 import { InputError } from "../../support/errors.js";
 import { numberedLines } from "../../support/lines.js";
-import { type ScoringOptions, scorerOptionsOf, scoringOptions } from "../benchmark-options.js";
+import { type ScoringFlags, scorerOptionsOf, scoringOptions } from "../benchmark-options.js";
 import {
   addGroup,
   choicesOf,
   example,
   modelOption,
-  type ServerOptions,
-  type SettingOptions,
+  type ServerFlags,
+  type SettingFlags,
   serverOptions,
   settingOptions,
   startOption,
 } from "../options.js";
 import { terminal } from "../terminal.js";
 
-interface HarnessOptions extends ServerOptions, SettingOptions, ScoringOptions {
+interface HarnessFlags extends ServerFlags, SettingFlags, ScoringFlags {
   python: string;
   adapterPath?: boolean;
   serve?: boolean;
@@ -57,7 +57,7 @@ addGroup(command, "Model", [
 ]);
 addGroup(command, "Scoring", scoringOptions());
 
-async function lmEval(args: string[], options: HarnessOptions): Promise<void> {
+async function lmEval(args: string[], options: HarnessFlags): Promise<void> {
   if (options.adapterPath) return terminal.say(ADAPTER_PATH);
   const subject = resolveModel(choicesOf(options), readConfig(options.config));
   if (options.serve) return serve(subject, options);
@@ -85,7 +85,7 @@ function typedFlags(): string[] {
     );
 }
 
-function serve(subject: Subject, options: ScoringOptions): Promise<void> {
+function serve(subject: Subject, options: ScoringFlags): Promise<void> {
   return withServedModel(subject.target, terminal.control, async (model) => {
     const scorerOptions = scorerOptionsOf(options, subject);
     const scorer = await openScorer(model, scorerOptions);

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { reportOfRecords } from "../../api/report.js";
 import { readConfig } from "../../config/config.js";
-import { type DeliveryOptions, deliver, deliveryOptions } from "../deliver.js";
+import { type DeliveryFlags, deliver, deliveryOptions } from "../deliver.js";
 import { type ConfigOption, configOption, example } from "../options.js";
 
 export const command = new Command("report")
@@ -18,6 +18,6 @@ export const command = new Command("report")
 
 for (const option of [...deliveryOptions(), configOption()]) command.addOption(option);
 
-async function run(paths: string[], options: DeliveryOptions & ConfigOption): Promise<void> {
+async function run(paths: string[], options: DeliveryFlags & ConfigOption): Promise<void> {
   await deliver(await reportOfRecords(paths, () => readConfig(options.config)), options);
 }

@@ -10,7 +10,7 @@ import {
   type ConfigOption,
   configOption,
   example,
-  type OutputOptions,
+  type OutputFlags,
   outputOptions,
   suiteOptions,
 } from "../options.js";
@@ -18,7 +18,7 @@ import { prepareExport, present } from "../present.js";
 import { requireOption, type SuiteFlags } from "../suite.js";
 import { terminal } from "../terminal.js";
 
-interface RescoreFlags extends ConfigOption, SuiteFlags, OutputOptions {
+interface RescoreFlags extends ConfigOption, SuiteFlags, OutputFlags {
   out?: string;
   require?: string[];
 }

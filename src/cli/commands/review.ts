@@ -12,7 +12,7 @@ import { hostPage, portOption } from "../local-page.js";
 import { example } from "../options.js";
 import { terminal } from "../terminal.js";
 
-interface ReviewOptions {
+interface ReviewFlags {
   all?: boolean;
   port?: number;
 }
@@ -29,7 +29,7 @@ export const command = new Command("review")
   .addHelpText("after", example("swapgate review runs/llama.jsonl runs/qwen.jsonl"))
   .action(run);
 
-async function run(a: string, b: string, { all = false, port = 0 }: ReviewOptions): Promise<void> {
+async function run(a: string, b: string, { all = false, port = 0 }: ReviewFlags): Promise<void> {
   const records = [await readFinished(a, GATE_RECORD), await readFinished(b, GATE_RECORD)] as const;
   if (runId(records[0].header) === runId(records[1].header)) {
     throw new InputError(`${a} and ${b} hold the same run.`, "Give the records of two runs.");

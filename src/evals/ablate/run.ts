@@ -59,7 +59,7 @@ function* roundsUntilDecided(
   margin: number,
   writer: Writer,
 ): Generator<{ variants: string[]; items: string[] }> {
-  const rivals = names.filter((name) => name !== BASELINE);
+  const others = names.filter((name) => name !== BASELINE);
   const stored = (variant: string, item: string): AblateResult | undefined =>
     writer.stored(resultId(variant, item));
   const drawn: string[] = [];
@@ -67,9 +67,9 @@ function* roundsUntilDecided(
     const pairs = drawn.map(
       (item): Outcomes => [isRight(stored(BASELINE, item)), isRight(stored(variant, item))],
     );
-    return drawn.length > 0 && decisionOf(sequentialDifference(pairs, rivals.length).delta, margin) !== null;
+    return drawn.length > 0 && decisionOf(sequentialDifference(pairs, others.length).delta, margin) !== null;
   }
-  let open = rivals;
+  let open = others;
   for (const block of growingBlocks(inDrawingOrder(items, (id) => id))) {
     // A retried error can decide a variant sooner than before. What it had begun is completed all the same.
     open = open.filter((variant) => block.some((item) => stored(variant, item)) || !isDecided(variant));

@@ -18,7 +18,7 @@ const IDS_SHOWN = 10;
 export function ablationReport(record: AblateRecord): Report {
   const summary = summarizeAblation(record);
   const { model, task, variants } = summary;
-  const rivals = variants.slice(1);
+  const others = variants.slice(1);
   return {
     title: `Prompt variants of ${model} on ${task ?? "your cases"}`,
     json: summary,
@@ -40,16 +40,16 @@ export function ablationReport(record: AblateRecord): Report {
       changeChart(
         "change",
         "Change from the baseline",
-        rivals.map(({ name, delta }) => ({ label: name, ...delta })),
+        others.map(({ name, delta }) => ({ label: name, ...delta })),
       ),
       ...costBlocks(summary),
       ...subjectBlocks(summary),
-      ...rivals.flatMap(({ name }) => flipBlocks(record, name, nounOf(summary))),
+      ...others.flatMap(({ name }) => flipBlocks(record, name, nounOf(summary))),
       { type: "heading", text: "How it was measured" },
       { type: "facts", rows: methodFacts(record.header) },
     ],
     sheets: ablationSheets(summary, record),
-    tests: rivals.map((variant) => testOf(variant, summary)),
+    tests: others.map((variant) => testOf(variant, summary)),
   };
 }
 
@@ -130,14 +130,14 @@ function costBlocks(summary: AblateSummary): Block[] {
   ];
 }
 
-function subjectBlocks({ task, variants: [baseline, ...rivals] }: AblateSummary): Block[] {
+function subjectBlocks({ task, variants: [baseline, ...others] }: AblateSummary): Block[] {
   if (!baseline || baseline.subjects.length < 2) return [];
   const [group, title] = task === null ? ["job", "Job"] : ["subject", "Subject"];
   const rows = baseline.subjects.map(({ subject, n, acc }) => [
     subject,
     String(n),
     valueText("acc", acc ?? undefined),
-    ...rivals.map(({ subjects }) => {
+    ...others.map(({ subjects }) => {
       const delta = subjects.find((each) => each.subject === subject)?.delta;
       return delta
         ? `${valueText("acc", delta, points)} (${intervalText("acc", delta, points)})`
@@ -150,8 +150,8 @@ function subjectBlocks({ task, variants: [baseline, ...rivals] }: AblateSummary)
       type: "paragraph",
       text: `Among this many comparisons some stand out by chance. Confirm one on other ${task === null ? "cases" : "items"} before you act on it.`,
     },
-    table(title, ["n", baseline.name, ...rivals.map(({ name }) => name)], rows),
-    ...rivals.map(({ name, subjects }, index) =>
+    table(title, ["n", baseline.name, ...others.map(({ name }) => name)], rows),
+    ...others.map(({ name, subjects }, index) =>
       changeChart(
         `${group}s-${index + 1}`,
         `${name}: change by ${group} (exploratory)`,

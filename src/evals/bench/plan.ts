@@ -9,7 +9,7 @@ import { itemHash, type Measure } from "../../tasks/result.js";
 import type { Task } from "../../tasks/task.js";
 import { keyOf } from "./difference.js";
 import type { BenchRecord, PlannedTask } from "./record.js";
-import type { Rival } from "./rival.js";
+import type { BaselinePlan } from "./baseline.js";
 
 export interface BenchRequest {
   /** Names of built-in tasks, or paths of task files. */
@@ -30,7 +30,7 @@ export interface TaskPlan {
 
 export interface BenchPlan {
   tasks: TaskPlan[];
-  rival?: Rival;
+  against?: BaselinePlan;
 }
 
 /** Reads and checks everything that does not need the model. */
@@ -46,7 +46,7 @@ export async function planBench(request: BenchRequest, control: Control = {}): P
   }
   return {
     tasks,
-    rival: baseline && { baseline, untilDecided, margin, comparisons: tasks.length },
+    against: baseline && { baseline, untilDecided, margin, comparisons: tasks.length },
   };
 }
 

@@ -9,7 +9,7 @@ import type { Item } from "../../tasks/dataset.js";
 import { evaluateItems, measureOf } from "../../tasks/evaluate.js";
 import { type BenchPlan, describeTask, type TaskPlan } from "./plan.js";
 import type { BenchHeader, BenchRecord, BenchResult } from "./record.js";
-import { blocksAgainst } from "./rival.js";
+import { blocksAgainst } from "./baseline.js";
 import { summarizeBench } from "./summary.js";
 
 type Writer = RecordWriter<BenchHeader, BenchResult>;
@@ -21,7 +21,7 @@ export async function runBench(
   writer: Writer,
   options: ScorerOptions,
 ): Promise<BenchRecord> {
-  const { rival } = plan;
+  const { against } = plan;
   const scorer = await openScorer(model, options);
   try {
     const work = plan.tasks.map((task) => {
@@ -30,7 +30,7 @@ export async function runBench(
       return {
         task,
         measure,
-        blocks: rival ? blocksAgainst(rival, measure, items, (id) => writer.stored(id)) : [items],
+        blocks: against ? blocksAgainst(against, measure, items, (id) => writer.stored(id)) : [items],
       };
     });
     const settings = asBegun({ ...options.settings, context: await scorer.context() }, writer.record?.header);
@@ -38,7 +38,7 @@ export async function runBench(
       ...(await headerFor("bench", model, settings)),
       scoring: scorer.scoring,
       tasks: work.map(({ task, measure }) => describeTask(task, measure)),
-      until_decided: rival?.untilDecided ? { margin: rival.margin } : null,
+      until_decided: against?.untilDecided ? { margin: against.margin } : null,
     });
     for (const { task, blocks } of work) await scoreTask(task, blocks, scorer, writer, options);
     return writer.finish(summarizeBench);

@@ -3,7 +3,7 @@ import { messagesOf, requestOf } from "../../cases/request.js";
 import { ModelError } from "../../models/model.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
 import type { CaseResult } from "../../runner/result.js";
-import type { Entrant } from "./comparison.js";
+import type { QuantSubject } from "./comparison.js";
 import type { AnswersLine } from "./record.js";
 
 type Reply = Pick<CaseResult, "finish_reason" | "output" | "tool_calls">;
@@ -11,7 +11,7 @@ type Answers = Pick<AnswersLine, "answers" | "left_out" | "templated">;
 
 /** The reference's answers, each after the prompt that its chat template makes of the case. */
 export async function answersOf(
-  { model, settings: chosen }: Entrant,
+  { model, settings: chosen }: QuantSubject,
   cases: readonly Case[],
   results: readonly CaseResult[],
   signal: AbortSignal | undefined,

@@ -2,9 +2,9 @@ import type { Job, TopList } from "../../models/likelihood/source.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
 import { withRetries } from "../../scoring/retry.js";
 import { InputError, SetupError } from "../../support/errors.js";
-import type { Comparison, Entrant, Material, Passage, Predictions, Text } from "./comparison.js";
+import type { Comparison, QuantSubject, Material, Passage, Predictions, Text } from "./comparison.js";
 import { leastKlDivergence } from "./divergence.js";
-import { loadIfUnknown, unload } from "./entrants.js";
+import { loadIfUnknown, unload } from "./subjects.js";
 import type { Answer } from "./record.js";
 
 /** A server shows no tokenizer, so a chunk is measured in bytes. Most tokens have more than this. */
@@ -13,11 +13,11 @@ const BYTES_OF_A_LIST = 2000;
 
 /** Asks each server for its likeliest tokens, one request for each position. */
 export class BoundedComparison implements Comparison {
-  readonly #reference: Entrant;
+  readonly #reference: QuantSubject;
   readonly #signal: AbortSignal | undefined;
-  #loaded: { entrant: Entrant; top: (prompt: string) => Promise<TopList> } | undefined;
+  #loaded: { subject: QuantSubject; top: (prompt: string) => Promise<TopList> } | undefined;
 
-  constructor(reference: Entrant, signal: AbortSignal | undefined) {
+  constructor(reference: QuantSubject, signal: AbortSignal | undefined) {
     this.#reference = reference;
     this.#signal = signal;
   }
@@ -28,30 +28,30 @@ export class BoundedComparison implements Comparison {
   }
 
   async release(): Promise<void> {
-    const entrant = this.#loaded?.entrant;
+    const subject = this.#loaded?.subject;
     this.#loaded = undefined;
-    if (entrant) await unload(entrant);
+    if (subject) await unload(subject);
   }
 
-  async list(entrant: Entrant, prompt: string): Promise<TopList> {
-    if (this.#loaded?.entrant !== entrant) {
+  async list(subject: QuantSubject, prompt: string): Promise<TopList> {
+    if (this.#loaded?.subject !== subject) {
       await this.release();
-      this.#loaded = { entrant, top: await this.#open(entrant) };
+      this.#loaded = { subject, top: await this.#open(subject) };
     }
     const { top } = this.#loaded;
     const list = await withRetries(() => top(prompt), this.#signal);
     if (list.tokens.length > 0 && !list.tokens.some(({ logprob }) => Number.isNaN(logprob))) return list;
-    throw noLists(entrant, "the server left out its log-probabilities");
+    throw noLists(subject, "the server left out its log-probabilities");
   }
 
-  async #open(entrant: Entrant): Promise<(prompt: string) => Promise<TopList>> {
-    const settings = { ...DEFAULT_SETTINGS, ...entrant.settings };
+  async #open(subject: QuantSubject): Promise<(prompt: string) => Promise<TopList>> {
+    const settings = { ...DEFAULT_SETTINGS, ...subject.settings };
     const job: Job = { settings, signal: this.#signal, spend: () => {} };
-    await loadIfUnknown(entrant, this.#signal);
-    const { top, prepare, probe } = entrant.model.likelihoods().find((source) => source.top) ?? {};
+    await loadIfUnknown(subject, this.#signal);
+    const { top, prepare, probe } = subject.model.likelihoods().find((source) => source.top) ?? {};
     await prepare?.(job);
     const objection = await withRetries(async () => probe?.(job), this.#signal);
-    if (!top || objection) throw noLists(entrant, objection ?? "the server lists no tokens");
+    if (!top || objection) throw noLists(subject, objection ?? "the server lists no tokens");
     return (prompt) => top(prompt, job);
   }
 
@@ -64,10 +64,10 @@ export class BoundedComparison implements Comparison {
     }
     return {
       bytes: expected.length * BYTES_OF_A_LIST,
-      compare: async (entrant) => {
+      compare: async (subject) => {
         const score = { kl: [] as number[], same_top: 0 };
         for (const { length, tokens } of expected) {
-          const list = await this.list(entrant, prompt + answer.slice(0, length));
+          const list = await this.list(subject, prompt + answer.slice(0, length));
           score.kl.push(leastKlDivergence(tokens, list.tokens));
           if (tokens[0]?.text === list.tokens[0]?.text) score.same_top += 1;
         }
@@ -105,7 +105,7 @@ function chunksOf({ path, content, context, chunks }: Text): Answer[] {
   }));
 }
 
-function noLists({ model }: Entrant, cause: string): SetupError {
+function noLists({ model }: QuantSubject, cause: string): SetupError {
   return new SetupError(
     `The predictions of ${model.identity.name} cannot be read, because ${cause}.`,
     "Name its GGUF file instead.",

@@ -3,7 +3,7 @@ import type { Model } from "../../models/model.js";
 import type { Answer, ScoreLine } from "./record.js";
 
 /** The reference, or a model that is compared with it. */
-export interface Entrant extends Pick<Subject, "settings" | "process"> {
+export interface QuantSubject extends Pick<Subject, "settings" | "process"> {
   model: Model;
 }
 
@@ -22,7 +22,7 @@ export type Material = { answers: readonly Answer[] } | { text: Text };
 export interface Predictions {
   /** What it takes to keep them in memory. */
   bytes: number;
-  compare(entrant: Entrant): Promise<Pick<ScoreLine, "kl" | "same_top">>;
+  compare(subject: QuantSubject): Promise<Pick<ScoreLine, "kl" | "same_top">>;
 }
 
 /** An answer, or a chunk of the text. */

@@ -3,7 +3,7 @@ import type { DistributionsTask, NextTokens } from "../../models/embedded/protoc
 import type { Job } from "../../models/likelihood/source.js";
 import { InputError, SetupError } from "../../support/errors.js";
 import { countOf } from "../../support/text.js";
-import type { Comparison, Entrant, Material, Passage, Predictions, Text } from "./comparison.js";
+import type { Comparison, QuantSubject, Material, Passage, Predictions, Text } from "./comparison.js";
 import { klDivergence } from "./divergence.js";
 import type { Answer } from "./record.js";
 
@@ -11,11 +11,11 @@ type Tokens = DistributionsTask & { id: string };
 
 /** Feeds the reference's tokens to each file in the embedded engine, and reads the whole vocabulary. */
 export class ExactComparison implements Comparison {
-  readonly #reference: Entrant;
+  readonly #reference: QuantSubject;
   readonly #job: Job;
-  #loaded: { entrant: Entrant; reader: DistributionReader } | undefined;
+  #loaded: { subject: QuantSubject; reader: DistributionReader } | undefined;
 
-  constructor(reference: Entrant, job: Job) {
+  constructor(reference: QuantSubject, job: Job) {
     this.#reference = reference;
     this.#job = job;
   }
@@ -38,9 +38,9 @@ export class ExactComparison implements Comparison {
     const targets = expected.map(({ tokens }) => tokens);
     return {
       bytes: expected.reduce((sum, { tokens, logprobs }) => sum + tokens.byteLength + logprobs.byteLength, 0),
-      compare: async (entrant) => {
+      compare: async (subject) => {
         const score = { kl: [] as number[], same_top: 0 };
-        for await (const next of this.#read(entrant, { ...task, targets })) {
+        for await (const next of this.#read(subject, { ...task, targets })) {
           const { likeliest, logprobs } = expected[score.kl.length] as NextTokens;
           score.kl.push(klDivergence(logprobs, next.logprobs));
           if (likeliest === next.likeliest) score.same_top += 1;
@@ -50,11 +50,11 @@ export class ExactComparison implements Comparison {
     };
   }
 
-  async *#read(entrant: Entrant, task: DistributionsTask): AsyncIterable<NextTokens> {
-    for await (const next of (await this.#readerOf(entrant)).read(task)) {
+  async *#read(subject: QuantSubject, task: DistributionsTask): AsyncIterable<NextTokens> {
+    for await (const next of (await this.#readerOf(subject)).read(task)) {
       if (next.logprobs.length === 0 || !next.logprobs.every(Number.isFinite)) {
         throw new SetupError(
-          `${entrant.model.identity.name} gives probabilities that are not numbers.`,
+          `${subject.model.identity.name} gives probabilities that are not numbers.`,
           "The file is probably damaged: make or download it again.",
         );
       }
@@ -62,11 +62,11 @@ export class ExactComparison implements Comparison {
     }
   }
 
-  async #readerOf(entrant: Entrant): Promise<DistributionReader> {
-    if (this.#loaded?.entrant !== entrant) {
+  async #readerOf(subject: QuantSubject): Promise<DistributionReader> {
+    if (this.#loaded?.subject !== subject) {
       await this.release();
-      const { weightsPath, threads } = entrant.model;
-      this.#loaded = { entrant, reader: new DistributionReader(weightsPath ?? "", threads, this.#job) };
+      const { weightsPath, threads } = subject.model;
+      this.#loaded = { subject, reader: new DistributionReader(weightsPath ?? "", threads, this.#job) };
     }
     return this.#loaded.reader;
   }

@@ -8,11 +8,11 @@ import { InputError, SetupError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import type { Control } from "../../support/progress.js";
 import type { BoundedComparison } from "./bounded.js";
-import type { Entrant, Text } from "./comparison.js";
-import { obstacleToExact, SAME_VOCABULARY, sizeOf } from "./entrants.js";
+import type { QuantSubject, Text } from "./comparison.js";
+import { obstacleToExact, SAME_VOCABULARY, sizeOf } from "./subjects.js";
 import type { QuantHeader, Scoring } from "./record.js";
 
-export interface QuantPlan<E extends Entrant = Entrant> {
+export interface QuantPlan<E extends QuantSubject = QuantSubject> {
   reference: E;
   others: readonly E[];
   /** Scored in place of the reference's answers. */
@@ -22,7 +22,7 @@ export interface QuantPlan<E extends Entrant = Entrant> {
     list: readonly Case[];
     hash: string;
     /** A finished run of the cases. */
-    run(entrant: E): Promise<{ path: string; results: CaseResult[] }>;
+    run(subject: E): Promise<{ path: string; results: CaseResult[] }>;
   };
   scoring?: Scoring;
   checker: Checker;
@@ -33,11 +33,11 @@ export async function describePlan(
   { reference, others, text, cases, scoring: forced }: QuantPlan,
   { signal, onProgress }: Control,
 ): Promise<QuantHeader> {
-  async function obstacleOf(entrant: Entrant): Promise<string | null> {
+  async function obstacleOf(subject: QuantSubject): Promise<string | null> {
     if (forced === "bounded") return "--scoring bounded was given";
-    const { name } = entrant.model.identity;
-    const job = { settings: { ...DEFAULT_SETTINGS, ...entrant.settings }, signal, spend: () => {} };
-    const obstacle = await obstacleToExact(entrant, job);
+    const { name } = subject.model.identity;
+    const job = { settings: { ...DEFAULT_SETTINGS, ...subject.settings }, signal, spend: () => {} };
+    const obstacle = await obstacleToExact(subject, job);
     if (obstacle === null) return null;
     const cause = `${name} cannot be scored exactly: ${obstacle}`;
     if (forced) throw new SetupError(`${cause}.`, "Name its GGUF file, or leave out --scoring.");
@@ -47,11 +47,11 @@ export async function describePlan(
 
   const ofReference = await obstacleOf(reference);
   const models: QuantHeader["models"] = [];
-  for (const entrant of others) {
-    const { identity: model, server, threads = null } = entrant.model;
-    const scoring_reason = ofReference ?? (await obstacleOf(entrant));
+  for (const subject of others) {
+    const { identity: model, server, threads = null } = subject.model;
+    const scoring_reason = ofReference ?? (await obstacleOf(subject));
     const scoring = scoring_reason === null ? "exact" : "bounded";
-    models.push({ model, server, threads, size_mb: await sizeOf(entrant), scoring, scoring_reason });
+    models.push({ model, server, threads, size_mb: await sizeOf(subject), scoring, scoring_reason });
   }
   return {
     ...(await headerFor("quant", reference.model, { ...DEFAULT_SETTINGS, ...reference.settings })),
@@ -66,23 +66,23 @@ export async function describePlan(
 
 /** Where a vocabulary cannot be read, another one shows in how many tokens the same texts take. */
 export async function assertSameCounts(
-  reference: Entrant,
-  others: readonly Entrant[],
+  reference: QuantSubject,
+  others: readonly QuantSubject[],
   lists: BoundedComparison,
 ): Promise<void> {
-  async function countsOf(entrant: Entrant): Promise<(number | null)[]> {
+  async function countsOf(subject: QuantSubject): Promise<(number | null)[]> {
     const counts = [];
-    for (const prompt of PROBES) counts.push((await lists.list(entrant, prompt)).promptTokens);
+    for (const prompt of PROBES) counts.push((await lists.list(subject, prompt)).promptTokens);
     await lists.release();
     return counts;
   }
 
   const expected = others.length > 0 ? await countsOf(reference) : [];
-  for (const entrant of others) {
-    const counts = await countsOf(entrant);
+  for (const subject of others) {
+    const counts = await countsOf(subject);
     if (counts.every((count, index) => count === null || count === (expected[index] ?? count))) continue;
     throw new InputError(
-      `${entrant.model.identity.name} splits text into other tokens than ${reference.model.identity.name}.`,
+      `${subject.model.identity.name} splits text into other tokens than ${reference.model.identity.name}.`,
       SAME_VOCABULARY,
     );
   }

@@ -9,8 +9,8 @@ import { SetupError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import { answersOf } from "./answers.js";
 import { BoundedComparison } from "./bounded.js";
-import type { Comparison, Entrant, Material } from "./comparison.js";
-import { assertSameTokens, loadIfUnknown, unload } from "./entrants.js";
+import type { Comparison, QuantSubject, Material } from "./comparison.js";
+import { assertSameTokens, loadIfUnknown, unload } from "./subjects.js";
 import { ExactComparison } from "./exact.js";
 import { assertSameCounts, describePlan, type QuantPlan } from "./plan.js";
 import { type QuantHeader, type QuantRecord, type QuantResult, SCORINGS, type Scoring } from "./record.js";
@@ -32,7 +32,7 @@ const SPEED_CASE: Case = {
 };
 
 /** Compares each model with the reference, with one in memory at a time. A resumed record keeps what it has. */
-export async function runQuant<E extends Entrant>(
+export async function runQuant<E extends QuantSubject>(
   plan: QuantPlan<E>,
   writer: Writer,
   control: Control,
@@ -50,17 +50,17 @@ export async function runQuant<E extends Entrant>(
     bounded: new BoundedComparison(reference, signal),
   } satisfies Record<Scoring, Comparison>;
 
-  for (const entrant of [reference, ...others]) await unload(entrant);
-  for (const entrant of [reference, ...others]) {
-    await loadIfUnknown(entrant, signal);
-    await unload(entrant);
+  for (const subject of [reference, ...others]) await unload(subject);
+  for (const subject of [reference, ...others]) {
+    await loadIfUnknown(subject, signal);
+    await unload(subject);
   }
   const unread = await assertSameTokens(reference, others);
   const header = await describePlan(plan, control);
   await assertSameCounts(reference, unread, comparisons.bounded);
 
   async function groupsOf(material: Material): Promise<(Group & { comparison: Comparison })[]> {
-    const numbered = others.map((entrant, index) => [index + 1, entrant] as const);
+    const numbered = others.map((subject, index) => [index + 1, subject] as const);
     const groups = [];
     for (const scoring of SCORINGS) {
       const models = new Map(numbered.filter((_, index) => header.models[index]?.scoring === scoring));
@@ -82,16 +82,16 @@ export async function runQuant<E extends Entrant>(
   } finally {
     await comparisons.exact.release();
   }
-  for (const [number, entrant] of [reference, ...others].entries()) {
+  for (const [number, subject] of [reference, ...others].entries()) {
     const stored = writer.stored(runId(number));
     if (stored?.kind === "run" && stored.cases.every(({ status }) => status !== "error")) continue;
-    await generateWith(entrant, number, plan, writer, control);
-    await unload(entrant);
+    await generateWith(subject, number, plan, writer, control);
+    await unload(subject);
   }
   return writer.finish(summarizeQuant);
 }
 
-async function referenceAnswers<E extends Entrant>(
+async function referenceAnswers<E extends QuantSubject>(
   plan: QuantPlan<E>,
   writer: Writer,
   control: Control,
@@ -112,20 +112,20 @@ async function referenceAnswers<E extends Entrant>(
   return found;
 }
 
-async function generateWith<E extends Entrant>(
-  entrant: E,
+async function generateWith<E extends QuantSubject>(
+  subject: E,
   model: number,
   { cases, checker }: QuantPlan<E>,
   writer: Writer,
   control: Control,
 ): Promise<CaseResult[]> {
   async function oneReply(): Promise<CaseResult> {
-    const runner = new Runner(entrant.model, { ...entrant, checker, ...control });
+    const runner = new Runner(subject.model, { ...subject, checker, ...control });
     await runner.startPass();
     return runner.attempt(SPEED_CASE, 1);
   }
 
-  const { path, results } = cases ? await cases.run(entrant) : { path: null, results: [await oneReply()] };
+  const { path, results } = cases ? await cases.run(subject) : { path: null, results: [await oneReply()] };
   writer.append({
     type: "result",
     id: runId(model),

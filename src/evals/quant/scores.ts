@@ -2,7 +2,7 @@ import { assertSameWeights } from "../../models/replaced-weights.js";
 import type { RecordWriter } from "../../records/writer.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import type { Control } from "../../support/progress.js";
-import type { Entrant, Passage, Predictions } from "./comparison.js";
+import type { QuantSubject, Passage, Predictions } from "./comparison.js";
 import type { QuantHeader, QuantResult } from "./record.js";
 
 /** The reference's predictions wait in memory for the other models, so they are made in rounds of this size. */
@@ -10,9 +10,9 @@ const ROUND_BYTES = 256 * MEBIBYTE;
 const DIGITS = 5;
 
 export interface Group {
-  reference: Entrant;
+  reference: QuantSubject;
   /** By their number in the record. */
-  models: Map<number, Entrant>;
+  models: Map<number, QuantSubject>;
   passages: readonly Passage[];
 }
 
@@ -40,13 +40,13 @@ export async function scorePassages(
     if (bytes < ROUND_BYTES && next !== pending.at(-1)) continue;
 
     await assertSameWeights(reference.model);
-    for (const [model, entrant] of models) {
+    for (const [model, subject] of models) {
       for (const [passage, predictions] of round) {
         const id = idOf(model, passage.id);
         if (writer.stored(id)) continue;
         advance();
-        const { kl, same_top } = await predictions.compare(entrant);
-        await assertSameWeights(entrant.model);
+        const { kl, same_top } = await predictions.compare(subject);
+        await assertSameWeights(subject.model);
         const line = {
           model,
           passage: passage.id,

@@ -32,9 +32,9 @@ export function conclusion(summary: AblateSummary, path: string): Block {
       reasons,
     };
   }
-  const rivals = variants.slice(1);
-  const reasons = rivals.map((variant) => sentence(variant, summary));
-  const better = rivals.filter(({ verdict }) => verdict === "better").length;
+  const others = variants.slice(1);
+  const reasons = others.map((variant) => sentence(variant, summary));
+  const better = others.filter(({ verdict }) => verdict === "better").length;
   if (winner) {
     const text =
       better > 1
@@ -42,7 +42,7 @@ export function conclusion(summary: AblateSummary, path: string): Block {
         : `${winner} beats the baseline`;
     return { type: "verdict", tone: "good", text, reasons };
   }
-  return rivals.some(({ verdict }) => verdict === "not_distinguishable")
+  return others.some(({ verdict }) => verdict === "not_distinguishable")
     ? { type: "verdict", tone: "unknown", text: "No variant is shown to beat the baseline", reasons }
     : { type: "verdict", tone: "caution", text: "No variant beats the baseline", reasons };
 }
@@ -87,8 +87,8 @@ export function caveats(summary: AblateSummary): Block[] {
 }
 
 export function methodNote({ until_decided, variants }: AblateSummary): string {
-  const rivals = countOf(variants.length - 1, "variant");
+  const others = countOf(variants.length - 1, "variant");
   return until_decided
-    ? `The change is in points. Its interval allows for stopping early and for trying ${rivals}; that of the accuracy does not.`
-    : `The change is in points, on the same items. p is how often chance alone would give so large a change. Adjusted for trying ${rivals}, it decides.`;
+    ? `The change is in points. Its interval allows for stopping early and for trying ${others}; that of the accuracy does not.`
+    : `The change is in points, on the same items. p is how often chance alone would give so large a change. Adjusted for trying ${others}, it decides.`;
 }

@@ -20,7 +20,7 @@ interface Run extends GateRecord {
   model: string;
 }
 
-interface Timing {
+interface CaseTime {
   id: string;
   model: string;
   seconds: number;
@@ -88,7 +88,7 @@ function latencyChart(runs: Run[]): Chart[] {
 }
 
 /** A case's slowest attempt, and of a conversation its slowest turn, since one over the limit fails it. */
-function timingsOf({ model, results }: Run): Timing[] {
+function timingsOf({ model, results }: Run): CaseTime[] {
   return outcomesOf(results).flatMap(({ id, attempts, case: { limit_ms } }) => {
     const slowest = highest(attempts.flatMap(repliesByTurn).map(({ elapsed_ms }) => elapsed_ms));
     if (slowest === null) return [];
@@ -97,8 +97,8 @@ function timingsOf({ model, results }: Run): Timing[] {
 }
 
 /** By the share of the limit that was used, and then by time. */
-function byUrgency(a: Timing, b: Timing): number {
-  const share = ({ seconds, limit }: Timing): number => (limit === null ? 0 : seconds / limit);
+function byUrgency(a: CaseTime, b: CaseTime): number {
+  const share = ({ seconds, limit }: CaseTime): number => (limit === null ? 0 : seconds / limit);
   return share(b) - share(a) || b.seconds - a.seconds;
 }
 

@@ -8,7 +8,7 @@ import { pairUp, rateDifference } from "./difference.js";
 import { type BenchRecord, resultsOf } from "./record.js";
 
 /** Stored results that a run is measured against. */
-export interface Rival {
+export interface BaselinePlan {
   baseline: BenchRecord;
   /** Stop each task once it is known how it compares. */
   untilDecided: boolean;
@@ -19,7 +19,7 @@ export interface Rival {
 
 /** The items to score: all at once, or in random blocks until decided. Each block is to be scored before the next is taken. */
 export function blocksAgainst(
-  { baseline, untilDecided, margin, comparisons }: Rival,
+  { baseline, untilDecided, margin, comparisons }: BaselinePlan,
   { task, metrics }: Measure,
   items: readonly Item[],
   resultOf: (id: string) => ItemResult | undefined,

@@ -8,13 +8,13 @@ import { rounded } from "../../stats/percentile.js";
 import { InputError, SetupError } from "../../support/errors.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import { countOf } from "../../support/text.js";
-import type { Entrant } from "./comparison.js";
+import type { QuantSubject } from "./comparison.js";
 
 export const SAME_VOCABULARY =
   "KL divergence needs one vocabulary: name quantizations of one model. To compare others, use swapgate compare.";
 
 /** Drops a model from its server's memory, where the server can. */
-export async function unload({ model }: Entrant): Promise<void> {
+export async function unload({ model }: QuantSubject): Promise<void> {
   if (!capabilitiesOf(model).canUnload || (await model.unload())) return;
   throw new SetupError(
     `${model.identity.name} is still loaded, and would take memory from the next model.`,
@@ -24,7 +24,7 @@ export async function unload({ model }: Entrant): Promise<void> {
 
 /** Some servers say which weights they hold, and how they can be scored, only once these are loaded. */
 export async function loadIfUnknown(
-  { model, settings }: Entrant,
+  { model, settings }: QuantSubject,
   signal: AbortSignal | undefined,
 ): Promise<void> {
   if (model.identity.digest === null || !capabilitiesOf(model).setsContext)
@@ -32,8 +32,8 @@ export async function loadIfUnknown(
 }
 
 /** Why the embedded engine cannot stand in for this model's backend; null if it can. */
-export async function obstacleToExact(entrant: Entrant, job: Job): Promise<string | null> {
-  const source = engineSourceOf(entrant.model);
+export async function obstacleToExact(subject: QuantSubject, job: Job): Promise<string | null> {
+  const source = engineSourceOf(subject.model);
   if (!source) return "its server shows only the likeliest tokens";
   try {
     return source.obstacle?.() ?? (await source.probe?.(job)) ?? null;
@@ -42,17 +42,17 @@ export async function obstacleToExact(entrant: Entrant, job: Job): Promise<strin
     return error.message.replace(/\.$/, "");
   } finally {
     await source.release?.();
-    await unload(entrant);
+    await unload(subject);
   }
 }
 
-export async function sizeOf({ model }: Entrant): Promise<number | null> {
+export async function sizeOf({ model }: QuantSubject): Promise<number | null> {
   const path = readableWeights(model);
   return path === null ? null : rounded((await weightsBytes(path)) / MEBIBYTE);
 }
 
 /** Compares the tokens in the files. Returns the models for which one of the two files cannot be read. */
-export async function assertSameTokens(reference: Entrant, others: readonly Entrant[]): Promise<Entrant[]> {
+export async function assertSameTokens(reference: QuantSubject, others: readonly QuantSubject[]): Promise<QuantSubject[]> {
   const referencePath = readableWeights(reference.model);
   if (referencePath === null) return [...others];
   const expected = await readVocabulary(referencePath);
