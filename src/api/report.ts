@@ -82,7 +82,7 @@ function tallyOf(matches: Match[]): Tally | null {
 
 async function singleReport(path: string): Promise<Report> {
   const header = await readHeader(path);
-  // The views bring every eval with them, which a comparison has no use for.
+  // Imported late: the views load every eval, which a comparison does not need.
   const { VIEWS } = await import("./views.js");
   const view = VIEWS.find(({ kind }) => kind.command === header.command);
   if (!view) {

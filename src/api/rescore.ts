@@ -27,7 +27,7 @@ export interface RescoreChoices extends InheritingChoices {
 
 const selectionSchema = z.object({ only: z.array(z.string()) }).partial();
 
-/** Writes a new record, in which the stored answers have met today's checks. */
+/** Writes a new record, in which the stored answers are judged by the current checks. */
 export async function rescoreRecord(
   path: string,
   given: RescoreChoices,

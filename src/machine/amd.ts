@@ -1,5 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { sum } from "../support/collections.js";
 import { MEBIBYTE } from "../support/limits.js";
 import type { Gpu } from "./gpu.js";
 
@@ -45,10 +46,6 @@ export async function amdMemoryOf(pids: readonly number[], proc = "/proc"): Prom
 function bytesOf(amount: string): number {
   const [count, unit = ""] = amount.split(/\s+/);
   return Number(count) * (UNITS[unit] ?? 1);
-}
-
-function sum(values: readonly number[]): number {
-  return values.reduce((a, b) => a + b, 0);
 }
 
 function namesIn(folder: string): Promise<string[]> {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { codeOf, InputError } from "../support/errors.js";
+import { InputError } from "../support/errors.js";
+import { isRunning } from "../support/process.js";
 
 /** Two calls of the library share a process id, so markers cannot keep them apart. */
 const claimedHere = new Set<string>();
@@ -9,7 +10,7 @@ export function isClaimedHere(path: string): boolean {
   return claimedHere.has(realPathOf(path));
 }
 
-/** A link and its file are one thing to claim. The file need not exist yet. */
+/** Resolves links, so that a link and its file share one lock. The file need not exist yet. */
 function realPathOf(path: string): string {
   if (existsSync(path)) return realpathSync(path);
   return existsSync(dirname(path)) ? join(realpathSync(dirname(path)), basename(path)) : resolve(path);
@@ -47,12 +48,4 @@ export function claimFile(path: string): () => void {
     rmSync(markerOf(pid), { force: true });
   }
   return release;
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
 }

@@ -6,7 +6,7 @@ import type { Header, Origin } from "./header.js";
 import { readHeader, readRecord } from "./read.js";
 import type { RecordKind, Result } from "./record.js";
 
-/** Not .json, under which records have always been kept and opened. */
+/** Leaves out .json, since records with that ending are valid. */
 const REPORT_ENDING = /\.(html?|md|csv|xml|svg)$/i;
 
 /** For the `--out` of a measuring command, which people take for the report's file or for a folder. */

@@ -54,7 +54,7 @@ export async function attemptCase(
   });
 
   const { steps } = conversation;
-  // What a conversation took before a request failed is not what it takes.
+  // The time of a conversation that an error cut short would understate the whole.
   const whole = exchanges.some(({ finding }) => finding) ? undefined : addUp(steps);
   return {
     type: "result",
@@ -71,7 +71,7 @@ export async function attemptCase(
   };
 }
 
-/** A request is abandoned at twice its limit. This one brings that about when the turn has taken twice its own. */
+/** A request is abandoned at twice its limit. This gives the limit at which that happens once the turn has taken twice its own. */
 function limitLeft(testCase: Case, steps: readonly Step[], turn: number): number | undefined {
   const { limit_ms } = caseOfTurn(testCase, turn);
   const spent = strainOf(steps.filter((step) => step.turn === turn)).elapsed_ms ?? 0;

@@ -1,3 +1,4 @@
+import { sum } from "../../support/collections.js";
 import { memoize } from "../../support/memoize.js";
 import { anyOf, blank, byPlace, fold, type Mention } from "./fold.js";
 import type { Language } from "./language.js";
@@ -140,8 +141,4 @@ function extended(
     return [...terms.filter((term) => term >= value), sum(terms.filter((term) => term < value)) * value];
   const isRound = last >= 100 || (last >= 20 && (!afterAnd || code !== "en"));
   return isRound && value > 0 && last % 10 ** String(value).length === 0 && [...terms, value];
-}
-
-function sum(terms: number[]): number {
-  return terms.reduce((total, term) => total + term, 0);
 }

@@ -1,19 +1,15 @@
 import type { Block, Cell, Chart, Report, Table, Test } from "../../report/document.js";
+import { errorEntries } from "../../report/error-entries.js";
 import { identityFacts } from "../../report/identity.js";
 import { intervalChart, intervalText, pText, valueText } from "../../report/metrics.js";
-import { someOf } from "../../report/names.js";
 import { duration, percent, points, UNMEASURED } from "../../report/units.js";
 import type { Range } from "../../stats/difference.js";
-import { groupBy } from "../../support/collections.js";
 import { countOf, excerpt } from "../../support/text.js";
 import type { AblateHeader, AblateRecord, Design } from "./record.js";
 import { type AblateSummary, summarizeAblation, type VariantSummary } from "./summary.js";
 import { flipBlocks } from "./view/flips.js";
 import { ablationSheets } from "./view/sheets.js";
 import { caveats, conclusion, methodNote, nounOf, sentence, toneOf } from "./view/words.js";
-
-const ERRORS_SHOWN = 5;
-const IDS_SHOWN = 10;
 
 export function ablationReport(record: AblateRecord): Report {
   const summary = summarizeAblation(record);
@@ -27,7 +23,7 @@ export function ablationReport(record: AblateRecord): Report {
       variantsTable(summary),
       { type: "paragraph", text: methodNote(summary) },
       ...caveats(summary),
-      ...errorEntries(record),
+      ...errorEntries(record.results),
       {
         type: "chart",
         name: "accuracy",
@@ -92,21 +88,6 @@ function variantsTable({ variants, until_decided }: AblateSummary): Table {
     ["n", "Accuracy", "95% interval", "Change", "95% interval", "Fixed", "Broken", ...evidence],
     rows,
   );
-}
-
-function errorEntries({ results }: AblateRecord): Block[] {
-  const failed = results.filter(({ error }) => error);
-  const entries = [...groupBy(failed, ({ error }) => error ?? "")].map(([title, some]) => ({
-    tone: "unknown" as const,
-    title,
-    lines: [
-      someOf(
-        some.map(({ id }) => id),
-        IDS_SHOWN,
-      ),
-    ],
-  }));
-  return entries.length > 0 ? [{ type: "entries", entries, shownInText: ERRORS_SHOWN }] : [];
 }
 
 function costBlocks(summary: AblateSummary): Block[] {

@@ -7,9 +7,9 @@ import { type Dataset, loadDataset, type Selection } from "../../tasks/dataset.j
 import { type Prompts, preparePrompts, type Style } from "../../tasks/prompts.js";
 import { itemHash, type Measure } from "../../tasks/result.js";
 import type { Task } from "../../tasks/task.js";
+import type { BaselinePlan } from "./baseline.js";
 import { keyOf } from "./difference.js";
 import type { BenchRecord, PlannedTask } from "./record.js";
-import type { BaselinePlan } from "./baseline.js";
 
 export interface BenchRequest {
   /** Names of built-in tasks, or paths of task files. */

@@ -7,9 +7,9 @@ import type { Scorer, ScorerOptions } from "../../scoring/scorer.js";
 import type { Control } from "../../support/progress.js";
 import type { Item } from "../../tasks/dataset.js";
 import { evaluateItems, measureOf } from "../../tasks/evaluate.js";
+import { blocksAgainst } from "./baseline.js";
 import { type BenchPlan, describeTask, type TaskPlan } from "./plan.js";
 import type { BenchHeader, BenchRecord, BenchResult } from "./record.js";
-import { blocksAgainst } from "./baseline.js";
 import { summarizeBench } from "./summary.js";
 
 type Writer = RecordWriter<BenchHeader, BenchResult>;

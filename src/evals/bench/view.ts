@@ -1,17 +1,13 @@
 import { resumeCommand } from "../../records/record.js";
 import type { Block, Report, Sheet, Table, Test } from "../../report/document.js";
+import { errorEntries } from "../../report/error-entries.js";
 import { identityFacts } from "../../report/identity.js";
 import { intervalChart, intervalText, valueText } from "../../report/metrics.js";
-import { someOf } from "../../report/names.js";
-import { groupBy } from "../../support/collections.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { GENERATED_METRIC } from "../../tasks/grade.js";
 import { isRate } from "../../tasks/metrics.js";
 import { type BenchRecord, type BenchResult, type PlannedTask, resultsOf } from "./record.js";
 import { type Scores, summarizeBench, type TaskSummary } from "./summary.js";
-
-const ERRORS_SHOWN = 5;
-const IDS_SHOWN = 10;
 
 export function benchReport(record: BenchRecord): Report {
   const summary = summarizeBench(record);
@@ -106,24 +102,6 @@ function taskNotes({ task, errors, undecided, truncated, unreadable, metrics }: 
     GENERATED_METRIC in metrics &&
       `the model wrote its answers, so ${GENERATED_METRIC} cannot be compared with acc.`,
   ].flatMap((note) => (note ? { type: "paragraph", tone: "caution", text: `${task}: ${note}` } : []));
-}
-
-function errorEntries(results: BenchResult[]): Block[] {
-  const byCause = groupBy(
-    results.filter(({ error }) => error),
-    ({ error }) => error ?? "",
-  );
-  const entries = [...byCause].map(([cause, items]) => ({
-    tone: "unknown" as const,
-    title: cause,
-    lines: [
-      someOf(
-        items.map(({ id }) => id),
-        IDS_SHOWN,
-      ),
-    ],
-  }));
-  return entries.length > 0 ? [{ type: "entries", entries, shownInText: ERRORS_SHOWN }] : [];
 }
 
 function breakdown({ task, categories, subjects, metrics }: TaskSummary): Block[] {

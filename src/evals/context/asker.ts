@@ -89,7 +89,7 @@ export class Asker {
     }
   }
 
-  /** Hears every result, also those of a resumed record. */
+  /** Called with every result, also those of a resumed record. */
   learn({ target, filler, filler_bytes, result }: CaseLine): void {
     const tokens = promptTokens(result);
     if (tokens === null) return;

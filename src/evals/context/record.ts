@@ -51,7 +51,7 @@ const trialSchema = z.object({
   ...place,
   kind: z.literal("trial"),
   verdict: z.enum(["usable", "blocked", "undecided"]),
-  /** A first failure is not, as it has still to be confirmed. */
+  /** False for a first failure, which has still to be confirmed. */
   decisive: z.boolean(),
   cause: z.enum(CAUSES).nullable(),
   reasons: z.array(z.string()),

@@ -2,10 +2,10 @@ import type { Job, TopList } from "../../models/likelihood/source.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
 import { withRetries } from "../../scoring/retry.js";
 import { InputError, SetupError } from "../../support/errors.js";
-import type { Comparison, QuantSubject, Material, Passage, Predictions, Text } from "./comparison.js";
+import type { Comparison, Material, Passage, Predictions, QuantSubject, Text } from "./comparison.js";
 import { leastKlDivergence } from "./divergence.js";
-import { loadIfUnknown, unload } from "./subjects.js";
 import type { Answer } from "./record.js";
+import { loadIfUnknown, unload } from "./subjects.js";
 
 /** A server shows no tokenizer, so a chunk is measured in bytes. Most tokens have more than this. */
 export const BYTES_PER_TOKEN = 3;

@@ -3,7 +3,7 @@ import type { DistributionsTask, NextTokens } from "../../models/embedded/protoc
 import type { Job } from "../../models/likelihood/source.js";
 import { InputError, SetupError } from "../../support/errors.js";
 import { countOf } from "../../support/text.js";
-import type { Comparison, QuantSubject, Material, Passage, Predictions, Text } from "./comparison.js";
+import type { Comparison, Material, Passage, Predictions, QuantSubject, Text } from "./comparison.js";
 import { klDivergence } from "./divergence.js";
 import type { Answer } from "./record.js";
 

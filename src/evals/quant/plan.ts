@@ -9,8 +9,8 @@ import { sha256 } from "../../support/hash.js";
 import type { Control } from "../../support/progress.js";
 import type { BoundedComparison } from "./bounded.js";
 import type { QuantSubject, Text } from "./comparison.js";
-import { obstacleToExact, SAME_VOCABULARY, sizeOf } from "./subjects.js";
 import type { QuantHeader, Scoring } from "./record.js";
+import { obstacleToExact, SAME_VOCABULARY, sizeOf } from "./subjects.js";
 
 export interface QuantPlan<E extends QuantSubject = QuantSubject> {
   reference: E;

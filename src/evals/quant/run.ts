@@ -9,12 +9,12 @@ import { SetupError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import { answersOf } from "./answers.js";
 import { BoundedComparison } from "./bounded.js";
-import type { Comparison, QuantSubject, Material } from "./comparison.js";
-import { assertSameTokens, loadIfUnknown, unload } from "./subjects.js";
+import type { Comparison, Material, QuantSubject } from "./comparison.js";
 import { ExactComparison } from "./exact.js";
 import { assertSameCounts, describePlan, type QuantPlan } from "./plan.js";
 import { type QuantHeader, type QuantRecord, type QuantResult, SCORINGS, type Scoring } from "./record.js";
 import { type Group, scorePassages } from "./scores.js";
+import { assertSameTokens, loadIfUnknown, unload } from "./subjects.js";
 import { summarizeQuant } from "./summary.js";
 
 type Writer = RecordWriter<QuantHeader, QuantResult>;

@@ -2,7 +2,7 @@ import { assertSameWeights } from "../../models/replaced-weights.js";
 import type { RecordWriter } from "../../records/writer.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import type { Control } from "../../support/progress.js";
-import type { QuantSubject, Passage, Predictions } from "./comparison.js";
+import type { Passage, Predictions, QuantSubject } from "./comparison.js";
 import type { QuantHeader, QuantResult } from "./record.js";
 
 /** The reference's predictions wait in memory for the other models, so they are made in rounds of this size. */

@@ -52,7 +52,10 @@ export async function sizeOf({ model }: QuantSubject): Promise<number | null> {
 }
 
 /** Compares the tokens in the files. Returns the models for which one of the two files cannot be read. */
-export async function assertSameTokens(reference: QuantSubject, others: readonly QuantSubject[]): Promise<QuantSubject[]> {
+export async function assertSameTokens(
+  reference: QuantSubject,
+  others: readonly QuantSubject[],
+): Promise<QuantSubject[]> {
   const referencePath = readableWeights(reference.model);
   if (referencePath === null) return [...others];
   const expected = await readVocabulary(referencePath);

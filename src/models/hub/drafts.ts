@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { codeOf } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
+import { isRunning } from "../../support/process.js";
 
 /** A draft's writer on another machine, or of an earlier version, cannot be asked after. */
 const SILENT_MS = 60 * 60 * 1000;
@@ -33,12 +33,4 @@ export function abandonedDrafts(target: string): string[] {
 /** Containers that share a cache have process ids of their own. */
 function thisMachine(): string {
   return sha256(hostname()).slice(0, 8);
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
 }

@@ -1,4 +1,5 @@
 import { accessSync, constants } from "node:fs";
+import { sum } from "../../support/collections.js";
 import { SwapgateError } from "../../support/errors.js";
 import { Engine } from "../embedded/engine.js";
 import { requireEngine, threadCount } from "../embedded/install.js";
@@ -113,8 +114,4 @@ async function listAll(listTop: ListTop, job: Job): Promise<TopList[]> {
   const lists = [];
   for (const prompt of PROBES) lists.push(await listTop(prompt, job));
   return lists;
-}
-
-function sum(values: readonly number[]): number {
-  return values.reduce((a, b) => a + b, 0);
 }

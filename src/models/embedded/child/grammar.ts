@@ -2,6 +2,7 @@ import type { GbnfJsonSchema, Llama, LlamaGrammar } from "node-llama-cpp";
 import { messageOf } from "../../../support/errors.js";
 import { isObject, type JsonObject } from "../../../support/json.js";
 import { ModelError } from "../../model.js";
+import { objectOf } from "../../reply/fields.js";
 
 const ANY_OBJECT = { type: "object", additionalProperties: true };
 const ANY_VALUE = {
@@ -27,7 +28,7 @@ export async function grammarFor(llama: Llama, format: "json" | JsonObject): Pro
 /** The binding forces `null` wherever a schema leaves the type unsaid, so this says it. */
 function explicit(schema: unknown): JsonObject {
   if (!isObject(schema)) return ANY_VALUE;
-  const $defs = mapSchemas({ ...asObject(schema.definitions), ...asObject(schema.$defs) });
+  const $defs = mapSchemas({ ...objectOf(schema.definitions), ...objectOf(schema.$defs) });
   return { ...shapeOf(schema), $defs };
 }
 
@@ -49,7 +50,7 @@ function shapeOf(schema: JsonObject): JsonObject {
 }
 
 function objectShape({ properties, required, additionalProperties: others }: JsonObject): JsonObject {
-  const fields = { ...asObject(properties) };
+  const fields = { ...objectOf(properties) };
   for (const key of Array.isArray(required) ? required : []) fields[String(key)] ??= true;
   const open = others !== false && (others !== undefined || Object.keys(fields).length === 0);
   return { type: "object", properties: mapSchemas(fields), additionalProperties: open && explicit(others) };
@@ -57,8 +58,4 @@ function objectShape({ properties, required, additionalProperties: others }: Jso
 
 function mapSchemas(schemas: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(schemas).map(([key, schema]) => [key, explicit(schema)]));
-}
-
-function asObject(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
 }
