@@ -6,7 +6,8 @@ import { describe, expect, it, vi } from "vitest";
 import { writeGguf } from "../../../src/models/convert/gguf-writer.js";
 import { damagedRemedy } from "../../../src/models/hub/damaged.js";
 import { draftOf } from "../../../src/models/hub/drafts.js";
-import { hubWeights, listHubModels } from "../../../src/models/hub/weights.js";
+import { offersOnHub } from "../../../src/models/hub/offers.js";
+import { hubWeights } from "../../../src/models/hub/weights.js";
 import { sha256 } from "../../../src/support/hash.js";
 import { project } from "../../support/cli.js";
 import { useHub } from "../../support/hub.js";
@@ -31,9 +32,9 @@ describe("helper files", () => {
   it("are left out of a listing, which sums shards and downloads nothing", async () => {
     const shards = ["m-Q8_0-00001-of-00002.gguf", "m-Q8_0-00002-of-00002.gguf"];
     const hub = await useHub({ "org/m": filesOf([...shards, "m-Q4_0.gguf", "mtp-m-Q4_0.gguf"]) });
-    expect(await listHubModels("org/m", {})).toEqual([
-      { label: "Q8_0", paths: shards, bytes: shards.join("").length },
-      { label: "Q4_0", paths: ["m-Q4_0.gguf"], bytes: 11 },
+    expect(await offersOnHub("hf:org/m:*", {})).toMatchObject([
+      { name: "hf:org/m:Q8_0", bytes: shards.join("").length },
+      { name: "hf:org/m:Q4_0", bytes: 11 },
     ]);
     expect(hub.requests.filter(({ path }) => path.endsWith(".gguf"))).toEqual([]);
   });
