@@ -10,7 +10,7 @@ import { CaseFiles } from "./suite/case-files.js";
 import { caseYaml } from "./suite/case-yaml.js";
 import { jsonIn, trustedAnswers } from "./suite/derive.js";
 import { caseId, jobName } from "./suite/names.js";
-import { redacted } from "./suite/redact.js";
+import { labelledSecrets, redacted } from "./suite/redact.js";
 import { refusedField, toCase } from "./suite/to-case.js";
 import { roomWarnings } from "./suite/warnings.js";
 import { type Count, Tally } from "./tally.js";
@@ -71,10 +71,15 @@ export async function importCases(paths: readonly string[], options: ImportOptio
 function write(selection: Selection, suite: CaseFiles, options: ImportOptions): ImportSummary {
   const { sources, requests, samples, skipped, dropped, warnings } = selection;
   const [jobs, redactions] = [new Tally(), new Tally()];
+  const textsOf = ({ request, answers, authored }: Candidate): Partial<Candidate> => ({
+    request,
+    answers,
+    authored,
+  });
+  const secrets = labelledSecrets([...samples].flatMap(([, sample]) => sample.map(textsOf)));
   for (const [group, sample] of samples) {
     const cleaned = sample.map((candidate) => {
-      const { request, answers, authored } = candidate;
-      const { value, kinds } = redacted({ request, answers, authored }, options.keepPersonal ?? false);
+      const { value, kinds } = redacted(textsOf(candidate), options.keepPersonal ?? false, secrets);
       return { value: { ...candidate, ...value }, kinds };
     });
     const candidates = cleaned.map(({ value }) => value);

@@ -20,7 +20,10 @@ function read(span: JsonObject): Found[] {
 
   const model = flat["gen_ai.response.model"] ?? flat["gen_ai.request.model"] ?? flat["llm.model_name"];
   if (/embed/i.test(asText(flat["gen_ai.operation.name"] ?? flat["llm.request.type"]))) throw NO_CHAT;
-  const input = first("gen_ai.input.messages", "gen_ai.prompt", "llm.input_messages", "ai.prompt.messages");
+  const logged = messagesInEvents(span);
+  const input =
+    first("gen_ai.input.messages", "gen_ai.prompt", "llm.input_messages", "ai.prompt.messages") ??
+    logged.input;
   if (!input)
     throw new Skip(model ? "the trace does not hold the prompt" : "a span that is no call of a model");
   if (/^2$|ERROR/.test(asText(objectAt(span.status).code ?? objectAt(span.status).status_code))) throw FAILED;
@@ -36,11 +39,48 @@ function read(span: JsonObject): Found[] {
     system: under("gen_ai.system_instructions"),
     messages: [objectAt(input).messages ?? input].flat().map((turn) => asMessage(turn, "user")),
   });
-  const output = first("gen_ai.output.messages", "gen_ai.completion", "llm.output_messages");
+  const output = first("gen_ai.output.messages", "gen_ai.completion", "llm.output_messages") ?? logged.output;
   const reply = Array.isArray(output)
     ? output.slice(0, 1).map((turn) => asMessage(turn, "assistant"))
     : output;
   return [{ request, answers: answersIn(reply ?? flat["ai.response.text"], model) }];
+}
+
+/** The dialect with one event for each message, whose body is the event's attributes or JSON in one of them. */
+function messagesInEvents(span: JsonObject): { input?: JsonObject[]; output?: JsonObject[] } {
+  const messages: ReturnType<typeof messagesInEvents> = {};
+  for (const event of objectsIn(span.events)) {
+    const name = asText(event.name);
+    const role = /^gen_ai\.(system|user|assistant|tool)\.message$/.exec(name)?.[1];
+    if (!role && name !== "gen_ai.choice") continue;
+    const attributes = attributesOf(event.attributes);
+    const body = bodyIn(
+      attributes["gen_ai.event.content"] ?? attributes,
+      role ? ["content", "tool_calls"] : ["message"],
+    );
+    const message = role ? body : bodyIn(body.message ?? body, ["content", "tool_calls"]);
+    const parts = objectsIn(message.content);
+    const isParts = parts.length > 0 && parts.every(isUntypedPart);
+    const side = role ? "input" : "output";
+    messages[side] ??= [];
+    messages[side].push({
+      ...message,
+      role: role ?? "assistant",
+      content: isParts ? parts : message.content,
+    });
+  }
+  return messages;
+}
+
+/** JSON text without any of these keys is what the user or the model wrote. */
+function bodyIn(value: unknown, keys: string[]): JsonObject {
+  const body = objectAt(value);
+  return isObject(value) || keys.some((key) => key in body) ? body : { content: value };
+}
+
+/** Bedrock names a part's type by its only key. */
+function isUntypedPart(part: JsonObject): boolean {
+  return /^(text|toolUse|toolResult)$/.test(Object.keys(part).join());
 }
 
 /** Numbered attributes may lack the role, and hold a list of parts as JSON text or under `contents`. */

@@ -127,6 +127,46 @@ function ibanRemainder(iban: string): bigint {
   return BigInt(moved.replace(/[A-Z]/g, (letter) => String(Number.parseInt(letter, 36)))) % 97n;
 }
 
+/** In lower case, hashes and words pass the checksum by chance, so there the country's length must fit too. */
+const IBAN_COUNTRIES: Record<number, string> = {
+  15: "no",
+  16: "be",
+  18: "dk fi fo gl nl",
+  19: "mk si",
+  20: "at ba ee kz lt lu",
+  21: "ch hr li lv",
+  22: "bg de gb ge ie me rs",
+  23: "ae gi il",
+  24: "ad cz es md pk ro sa se sk tn",
+  25: "pt",
+  26: "is tr",
+  27: "fr gr it mc sm",
+  28: "al cy hu pl",
+  29: "br eg qa ua",
+  31: "mt",
+};
+
+function isLowerCaseIban(iban: string): boolean {
+  const countries = IBAN_COUNTRIES[iban.length] ?? "";
+  return (
+    countries.includes(iban.slice(0, 2).toLowerCase()) &&
+    digitsIn(iban).length >= 10 &&
+    ibanRemainder(iban.toUpperCase()) === 1n
+  );
+}
+
+function iban(source: string, passes: (compact: string) => boolean): PrivateKind {
+  return {
+    name: "account",
+    pattern: new RegExp(String.raw`${START}${source}(?!\w)`, "g"),
+    confirm: longestPassing(passes),
+    standIn(value): string {
+      const account = hashedDigits(value.replaceAll(" ", "").toUpperCase(), 6).padStart(18, "0");
+      return `DE${String(98n - ibanRemainder(`DE00${account}`)).padStart(2, "0")}${account}`;
+    },
+  };
+}
+
 /** The longest run of whole groups that passes, since a match may take in the word or number after it. */
 function longestPassing(passes: (compact: string) => boolean): PrivateKind["confirm"] {
   return (found) => {
@@ -169,15 +209,11 @@ export const PERSONAL: PrivateKind[] = [
     confirm: ifTrue((found) => !/^git@|\.(png|jpe?g|svg|webp|service)$/i.test(found)),
     standIn: (value) => `person-${sha256(value.toLowerCase().replace("%40", "@")).slice(0, 6)}@example.com`,
   },
-  {
-    name: "account",
-    pattern: new RegExp(String.raw`${START}[A-Z]{2}\d\d(?: ?[A-Z\d]){11,30}(?!\w)`, "g"),
-    confirm: longestPassing((iban) => iban.length >= 15 && ibanRemainder(iban) === 1n),
-    standIn(value): string {
-      const account = hashedDigits(value.replaceAll(" ", ""), 6).padStart(18, "0");
-      return `DE${String(98n - ibanRemainder(`DE00${account}`)).padStart(2, "0")}${account}`;
-    },
-  },
+  iban(
+    String.raw`[A-Z]{2}\d\d(?: ?[A-Z\d]){11,30}`,
+    (found) => found.length >= 15 && ibanRemainder(found) === 1n,
+  ),
+  iban(String.raw`[A-Za-z][a-z]\d\d(?: ?[A-Za-z\d]){11,30}`, isLowerCaseIban),
   {
     name: "card",
     pattern: new RegExp(

@@ -12,12 +12,36 @@ interface Replacement {
   standIn: string;
 }
 
+type Labelled = ReadonlyMap<string, Replacement>;
+
+/** The secrets that a label gives away in any of these values, and that nothing else would look like. */
+export function labelledSecrets(values: readonly unknown[]): Labelled {
+  const secrets = new Map<string, Replacement>();
+  for (const value of values) {
+    const redactor = new Redactor(SECRETS);
+    redactor.walk(value, (text, field) => redactor.byPattern(text, field));
+    for (const [secret, replacement] of redactor.labelled) {
+      const isUnmistakable =
+        secret.length >= 8 && /[a-z]/i.test(secret) && /[\d!@#%^&]|[a-z][A-Z]/.test(secret);
+      if (isUnmistakable && secrets.size < MOST_LABELLED) secrets.set(secret, replacement);
+    }
+  }
+  return secrets;
+}
+
 /** A copy with stand-ins for keys and, unless `keepsPersonal`, for personal values. It lists the kind of each. */
-export function redacted<T>(value: T, keepsPersonal: boolean): { value: T; kinds: string[] } {
+export function redacted<T>(
+  value: T,
+  keepsPersonal: boolean,
+  known: Labelled = new Map(),
+): { value: T; kinds: string[] } {
   const redactor = new Redactor(keepsPersonal ? SECRETS : [...SECRETS, ...PERSONAL]);
   // A value that only its label gave away may be repeated without it, before or after.
   const once = redactor.walk(value, (text, field) => redactor.byPattern(text, field));
-  return { value: redactor.walk(once, (text) => redactor.byValue(text)) as T, kinds: redactor.replaced };
+  return {
+    value: redactor.walk(once, (text) => redactor.byValue(text, known)) as T,
+    kinds: redactor.replaced,
+  };
 }
 
 /** Word processors and models set numbers with other hyphens and spaces. Every character keeps its place. */
@@ -28,7 +52,7 @@ function withPlainSeparators(text: string): string {
 class Redactor {
   readonly replaced: string[] = [];
   readonly #kinds: PrivateKind[];
-  readonly #labelled = new Map<string, Replacement>();
+  readonly labelled = new Map<string, Replacement>();
 
   constructor(kinds: PrivateKind[]) {
     this.#kinds = kinds;
@@ -67,9 +91,9 @@ class Redactor {
     return replaced.startsWith(label) ? replaced.slice(label.length) : this.#replace(text, 0);
   }
 
-  byValue(text: string): string {
+  byValue(text: string, known: Labelled): string {
     let result = text;
-    for (const [value, replacement] of this.#labelled)
+    for (const [value, replacement] of [...this.labelled, ...known])
       if (result.includes(value))
         result = result.replace(new RegExp(`(?<!\\d)${escapePattern(value)}(?!\\d)`, "g"), () =>
           this.#note(value, replacement, false),
@@ -107,8 +131,7 @@ class Redactor {
       value.length >= SHORTEST_UNLABELLED &&
       !/^[a-z]{1,12}$/i.test(value) &&
       !replacement.standIn.includes(value);
-    if (isLabelled && isDistinct && this.#labelled.size < MOST_LABELLED)
-      this.#labelled.set(value, replacement);
+    if (isLabelled && isDistinct && this.labelled.size < MOST_LABELLED) this.labelled.set(value, replacement);
     this.replaced.push(replacement.kind);
     return replacement.standIn;
   }

@@ -37,6 +37,7 @@ function addPart(content: Content, part: JsonObject): void {
   const call = part.function_call ?? part.functionCall;
   const result = part.function_response ?? part.functionResponse;
   if (/reasoning|thinking/.test(type) || part.thought === true) return;
+  if (part.toolUse || part.toolResult) throw new Skip("it has tool calls in Bedrock's form");
   if (call || /^(tool_use|tool_call|function_call)$/.test(type)) content.calls.push(callOf(call ?? part));
   else if (result || /^(tool_result|tool_call_response)$/.test(type))
     content.results.push(resultOf(objectAt(result ?? part)));

@@ -33,14 +33,21 @@ const UNSENT_SETTINGS = {
   guided_choice: undefined,
   guided_regex: undefined,
   guided_grammar: undefined,
+  repeat_last_n: 64,
   tool_choice: "auto",
+  parallel_tool_calls: true,
 };
 
 /** The body of a request to a chat API of OpenAI, Ollama or Anthropic. */
 export function requestOf(body: JsonObject): ChatRequest {
   if (body.previous_response_id) throw new Skip("its history was kept by the server");
-  const system = contentOf(body.system ?? body.instructions).texts.join("\n");
-  return requestWith(system, turnsOf(conversationIn(body)), setupOf(body));
+  return requestWith(systemIn(body), turnsOf(conversationIn(body)), setupOf(body));
+}
+
+/** A system prompt that stands beside the conversation. */
+export function systemIn(body: JsonObject): string {
+  const given = body.system ?? body.instructions ?? body.systemInstruction ?? body.system_instruction;
+  return contentOf((isObject(given) && given.parts) || given).texts.join("\n");
 }
 
 function conversationIn(body: JsonObject): unknown[] {
@@ -62,7 +69,9 @@ export function requestWith(system: string | undefined, turns: readonly Turn[], 
   if (last.role !== "user" && last.role !== "tool")
     throw new Skip("it does not end with a user's or tool's turn");
   if (last.role === "user" && isBlank(last)) throw new Skip("its prompt is empty");
-  if (system?.trim() && messages[0]?.role !== "system") messages.unshift({ role: "system", content: system });
+  // Some logs repeat the system prompt among the turns, but an app may also send two different ones.
+  const held = messages.flatMap(({ role, content }) => (role === "system" ? content : [])).join("\n");
+  if (system && !held.includes(system.trim())) messages.unshift({ role: "system", content: system });
   return { ...setup, messages };
 }
 
@@ -72,7 +81,7 @@ export function setupOf(body: JsonObject): Setup {
   const tools = declared.flatMap(toolsOf);
   const format = formatOf(given);
   const losses = Object.entries(UNSENT_SETTINGS)
-    .filter(([name, neutral]) => given[name] && given[name] !== neutral)
+    .filter(([name, neutral]) => !["", "{}", asText(neutral)].includes(asText(given[name])))
     .map(([name]) => `the setting ${name}, which a case cannot send`);
   if (tools.length < declared.length) losses.push("a tool that only the provider has");
   if (format && tools.length > 0) losses.push("a response format beside tools");

@@ -5,7 +5,7 @@ import { isObject, type JsonObject } from "../../../support/json.js";
 import { LIMITS } from "../../../support/limits.js";
 import { attempt, type Exchange, type Found, Skip } from "../../exchange.js";
 import { asText, decoded, firstText, listIn, objectAt, objectsIn } from "../../values.js";
-import { requestWith, type Setup, setupOf } from "../../wire/request.js";
+import { requestWith, type Setup, setupOf, systemIn } from "../../wire/request.js";
 import { turnsOf } from "../../wire/turns.js";
 import { checksOf } from "./assertions.js";
 import { isReference, NEEDS_CODE, ReferencedFiles } from "./files.js";
@@ -13,7 +13,7 @@ import { render, renderInside } from "./template.js";
 import { testsOf, tooMany } from "./tests.js";
 
 /** The template of a text, or of a list of messages. */
-type Prompt = { template: string | unknown[]; config: JsonObject };
+type Prompt = { template: string | unknown[]; config: JsonObject; names: string[] };
 
 export function looksLikePromptfoo(start: string): boolean {
   return !/^[[{]/.test(start) && /^["']?(prompts|providers|targets|tests|defaultTest)["']? *:/m.test(start);
@@ -35,7 +35,7 @@ export function* readPromptfoo(path: string): Generator<Found> {
   let count = 0;
   try {
     for (const test of testsOf(config, files)) {
-      for (const prompt of prompts) {
+      for (const prompt of test instanceof Skip ? prompts : promptsFor(test, prompts)) {
         count += 1;
         if (count > LIMITS.cases) throw tooMany();
         if (test instanceof Skip) yield test;
@@ -51,6 +51,16 @@ export function* readPromptfoo(path: string): Generator<Found> {
       ? new InputError(`${path}: defaultTest cannot be read: ${error.reason}.`, "Write it out in the file.")
       : error;
   }
+}
+
+/** A test may name its prompts by label or id, by a start with `*`, or by the group before a colon. */
+function promptsFor(test: JsonObject, prompts: (Prompt | Skip)[]): (Prompt | Skip)[] {
+  if (!Array.isArray(test.prompts)) return prompts;
+  const wanted = test.prompts.map(asText);
+  const isWanted = (name: string): boolean =>
+    wanted.some((one) => name === one || name.startsWith(one.endsWith("*") ? one.slice(0, -1) : `${one}:`));
+  const chosen = prompts.filter((prompt) => prompt instanceof Skip || prompt.names.some(isWanted));
+  return chosen.length > 0 ? chosen : [new Skip("a test that names none of the prompts")];
 }
 
 /** Follows each `$ref: "#/assertionTemplates/NAME"`, but not those of a JSON Schema, which lead elsewhere. */
@@ -71,16 +81,22 @@ function promptsOf(listed: unknown, files: ReferencedFiles): (Prompt | Skip)[] {
   return entries.flatMap((entry) => {
     const config = isObject(entry) ? objectAt(entry.config) : {};
     const written = isObject(entry) ? (entry.raw ?? entry.id) : entry;
-    if (Array.isArray(written)) return [{ template: written, config }];
+    const labels = isObject(entry)
+      ? [entry.label, entry.id]
+      : [entry, isObject(listed) && listed[asText(entry)]];
+    const names = labels.filter((label) => typeof label === "string");
+    if (Array.isArray(written)) return [{ template: written, config, names }];
     const text = asText(written);
     const isFile =
       isReference(text) || /^(exec:.*|[\w./*-]+\.(txt|md|j2|jsonl?|ya?ml|[cm]?[jt]s|py)(:\w+)?)$/.test(text);
     if (/^(langfuse|portkey|helicone):\/\//.test(text))
       return [new Skip("it is on the web, and nothing is fetched")];
-    if (!isFile) return [{ template: text, config }];
+    if (!isFile) return [{ template: text, config, names }];
     return files.matching(text).flatMap((reference): (Prompt | Skip)[] => {
       const templates = attempt(() => templatesIn(reference, files));
-      return templates instanceof Skip ? [templates] : templates.map((template) => ({ template, config }));
+      return templates instanceof Skip
+        ? [templates]
+        : templates.map((template) => ({ template, config, names }));
     });
   });
 }
@@ -99,19 +115,27 @@ function templatesIn(reference: string, files: ReferencedFiles): Prompt["templat
 }
 
 /** The first provider stands for the app; the others are the models that it was compared with. */
-function providerOf(config: JsonObject, files: ReferencedFiles): { config: JsonObject; losses: string[] } {
+function providerOf(
+  config: JsonObject,
+  files: ReferencedFiles,
+): { config: JsonObject; transform: unknown; losses: string[] } {
   const load = (provider: unknown): unknown =>
     isReference(provider) && /\.(json|ya?ml)$/.test(provider) ? files.value(provider) : provider;
-  const configs = [config.providers ?? config.targets ?? []]
+  const providers = [config.providers ?? config.targets ?? []]
     .flat()
     .flatMap(load)
     .map((provider) => {
       const entry = isObject(provider) ? provider : {};
-      return objectAt(entry.config ?? objectAt(Object.values(entry)[0]).config);
+      return "id" in entry || "config" in entry ? entry : objectAt(Object.values(entry)[0]);
     });
+  const configs = providers.map((provider) => objectAt(provider.config));
   const [first = {}] = configs;
   const differ = configs.some((other) => asText(other) !== asText(first));
-  return { config: first, losses: differ ? ["the settings of every provider but the first"] : [] };
+  return {
+    config: first,
+    transform: providers[0]?.transform,
+    losses: differ ? ["the settings of every provider but the first"] : [],
+  };
 }
 
 function setupFor(config: JsonObject, files: ReferencedFiles): Setup {
@@ -141,8 +165,10 @@ function exchangeOf(
       return [name, filled instanceof Skip ? value : filled];
     }),
   );
-  const setup = setupFor({ ...provider.config, ...prompt.config, ...options }, files);
-  const transform = options.transform ?? options.postprocess;
+  const config = { ...provider.config, ...prompt.config, ...options };
+  const setup = setupFor(config, files);
+  const system = renderInside(files.resolved(systemIn(config)), vars);
+  const transform = options.transform ?? options.postprocess ?? provider.transform;
   const assertions = objectsIn(test.assert).map((assertion) => ({ transform, ...assertion }));
   const { checks, losses } = checksOf(assertions, {
     tools: setup.tools.map(({ name }) => name),
@@ -151,9 +177,10 @@ function exchangeOf(
   // With a threshold, a test passes without some of its assertions, which a case cannot.
   const isScored = typeof test.threshold === "number" && test.threshold < 1 && assertions.length > 1;
   if (isScored) losses.push("a test's threshold; its checks are only suggested");
+  if (test.provider) losses.push("a test's own provider");
   const turns = turnsOf(messagesOf(prompt, vars, options));
   return {
-    request: requestWith(undefined, turns, {
+    request: requestWith(asText(system), turns, {
       ...setup,
       losses: [...setup.losses, ...provider.losses, ...losses],
     }),

@@ -63,7 +63,9 @@ function testInRow(row: JsonObject): JsonObject {
     description: row.__description,
     threshold: Number(row.__threshold) || undefined,
     options: Object.fromEntries(
-      cells.filter(([name]) => /^__(pre|suf)fix$/.test(name)).map(([name, cell]) => [name.slice(2), cell]),
+      cells
+        .filter(([name, cell]) => cell && /^__(pre|suf)fix$/.test(name))
+        .map(([name, cell]) => [name.slice(2), cell]),
     ),
     vars: Object.fromEntries(cells.filter(([name]) => !name.startsWith("__"))),
     assert: cells
