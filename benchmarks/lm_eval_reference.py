@@ -76,7 +76,12 @@ def write_task(folder: Path, task: str, subject: str, data: Path) -> str:
 
 def evaluate(run: dict[str, Any], folder: Path) -> dict[str, Any]:
     names = {write_task(folder, run["task"], s, Path(run["data"])): s for s in run.get("subjects", [""])}
-    options = {"pretrained": run.get("weights"), "dtype": run["dtype"], "device": "cpu", "max_length": run.get("context")}
+    options = {
+        "pretrained": run.get("weights"),
+        "dtype": run["dtype"],
+        "device": "cpu",
+        "max_length": run.get("context"),
+    }
     model = get_model("hf")(**options) if run.get("weights") else get_model("dummy")()
     results = lm_eval.simple_evaluate(
         model=model,
