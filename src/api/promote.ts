@@ -26,7 +26,10 @@ export async function promoteRecord(path: string, options: PromoteOptions): Prom
   const record = await readFinished(path, GATE_RECORD);
   const label = runLabel(record);
   assertKnownJobs(options.jobs, record.header.jobs);
-  const jobs = summarizeRun(record).jobs.filter(({ job }) => options.jobs?.includes(job) ?? true);
+  const jobs = summarizeRun(record)
+    .jobs.filter(({ job }) => options.jobs?.includes(job) ?? true)
+    // A job that was stopped early is a part as well.
+    .map((job) => ({ ...job, cases: job.passing + job.failed + job.errors }));
   const earned = jobs.filter((job) => !partOf(job) && (job.verdict === "usable" || options.force));
   const refused = jobs.filter((job) => !earned.includes(job));
   const why = (job: JobVerdict): string =>
@@ -35,7 +38,7 @@ export async function promoteRecord(path: string, options: PromoteOptions): Prom
       : `${label} is ${job.verdict} for ${job.job}: ${job.reasons.join("; ")}.`;
   if (refused.length > 0 && (options.jobs || earned.length === 0)) {
     const remedy = refused.some(partOf)
-      ? "Run the whole job: leave out --only, or give it the job's name."
+      ? "Run the whole job: without --until-decided, and with no --only but the job's name."
       : "--force promotes it all the same.";
     throw new InputError(refused.map(why).join("\n"), `Nothing was promoted. ${remedy}`);
   }

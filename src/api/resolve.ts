@@ -28,8 +28,11 @@ export function resolveModel(choices: Choices, config: Config, resumed?: Header)
   const name = spec ? (spec.alias ?? spec.model) : model.name;
   const host = choices.host ?? withCredentials(server.host === null ? undefined : server.host, config);
   // Without a spec, the record holds only what was typed, and the configuration has to give the rest again.
-  if (!spec || (choices.model ?? name) !== name)
-    return resolveSubject({ ...choices, host, model: choices.model ?? name }, config);
+  if (!spec || (choices.model ?? name) !== name) {
+    // Its server is asked as it was then, although this version might know it by a kind of its own.
+    const backend = choices.backend ?? (server.kind === "embedded" ? undefined : server.kind);
+    return resolveSubject({ ...choices, host, backend, model: choices.model ?? name }, config);
+  }
   const { alias, backend, api_key_env, threads, container, settings } = spec;
   const entry = { model: spec.model, backend, api_key_env, threads, container, settings };
   const asStarted = alias === undefined ? entry : { model: alias, models: { [alias]: entry } };

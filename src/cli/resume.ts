@@ -7,17 +7,7 @@ import { namesOfOptions } from "./options.js";
 import { terminal } from "./terminal.js";
 
 /** These say where output goes or hold for one sitting; they are no part of what is measured. */
-const NOT_KEPT = new Set([
-  "out",
-  "resume",
-  "export",
-  "json",
-  "format",
-  "start",
-  "pid",
-  "allowDocuments",
-  "fresh",
-]);
+const NOT_KEPT = new Set(["out", "resume", "export", "json", "format", "start", "pid", "allowDocuments"]);
 
 /** What the user typed, for the record's first line. `host` is the one in use, without credentials. */
 export function invocationOf(command: Command, host: string | undefined): Invocation {

@@ -87,6 +87,14 @@ describe("a run as it was resolved", () => {
     expect(baselines[0].differences).toContainEqual({ what: "threads", baseline: "1", candidate: "8" });
   });
 
+  test("a released record resumes on a server that now has a kind of its own", async () => {
+    const { record, run, write, lines } = await setUp({ kind: "llama-server" });
+    await record("old", "--backend", "openai-compatible");
+    const [{ spec, invocation, ...header }, first] = lines("old.jsonl");
+    write("old.jsonl", [header, first]);
+    expect((await run(["run", "--resume", "old.jsonl", "--json"])).json()).toMatchObject({ passed: 2 });
+  });
+
   test("it resumes without the configuration that named its model", async () => {
     const { run, read, write, lines, measured } = await setUp();
     write("swapgate.yaml", `${read("swapgate.yaml")}\nmodel: new`);

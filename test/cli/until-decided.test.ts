@@ -32,7 +32,7 @@ test("a required job that fails a critical case ends the run, and --resume compl
     blocked_for: ["b"],
     undecided_for: ["a", "c"],
   });
-  expect((await run(["promote", "old.jsonl"])).code).toBe(2);
+  expect((await run(["promote", "old.jsonl", "--force"])).code).toBe(2);
 
   const resumed = await run(["run", "--resume", "old.jsonl", "--json"]);
   expect(resumed.json()).toMatchObject({ partial: false, passed: 89, usable_for: ["a", "c"] });

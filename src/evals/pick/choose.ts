@@ -22,13 +22,13 @@ const FEW_CASES = { below: 5, tiedWithin: 1.2 };
 /** `finalists` come smallest first. Among those tied for first place the incumbent wins, then the smaller. */
 export function choose(finalists: Finalist[], by: PickHeader["by"], incumbent: string | null): Choice {
   const isTied = by === "size" ? passesAlike : timesAlike(finalists);
-  const contenders = by === "size" ? smallest(finalists) : finalists;
-  const times = meanTimes(contenders);
-  const [best] = contenders.toSorted((a, b) =>
+  const eligible = by === "size" ? smallest(finalists) : finalists;
+  const times = meanTimes(eligible);
+  const [best] = eligible.toSorted((a, b) =>
     by === "size" ? passesOf(b) - passesOf(a) : (times.get(a) ?? 0) - (times.get(b) ?? 0),
   );
   if (!best) return { pick: undefined, ties: [] };
-  const first = contenders.filter((each) => each === best || isTied(each, best));
+  const first = eligible.filter((each) => each === best || isTied(each, best));
   const pick = first.find(({ model }) => model === incumbent) ?? (by === "size" ? best : first[0]) ?? best;
   const ties = by === "size" ? finalists.filter((each) => isTied(each, pick)) : first;
   return { pick, ties: ties.filter((each) => each !== pick) };

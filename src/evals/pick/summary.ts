@@ -64,8 +64,8 @@ export function summarizePick(record: PickRecord): PickSummary {
   /** The candidates that could have taken these jobs from the pick, and that nothing has ruled out. */
   function openFor(jobs: string[], pick: Finalist | undefined): string[] {
     const names = header.candidates.map(({ model }) => model);
-    const rivals = pick && header.by === "size" ? names.slice(0, names.indexOf(pick.model)) : names;
-    return rivals.filter((model) => {
+    const ahead = pick && header.by === "size" ? names.slice(0, names.indexOf(pick.model)) : names;
+    return ahead.filter((model) => {
       const unearned = jobs.map((job) => standingOf(model, job).verdict).filter((each) => each !== "usable");
       return unearned.length > 0 && unearned.every((verdict) => verdict === "undecided");
     });

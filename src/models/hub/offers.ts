@@ -1,10 +1,14 @@
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { isObject, parseJson } from "../../support/json.js";
 import type { Control } from "../../support/progress.js";
 import { BYTES_PER_VALUE, type WeightType } from "../convert/weight-types.js";
 import { type Metadata, readMetadata } from "../memory-estimate.js";
 import { askHub } from "./client.js";
 import { openSnapshot, type Snapshot } from "./snapshot.js";
 import { choose, conversionType, convertedPath, type HubModel, modelsAmong } from "./weights.js";
+
+const CONFIG = "config.json";
 
 /** A model on the hub, as far as it is known before a download. */
 export interface HubOffer {
@@ -23,7 +27,7 @@ export async function offersOnHub(reference: string, control: Control): Promise<
   const models = modelsAmong(snapshot.files);
   if (models.length === 0) {
     const type = conversionType(name, quant === "*" ? undefined : quant);
-    return [toConvert(quant === "*" ? `hf:${name}` : reference, name, snapshot, type)];
+    return [await toConvert(quant === "*" ? `hf:${name}` : reference, name, snapshot, type)];
   }
 
   const offerOf = (label: string, { paths, bytes }: HubModel): HubOffer => ({
@@ -42,11 +46,15 @@ export async function offersOnHub(reference: string, control: Control): Promise<
   return models.map((model) => offerOf(`hf:${name}:${model.label}`, model));
 }
 
-/** Published weights have 16 bits as a rule. */
-function toConvert(reference: string, name: string, snapshot: Snapshot, type: WeightType): HubOffer {
+async function toConvert(
+  reference: string,
+  name: string,
+  snapshot: Snapshot,
+  type: WeightType,
+): Promise<HubOffer> {
   const weights = snapshot.files.filter(({ path }) => /^model[^/]*\.safetensors$/.test(path));
   const converted = convertedPath(name, snapshot, type);
-  const values = weights.reduce((sum, { size }) => sum + size, 0) / BYTES_PER_VALUE.F16;
+  const values = weights.reduce((sum, { size }) => sum + size, 0) / (await publishedBytesPerValue(snapshot));
   return {
     name: reference,
     bytes: Math.ceil(values * BYTES_PER_VALUE[type]),
@@ -58,6 +66,12 @@ function toConvert(reference: string, name: string, snapshot: Snapshot, type: We
         ),
     metadata: () => readMetadata(converted),
   };
+}
+
+async function publishedBytesPerValue(snapshot: Snapshot): Promise<number> {
+  const text = snapshot.paths.includes(CONFIG) ? await readFile(await snapshot.download(CONFIG), "utf8") : "";
+  const config = parseJson(text);
+  return isObject(config) && (config.dtype ?? config.torch_dtype) === "float32" ? 4 : 2;
 }
 
 function missingBytes(snapshot: Snapshot, paths: readonly string[]): number {

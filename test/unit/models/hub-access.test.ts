@@ -111,3 +111,13 @@ it("the remedy for a damaged download names the file behind the cache's link", a
   expect(damagedRemedy(path)).toContain(`Delete ${realpathSync(path)},`);
   expect(damagedRemedy("/models/own.gguf")).toBe("Download it again.");
 });
+
+it.each([
+  ["bfloat16", 800],
+  ["float32", 400],
+])("weights published as %s are offered at their converted size", async (torch_dtype, bytes) => {
+  await useHub({
+    "org/m": { "config.json": JSON.stringify({ torch_dtype }), "model.safetensors": "x".repeat(800) },
+  });
+  expect(await offersOnHub("hf:org/m", {})).toMatchObject([{ bytes, downloadBytes: 800 }]);
+});
