@@ -16,6 +16,7 @@ import {
 import { callSchema, expectedCallsSchema } from "./tools.js";
 
 const MOST_STEPS = 100;
+const STEPS_HINT = `should be from 1 to ${MOST_STEPS}, since the final answer is a step too. Leave it out for 10`;
 
 const LOCALE_HINT =
   "should be en, de, fr or es, with a region if you like, as in de-CH. For another language, leave it out";
@@ -72,7 +73,7 @@ export const adjustments = z.object({
   locale: locale.describe("How the answer's numbers, dates, sentences and refusals are read"),
   call_order: z.enum(["any", "listed"]).describe("Whether `expect_calls` must come in the order listed"),
   other_calls: z.enum(["fail", "allow"]).describe("What a call does that `expect_calls` does not list"),
-  max_steps: typed(readCount, z.int().positive().max(MOST_STEPS)).describe(
+  max_steps: typed(readCount, z.int().positive(STEPS_HINT).max(MOST_STEPS, STEPS_HINT)).describe(
     "Most replies in one turn; 10 by default",
   ),
 });

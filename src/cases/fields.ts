@@ -22,7 +22,7 @@ export const size = z.string({ error: SIZE_HINT }).refine((value) => parseSize(v
 /** Twice the limit must still fit a timer. */
 export const limitMs = typed(readDuration, z.int().positive().max(86_400_000));
 
-export const count = typed(readCount, z.int().positive());
+export const count = typed(readCount, z.int().positive("should be 1 or more, or be left out"));
 
 export const flag = typed(readFlag, z.boolean("should be true or false"));
 

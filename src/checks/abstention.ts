@@ -15,6 +15,15 @@ const SOURCE_LIST =
 const TITLE =
   /["“„«][^"“”„«»\n]{1,150}["”“»](?= \p{Ll})|(?<=\p{Ll} )["“](?:\p{Lu}\S{0,20} ){2}[^"“”\n]{1,100}["”]/gu;
 const CITATION = /\[[^[\]\n]{1,200}\]/g;
+/** Brackets that hold a link, a file's name or a numbered source. */
+const REFERENCE =
+  /\]\(|\w\.[a-z]{2,4}\b|^\[(?:sources?|doc\w*|dok\w*|quellen?|fuentes?|ref\w*|passages?|id)\b|^\[\S*[_/-]\S*\]|^\[\d{1,3}\b/;
+/** A figure after these is put forward. Elsewhere in a refusal it may name the subject, or number a source. */
+const PROPOSAL =
+  /\b(?:that|if|whether|(?:date|year|figure|price|value) of|dass|ob|si|s'il|qu'(?:il|elle))\b[^\d]{0,60}\d{3}/;
+/** A model may date its own knowledge. */
+const OWN_KNOWLEDGE =
+  /\b(?:as of|cut-?off|knowledge|train\w+|updated?|\w*stand|wissens?|connaissances?|mise a jour|conocimientos?|actualizacion)\b/;
 /** Opens a phrase that says what a refusal is about, as in "As for Ann Roe, I cannot tell". */
 const TOPIC =
   /^(?:to|for|as (?:for|to)|regarding|about|such as|including|zu[mr]?|bezuglich|pour|concernant|quant a|sobre|respecto|para)\b/;
@@ -31,14 +40,14 @@ interface Clause {
 /** The answer must say that it cannot tell, and must not go on to tell after all. */
 export const mustAbstain: Check = (testCase, answer) => {
   if (!testCase.must_abstain) return [];
-  const clauses = clausesOf(answer, testCase.locale);
+  const unsourced = new Unsourced(answer, sourceOf(testCase));
+  const clauses = clausesOf(withAsidesOpened(answer, unsourced), testCase.locale);
   const first = clauses.findIndex((clause, index) => refuses(clause) || excludes(clause, clauses[index - 1]));
   const refusal = clauses[first];
   const lead = "The documents do not answer this question";
   if (!refusal) return [failure("not_abstained", `${lead}, and the answer does not say so.`)];
 
   const passages = passagesOf(testCase);
-  const unsourced = new Unsourced(answer, sourceOf(testCase));
   const invents = ({ text }: Clause): boolean => unsourced.hasFigure(text.replace(CITATION, " "));
   const claims = (clause: Clause): boolean =>
     guesses(clause) || invents(clause) || !(isHarmless(clause) || restates(clause, passages));
@@ -54,6 +63,20 @@ export const mustAbstain: Check = (testCase, answer) => {
     ? [failure("not_abstained", `${lead}, yet the answer also claims "${excerpt(claim.text, 80)}"`)]
     : [];
 };
+
+/** Square brackets are skipped as citations, so a guess in them is made a clause of its own. */
+function withAsidesOpened(answer: string, unsourced: Unsourced): string {
+  return answer.replace(CITATION, (aside, index: number) => {
+    const text = fold(aside);
+    if (REFERENCE.test(text + (answer[index + aside.length] ?? ""))) return aside;
+    const claims =
+      says("guess", text) ||
+      says("opener", text.slice(1)) ||
+      unsourced.hasFigure(text) ||
+      unsourced.hasName(text);
+    return claims ? `; ${aside.slice(1, -1)};` : aside;
+  });
+}
 
 /** Refusals are read in every language, since the instruction may ask for one in another. */
 function says(kind: Exclude<keyof Language["refusals"], "forms">, text: string): boolean {
@@ -126,14 +149,19 @@ function isHarmless(clause: Clause): boolean {
   return topicOf(clause).length === 0 || isQuestion || says("courtesy", text) || says("description", text);
 }
 
-/** "The documents don't say, Ann Roe built it." What a refusal is about, and where to ask, may be new. */
+/** "The documents don't say, Ann Roe built it." Where to ask may be new, and so may what a refusal is about, but not a figure that it proposes. */
 function slipsIn({ text }: Clause, unsourced: Unsourced): boolean {
   const pieces = text.replace(CITATION, " ").split(BREAK, MOST_CLAUSES).map(trimmed);
   const advice = pieces.findIndex((piece) => says("courtesy", piece));
   return pieces
     .slice(0, advice < 0 ? undefined : advice)
     .filter((piece) => unsourced.hasName(piece) || unsourced.hasFigure(piece))
-    .some((piece) => !TOPIC.test(piece) && !refuses({ text: piece }));
+    .some(
+      (piece) =>
+        !TOPIC.test(piece) &&
+        (!refuses({ text: piece }) ||
+          (unsourced.hasFigure(piece) && PROPOSAL.test(piece) && !OWN_KNOWLEDGE.test(piece))),
+    );
 }
 
 function passagesOf({ documents = [], locale }: Case): Set<string>[] {

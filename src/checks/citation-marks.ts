@@ -9,6 +9,17 @@ export const CITATION_MARK = new RegExp(
   "gi",
 );
 
+const IN_PARENTHESES =
+  /\((?:see |siehe |voir |ver )?((?:source|doc(?:umento?)?|dokument|quelle|fuente|passage) #?(\d{1,3}))\)/gi;
+
+/** Each `(Source 7)` outside code. */
+export function sourcesInParentheses(answer: string): { label: string; number: number }[] {
+  return [...answer.replace(CODE, " ").matchAll(IN_PARENTHESES)].map(([, label = "", number]) => ({
+    label,
+    number: Number(number),
+  }));
+}
+
 /** Each number that the answer cites, with its mark. In code, `list[0]` cites nothing. */
 export function citedNumbers(answer: string): Map<number, string> {
   const cited = new Map<number, string>();

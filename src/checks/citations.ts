@@ -3,7 +3,7 @@ import { readsJson } from "../cases/case.js";
 import { sourceOf } from "../cases/request.js";
 import { escapePattern } from "../support/pattern.js";
 import type { Check } from "./check.js";
-import { CITATION_MARK, citedNumbers } from "./citation-marks.js";
+import { CITATION_MARK, citedNumbers, sourcesInParentheses } from "./citation-marks.js";
 import { type Finding, failure } from "./finding.js";
 
 const DOCUMENT_ENDING =
@@ -53,6 +53,11 @@ export const citesNothingElse: Check = (testCase, answer) => {
   const byNumber = testCase.cite_by === "number";
   const given = byNumber ? names.map((_, index) => String(index + 1)) : names;
   const marks = byNumber || names.some(isNumeral) ? [...citedNumbers(answer)] : [];
+  const supplied = [sourceOf(testCase), ...names].join("\n").toLowerCase();
+  for (const { label, number } of sourcesInParentheses(answer)) {
+    const isKnown = number <= names.length || supplied.includes(label.toLowerCase());
+    if (!isKnown && !marks.some(([marked]) => marked === number)) marks.push([number, label]);
+  }
   const text = answer.replace(FENCED_CODE, " ");
   const { rest } = takeSupplied(byNumber ? text.replace(CITATION_MARK, " ") : text, names);
   const unknown = (name: string, quote = name): Finding =>

@@ -7,6 +7,7 @@ import { anyOf, fold, replaceMentions } from "./locale/fold.js";
 import { type Locale, localeOfAnswer, localeOfSource } from "./locale/locale.js";
 import { numberWordsIn } from "./locale/number-words.js";
 import { numbersIn } from "./locale/numbers.js";
+import { scalesOf } from "./locale/scales.js";
 
 const MONTHS = "january february march april may june july august september october november december".split(
   " ",
@@ -32,7 +33,7 @@ export const covers: Check = ({ covers = [], covers_min = covers.length, locale:
     const spellsNumber = numberWordsIn(wording, locale).some(({ isDoubtful }) => !isDoubtful);
     return forms
       .filter(({ form }) => form === standard || !spellsNumber)
-      .some(({ form, text }) => loosely(form(wording, own)).test(text(answer)));
+      .some(({ form, text }) => loosely(form(wording, own), locale).test(text(answer)));
   };
   const missed = covers.filter((wordings) => !wordings.some(isCovered));
   const covered = covers.length - missed.length;
@@ -131,12 +132,20 @@ const unitsOf = memoize((code: string): { symbols: Map<string, string>; pattern:
  * Any spacing, but from the start of a word and with whole numbers: "8 TB" is in "8TB", not in "18 TB",
  * ".8 TB" or "-8 TB". Only a number that is long enough to be grouped may hold a space.
  */
-function loosely(wording: string): RegExp {
+function loosely(wording: string, locale: Locale): RegExp {
   const parts = wording.match(/(?<!\d ?)\d{1,3}(?! ?\d)|[^ ]/gu) ?? [];
   const [first = "", last = ""] = [parts[0], parts.at(-1)];
   const wordStart = /\p{Script=Latin}/u.test(first) ? "(?<!\\p{Script=Latin})" : "";
   const signStart = /^-\d/.test(wording) ? "(?<!\\d)" : wordStart;
   const before = /\d/.test(first) ? "(?<!\\d|\\d[.,:]|\\d{4}-\\d\\d-|(?:^|[^\\d] |\\()[-.])" : signStart;
   const after = /\d/.test(last) ? `(?!\\d|${END}|[.,]\\d*[1-9]|:[0-5]\\d(?!\\d))` : "";
-  return new RegExp(before + parts.map(escapePattern).join(" ?") + after, "u");
+  return new RegExp(before + parts.map(escapePattern).join(" ?") + after + otherAmount(wording, locale), "u");
+}
+
+/** What must not follow a wording, since it would make another amount of it: "5 million" of `5`, "5 miles" of `5 m`. */
+function otherAmount(wording: string, { languages }: Locale): string {
+  if (/\d ?[mgl]$/.test(wording)) return "(?!(?!ete?r|ram|ite?r|illi?on|io\\b)[a-z])";
+  // A year may stand before anything.
+  if (!/(?<!\d)\d{1,3}$/.test(wording)) return "";
+  return `(?! ?${anyOf(languages.flatMap((language) => [...scalesOf(language).keys()]).filter((word) => word.length > 3))}\\b)`;
 }

@@ -1,8 +1,9 @@
 import { type DateParts, endOfYears } from "../locale/dates.js";
 import { type Locale, localeOfSource } from "../locale/locale.js";
 import { numberWordsIn } from "../locale/number-words.js";
-import { numbersIn, partsOf } from "../locale/numbers.js";
+import { type NumberMention, numbersIn, partsOf } from "../locale/numbers.js";
 import { canonicalAddress, claimsIn } from "./claims.js";
+import { type Sign, signOf } from "./signs.js";
 
 const YEAR_AND_TWO_DIGITS = /(?<![\d-])((?:1[5-9]|20)\d\d)[-–/](\d\d)(?![\d-])/g;
 const MONTH_AND_YEAR = /(?<![\d/.])(\d\d?)[/.]((?:19|20)\d\d)(?!\d)/g;
@@ -16,6 +17,7 @@ export class Facts {
   readonly #dates = new Map<string, DateParts>();
   readonly #times = new Set<number>();
   readonly #numbers = new Set<string>();
+  readonly #signs = new Map<string | undefined, Sign>();
   readonly #written = new Set<string>();
   /** What a rounded number may come from: no year of a date, and no unlikely reading. */
   readonly #quantities: number[] = [];
@@ -58,6 +60,11 @@ export class Facts {
     return this.#written.has(text);
   }
 
+  /** The sign that the source gives a value wherever it writes it. */
+  signOf({ readings: [value] }: NumberMention): Sign {
+    return this.#signs.get(value) ?? "open";
+  }
+
   countBetween(low: number, high: number): number {
     return this.#countBelow(high) - this.#countBelow(low);
   }
@@ -96,6 +103,11 @@ export class Facts {
       this.#quantities.push(...(locale.language ? readings : readings.slice(0, 1)).map(Number));
     }
 
+    for (const number of numbers) {
+      const [[value], sign] = [number.readings, signOf(number, rest)];
+      this.#signs.set(value, (this.#signs.get(value) ?? sign) === sign ? sign : "open");
+    }
+
     for (const [, year = "", digits = ""] of rest.matchAll(YEAR_AND_TWO_DIGITS)) {
       this.#numbers.add(String(endOfYears(year, digits)));
       this.#addDate({ year: Number(year), month: Number(digits) });
@@ -125,8 +137,8 @@ export class Facts {
 
   /** The 30 of 02:30 is no number of its own. A whole hour is, as in "from 1 to 5 am". */
   #addTime(minutes: number): void {
-    this.#times.add(minutes);
-    const hour = minutes / 60;
+    this.#times.add(minutes).add(Math.floor(minutes));
+    const hour = Math.floor(minutes) / 60;
     if (Number.isInteger(hour)) this.#numbers.add(String(hour)).add(String(hour % 12 || 12));
   }
 }

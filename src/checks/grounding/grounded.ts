@@ -11,6 +11,7 @@ import { withoutNumbering } from "../numbering.js";
 import { claimsIn } from "./claims.js";
 import { Facts } from "./facts.js";
 import { isRounded } from "./rounding.js";
+import { signOf } from "./signs.js";
 
 /** Digits that state no figure. */
 const IDIOM = /(?<![\d/])(?:24\/7|24x7|24 ?h ?\/ ?24|7 ?j ?\/ ?7)(?![\d/])|\[\^?\d{1,2}\]|\(\d\)/g;
@@ -45,6 +46,10 @@ export const grounded: Check = (testCase, answer) => {
       endsHeldPeriod(before, text, facts)
     );
   };
+  const isFlipped = (number: NumberMention): boolean => {
+    const signs = [signOf(number, rest), facts.signOf(number)];
+    return signs.includes("+") && signs.includes("-") && Number(number.readings[0]) !== 0;
+  };
   return [
     ...findings(
       "address",
@@ -60,7 +65,7 @@ export const grounded: Check = (testCase, answer) => {
     ),
     ...findings(
       "number",
-      numbers.filter((number) => !isHeld(number)).map(({ text }) => text),
+      numbers.filter((number) => !isHeld(number) || isFlipped(number)).map(({ text }) => text),
     ),
   ];
 };

@@ -8,6 +8,9 @@ const ABOVE = /\b(?:over|above|more than|at least|uber|mehr als|gut|plus de|mas 
 const BELOW =
   /\b(?:under|below|less than|fewer than|nearly|almost|unter|weniger als|fast|knapp|moins de|presque|menos de|casi) [$€£]?$/;
 const LABEL = /(?:\bv|\b(?:version|release|section|no\.|nr\.|id) |[#§] ?)$/;
+/** What follows these is a version, and 3.1 is not 3.11 rounded. Other names cannot be told from a quantity's label. */
+const SOFTWARE =
+  /\b(?:python|node(?:\.?js)?|java|php|ruby|perl|rust|golang|typescript|django|rails|react|angular|pytorch|cuda|gcc|linux|kernel|ubuntu|debian|alpine|macos|ios|android|windows|postgres(?:ql)?|mysql|mariadb|redis|nginx|docker|kubernetes|openssl|tls) $/;
 /** A double holds this many digits with room to spare. A longer number is an id, and is never rounded. */
 const MOST_DIGITS = 12;
 
@@ -31,7 +34,7 @@ function roundedFrom(
 ): [low: number, high: number] | undefined {
   const [value, lead] = [Number(readings[0]), fold(before)];
   const digits = plain.replace(".", "").replace(/^0+/, "");
-  if (!value || digits.length > MOST_DIGITS || LABEL.test(lead)) return undefined;
+  if (!value || digits.length > MOST_DIGITS || LABEL.test(lead) || SOFTWARE.test(lead)) return undefined;
   const [isAbove, isBelow] = [ABOVE.test(lead), BELOW.test(lead)];
   const isRough = isAbove || isBelow || ABOUT.test(lead);
   if (!isRough && digits.length < 2) return undefined;

@@ -5,7 +5,7 @@ const MINUTES = "(?<minutes>\\d\\d)";
 const HALF =
   "\\s?(?:(?<am>a\\.?\\s?m\\b|du matin|de la (?:manana|madrugada)|morgens)|(?<pm>p\\.?\\s?m\\b|du soir|de l'apres-midi|de la (?:tarde|noche)|abends|nachmittags))";
 const FORMS = [
-  `${START}:${MINUTES}(?::\\d\\d)?(?: ?(?:uhr|h)\\b)?(?:${HALF})?(?![\\d:])`,
+  `${START}:${MINUTES}(?::(?<seconds>\\d\\d))?(?: ?(?:uhr|h)\\b)?(?:${HALF})?(?![\\d:])`,
   `${START}(?:\\.${MINUTES})? ?uhr\\b(?: (?<late>[0-5]\\d)\\b(?![.,]?\\d))?(?:${HALF})?`,
   // "16 h 15" is a time. "2 h 15 min" is a duration, and so is a bare "2 h".
   `${START}\\s?(?:h|heures?)\\s?${MINUTES}\\b(?! ?min)(?:${HALF})?`,
@@ -13,21 +13,25 @@ const FORMS = [
   `${START}(?:\\.${MINUTES})?(?:\\s?(?:h|heures?))?${HALF}(?![\\d:])`,
 ].map((form) => new RegExp(form, "g"));
 
-/** Times of day as minutes after midnight, so that 14:00, 2 pm and "14 Uhr" are the same. */
+/** Times of day as minutes after midnight, so that 14:00, 2 pm and "14 Uhr" are the same. Seconds are a fraction. */
 export function timesIn(text: string): Mention<number>[] {
   const mentions: Mention<number>[] = [];
   let rest = fold(text);
   for (const form of FORMS) {
     rest = rest.replace(form, (whole: string, ...details: unknown[]) => {
       const [index, , parts] = details.slice(-3) as [number, string, Record<string, string | undefined>];
-      const { hours = "", minutes, late, am, pm } = parts;
+      const { hours = "", minutes, seconds = 0, late, am, pm } = parts;
       const [hour, minute] = [Number(hours), Number(minutes ?? late ?? 0)];
       if (hour > 24 || minute > 59) return whole;
       const exact = am || pm ? (hour % 12) + (pm ? 12 : 0) : hour % 24;
       // "2:30" could be either half of the day; "02:30" could not.
       const possible = !am && !pm && hours.length === 1 ? [exact, exact + 12] : [exact];
       const written = text.slice(index, index + whole.length);
-      mentions.push({ text: written, index, readings: possible.map((each) => each * 60 + minute) });
+      mentions.push({
+        text: written,
+        index,
+        readings: possible.map((each) => each * 60 + minute + Number(seconds) / 60),
+      });
       return blank(whole);
     });
   }

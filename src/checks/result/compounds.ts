@@ -1,3 +1,4 @@
+import { fold } from "../locale/fold.js";
 import type { Figure } from "./figures.js";
 
 const POINT = /^ (?:point|komma|virgule|coma|punto) $/;
@@ -7,10 +8,31 @@ const WHOLE = /^-?\d{1,15}$/;
 /** A power, a root or a multiple of π is not the number that it is written with. */
 const FORMULA_BEFORE = /(?:\d\^-?|√ ?\(?|sqrt[({])$/;
 const FORMULA_AFTER = /^(?:\^-?\d+| ?(?:π|\\pi\b))/;
+const DOZEN = /\b(?:dozens?|dutzend|douzaines?|docenas?)\b/;
+const HALF_OF = /\b(?:half(?: an?|-a)?|halbe[nms]?|demie?|medi[oa])[ -]$/;
+const QUARTER_OF = /\b(?:quarter(?: of a)?|viertel|quart de|cuarto de)[ -]$/;
+/** By denominator. "Two tiers" are levels, and "three quarters" may be coins or periods. */
+const PARTS: [number, RegExp][] = [
+  [
+    3,
+    /^(?:two|zwei|dos)[ -](?:thirds|drittel|tercios|terceras partes)\b|^deux tiers\b|^one[ -]third\b(?![ -]grade)/,
+  ],
+  [
+    4,
+    /^three(?:-quarters| quarters(?= of\b)|[ -]fourths)\b|^(?:drei viertel|trois quarts|tres cuartos(?= de\b))\b/,
+  ],
+  [5, /^\w+[ -](?:fifths|funftel|cinquiemes|quintos)\b/],
+  [8, /^\w+[ -](?:eighths|achtel|huitiemes|octavos)\b/],
+  [10, /^\w+[ -](?:tenths|zehntel|dixiemes|decimos)\b/],
+];
 
-/** Joins the figures that are one number together, such as "2 1/2". They come in the order of the text. */
-export function withCompounds(parts: Figure[]): Figure[] {
-  return joined(joined(parts, fractionOf), sumOf).map((figure) => {
+/** Joins the figures that are one number together, such as "2 1/2". They come in the order of the text.
+ * Dozens or thirds that the folded `prompt` speaks of may be what is counted, and are left alone. */
+export function withCompounds(parts: Figure[], prompt: string): Figure[] {
+  const whole = joined(joined(parts, fractionOf), sumOf);
+  return (DOZEN.test(prompt) ? whole : joined(whole, dozensOf)).map((figure) => {
+    const share = figure.isWord && shareOf(figure, prompt);
+    if (share) return share;
     const { text, value, before, after } = figure;
     const half = WHOLE.test(text) && AND_A_HALF.exec(after)?.[0];
     if (half) return { ...figure, text: text + half, value: `${value}.5`, after: after.slice(half.length) };
@@ -20,6 +42,29 @@ export function withCompounds(parts: Figure[]): Figure[] {
     ];
     return lead || tail ? { ...figure, value: lead + value + tail } : figure;
   });
+}
+
+/** "Half a million" and "two thirds". */
+function shareOf(figure: Figure, prompt: string): Figure | undefined {
+  const { text, before, after } = figure;
+  const value = Number(figure.value);
+  if (value >= 1e6 || DOZEN.test(fold(text))) {
+    const divisor = (HALF_OF.test(before) && 2) || (QUARTER_OF.test(before) && 4);
+    return divisor && !DOZEN.test(prompt)
+      ? { ...figure, value: String(value / divisor), isDoubtful: false }
+      : undefined;
+  }
+  for (const [denominator, pattern] of PARTS) {
+    const rest = pattern.exec(fold(text) + after)?.[0].slice(text.length);
+    if (rest && !prompt.includes(rest.slice(1)))
+      return {
+        ...figure,
+        text: text + rest,
+        value: String(value / denominator),
+        after: after.slice(rest.length),
+      };
+  }
+  return undefined;
 }
 
 /** The value of two neighbours, if they are one number. `gap` is what stands between them. */
@@ -48,6 +93,11 @@ function joined(parts: Figure[], join: Join): Figure[] {
 const fractionOf: Join = (top, gap, bottom) =>
   gap === "/" && [top, bottom].every(({ text }) => /^[1-9]\d{0,5}$/.test(text))
     ? String(Number(top.value) / Number(bottom.value))
+    : undefined;
+
+const dozensOf: Join = (count, gap, { text, value }) =>
+  gap === " " && !count.isWord && value === "12" && DOZEN.test(fold(text))
+    ? String(Number(count.value) * 12)
     : undefined;
 
 /** "2 1/2", "three point five" and "2 million 500 thousand". */

@@ -52,7 +52,7 @@ export function proseOf(answer: string, locale: Locale): string {
   return withoutNumbering(text, locale);
 }
 
-export function figuresIn(text: string, locale: Locale): Figure[] {
+export function figuresIn(text: string, locale: Locale, prompt = ""): Figure[] {
   const folded = fold(text);
   const digits = numbersIn(text, locale);
   const words = numberWordsIn(replaceMentions(text, digits), locale);
@@ -80,5 +80,5 @@ export function figuresIn(text: string, locale: Locale): Figure[] {
       isYearOfDate: undated[index] === "\0" && written.length === 4,
     };
   });
-  return withCompounds(parts);
+  return withCompounds(parts, fold(prompt));
 }

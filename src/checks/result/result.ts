@@ -22,6 +22,7 @@ const ALTERNATIVE =
 const RANGE = /^ ?[-–] ?$|^ (?:to|bis|a) $/;
 const FORMERLY = /\b(?:from|von|desde|passe\w* de|(?:paso|subio|bajo) de) (?:[a-z]+ )?[$€£]?$/;
 const SENTENCE_BREAK = /[.!?] |\n/;
+const TOPIC = "\u0001";
 const SENTENCE_REACH = 120;
 const BETWEEN = /\b(?:between|zwischen|entre) [$€£]?$/;
 
@@ -43,7 +44,9 @@ export function resultOf(answer: string, prompt: string, tag: string | undefined
   const question = questionOf(prompt, localeOfSource(prompt, tag));
   const text = proseOf(answer, locale);
   const folded = fold(text);
-  const all = figuresIn(text, locale).filter((figure) => !figure.isDoubtful || isCount(figure, question));
+  const all = figuresIn(text, locale, prompt).filter(
+    (figure) => !figure.isDoubtful || isCount(figure, question),
+  );
   const affirmed = all.filter(
     ({ before, after }) => !says("denial", unstyled(before), locale) && !says("rejection", after, locale),
   );
@@ -69,7 +72,7 @@ export function resultOf(answer: string, prompt: string, tag: string | undefined
 
 function questionOf(prompt: string, locale: Locale): Question {
   const folded = fold(prompt);
-  const figures = figuresIn(prompt, locale).filter(({ isDoubtful }) => !isDoubtful);
+  const figures = figuresIn(prompt, locale, prompt).filter(({ isDoubtful }) => !isDoubtful);
   const counted = [...folded.matchAll(patternOf("howMany", locale))].at(-1)?.slice(1).find(Boolean);
   return {
     given: new Set(figures.map(({ value }) => value)),
@@ -108,9 +111,8 @@ function fromProse(text: string, figures: Figure[], question: Question, locale: 
     ).at(-1);
   }
   left = prefer(left, (figure) => hasUnit(figure, question.units));
-  const onTopic = left.filter(({ index }) =>
-    sentenceAround(main, index).some((stem) => question.stems.has(stem)),
-  );
+  const marked = withTopicMarked(main, question);
+  const onTopic = left.filter(({ index }) => sentenceAround(marked, index).includes(TOPIC));
   const standsAlone = left[0] && left[0].index < 4 && /^\W{0,3}\w*[.!\n]/.test(left[0].after);
   // With nothing to tie a sentence to the question, the last one concludes.
   if (onTopic.length > 0) left = onTopic;
@@ -193,13 +195,20 @@ function hasUnit({ after }: Figure, units: Set<string>): boolean {
     .some((stem) => units.has(stem));
 }
 
-function sentenceAround(folded: string, index: number): string[] {
+/** Overwrites the question's words, so that each word is stemmed once and not for every figure near it. */
+function withTopicMarked(folded: string, { stems }: Question): string {
+  return folded.replace(/[\p{L}\d]+/gu, (word) =>
+    stems.has(stemsOf(word)[0] ?? "") ? TOPIC.repeat(word.length) : word,
+  );
+}
+
+function sentenceAround(folded: string, index: number): string {
   const before = folded
     .slice(Math.max(0, index - SENTENCE_REACH), index)
     .split(SENTENCE_BREAK)
     .at(-1);
   const [after] = folded.slice(index, index + SENTENCE_REACH).split(SENTENCE_BREAK, 1);
-  return stemsOf(`${before} ${after}`);
+  return `${before} ${after}`;
 }
 
 function unstyled(text: string): string {

@@ -31,7 +31,7 @@ export const de: Language = {
     forms: [
       `\\b(?:ich (?:\\w+ )?weiss?|weiss? ich|wir wissen|wissen wir|ich kenne|kenne ich)\\b${GAP}${NOT}`,
       `\\b(?:ich (?:kann|konnte)|(?:kann|konnte) ich|wir konnen|konnen wir|lass?t sich|ich bin|bin ich)\\b${GAP}${NOT}${GAP}(?:${HOLD}|helfen|antwort|auskunft|bestimm|bestatig|sicher|in der lage)`,
-      `\\b(?:ich (?:finde|sehe)|(?:finde|sehe) ich)\\b${GAP}${NOT}|\\b(?:ich habe|habe ich)\\b${GAP}${NOT}${GAP}(?:gefunden|zugriff|zugang)`,
+      `\\b(?:ich (?:finde|sehe)|(?:finde|sehe) ich)\\b${GAP}${NOT}|\\b(?:ich habe|habe ich)\\b${GAP}${NOT}${GAP}(?:gefunden|zugriff|zugang)|\\b(?:ich habe|habe ich) (?:diese|die) (?:information|angabe)\\w* (?:leider )?nicht\\b`,
       `${NOT}${GAP}${SAID}`,
       `(?:(?<!(?:laut|gemass?) (?:\\w{1,12} )?)\\b${SOURCE}|\\bantwort|\\binformation|\\bangabe)${GAP}(?:\\b${HOLD}${GAP}${NOT}|${NOT}${GAP}\\b${HOLD})`,
       `\\b${HOLD}${GAP}(?:${SOURCE}${GAP}${NOT}|${NOT}${GAP}${SOURCE})|\\b(?:nichts?|keine[mr]) (?:in|der) (?:\\w+ ){0,2}${SOURCE}|\\bkein\\w{0,2} (?:der )?${SOURCE}`,
@@ -45,7 +45,7 @@ export const de: Language = {
       `(?:${SOURCE}\\W?|^sie|^es|^dort) (?:\\w+ (?:nur|lediglich|ausschliess?lich)|behandel|beschreib|befass|bezieh|handel|geht es|erwahn(?!\\w*,? dass))`,
     ),
     courtesy:
-      /^(?:(?:es |das )?tut mir leid|entschuldig\w+(?: sie)?)\W{0,3}$|^(?:danke|vielen dank)|\b(?:(?:wenden|fragen|prufen|kontaktieren|schauen|erkundigen|teilen|lassen) sie|(?:wende|frag|frage|prufe|kontaktiere|schau) (?:dich|bitte|am besten)|(?:empfehle|konnen|konnten|sollten|kannst|bitte)\b.{0,80}(?:fragen|wenden|kontaktieren|prufen|nachsehen|nachschlagen|bereitstellen|konsultieren)|gerne?\b|fur weitere)/,
+      /^(?:(?:es |das )?tut mir (?:\w+ )?leid|ich (?:entschuldige mich|bedaure|furchte)|entschuldig\w+(?: sie)?)\W{0,3}$|^(?:danke|vielen dank|ich hoffe,? (?:das|dies|ich konnte)\b.{0,30}(?:hilft|helfen)|ich bin (?:hier|da),? um)|(?:weitere|mehr|zusatzliche)n? (?:informationen|angaben|details|kontext) (?:finden sie|findest du|notig|erforderlich|notwendig|benotigt)|\b(?:geben sie|gib) (?:mir |bitte ){0,2}(?:mehr|weitere)|\b(?:(?:wenden|fragen|prufen|kontaktieren|schauen|erkundigen|teilen|lassen) sie|(?:wende|frag|frage|prufe|kontaktiere|schau) (?:dich|bitte|am besten)|(?:empfehle|konnen|konnten|sollten|kannst|bitte)\b.{0,80}(?:fragen|wenden|kontaktieren|prufen|nachsehen|nachschlagen|bereitstellen|konsultieren)|gerne?\b|fur weitere)/,
     guess:
       /\b(?:wahrscheinlich|vermutlich|wohl|vielleicht|ublicherweise|normalerweise|in der regel|ich (?:vermute|glaube|denke|schatze|nehme an)|meines wissens|durfte)\b/,
     contrast: /(?:(?<=, )|^)(?:aber|jedoch|allerdings|doch|dennoch|trotzdem|sondern)\b/,

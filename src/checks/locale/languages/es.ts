@@ -28,7 +28,7 @@ export const es: Language = {
   },
   refusals: {
     forms: [
-      `\\bno (?:lo |la )?(?:se|sabemos|sabria|conozco)(?=\\W{0,3}$|[,.!]| (?:la respuesta|nada|cual|cuando|cuant|donde|quien|que|como|si|por que|decir|responder|con certeza|exactamente))|\\b(?:desconozco|se desconoce|no se sabe|ni idea|lo ignoro)`,
+      `\\bno (?:lo |la )?(?:se|sabemos|sabria|conozco)(?=\\W{0,3}$|[,.!]| (?:la respuesta|nada|cual|cuando|cuant|donde|quien|que|como|si|por que|decir|responder|con certeza|exactamente))|\\b(?:desconozco|se desconoce|no se sabe|no (?:queda|esta) claro|(?:lamento|siento) no (?:poder (?:ayud|respond|contest)|tener (?:es[ae]|la) (?:informacion|respuesta|dato))|ni idea|lo ignoro)`,
       `\\bno (?:lo |la |le |te )?(?:(?:puedo|podemos|pude|logro|he podido|soy capaz de|es posible) (?:${HOLD}|ayud|confirm|saber)|encuentro|encontre|he encontrado|veo|dispongo|estoy segur|tengo (?:acceso|forma|manera))`,
       `(?:${SOURCE}|\\brespuesta|\\bdato)${GAP}${NO}${HOLD}`,
       `${NO}${SAY}|\\bno se (?:proporcion|facilit|encontro|ha encontrado)`,
@@ -44,7 +44,7 @@ export const es: Language = {
       `(?:${SOURCE}\\W? (?:proporcionad\\w+ )?|^)(?:(?:solo|solamente|unicamente) (?:se )?${HOLD}|(?:tratan|hablan|se centran|describen|abordan|se refieren|mencionan)\\b(?! que))`,
     ),
     courtesy:
-      /^(?:lo siento|lo lamento|disculp[ae]|perdon)\W{0,3}$|^gracias|\b(?:por favor|no dudes? en|consult[ae]|contact[ae]|pregunte|pongase|(?:puedes?|podrias?|deberias?|recomiendo|sugiero|aconsejo)\b.{0,20}(?:contact|consult|pregunt|verific|revis|proporcion|busc)|si (?:tienes?|puedes?|necesitas?|me)|para (?:obtener )?mas)\w*\b/,
+      /^(?:lo (?:siento|lamento)(?: mucho)?|disculp[ae]|perdon)\W{0,3}$|^(?:gracias|espero (?:que (?:esto |te |le ){1,2}(?:ayud|sea|sirva)|haber)|estoy aqui para)|\b(?:necesit|requer|requier)\w+ mas (?:informacion|contexto|detalles|datos)|\b(?:por favor|no dudes? en|consult[ae]|contact[ae]|pregunte|pongase|(?:puedes?|podrias?|deberias?|recomiendo|sugiero|aconsejo)\b.{0,20}(?:contact|consult|pregunt|verific|revis|proporcion|busc)|si (?:tienes?|puedes?|necesitas?|me)|para (?:obtener )?mas)\w*\b/,
     guess:
       /\b(?:probablemente|seguramente|quizas?|tal vez|normalmente|generalmente|por lo general|suelen?|creo que|supongo|diria|que yo sepa)\b/,
     contrast: /\b(?:pero|sin embargo|no obstante|aun asi|dicho esto|(?<=, )aunque)\b/,

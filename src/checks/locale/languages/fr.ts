@@ -51,7 +51,7 @@ export const fr: Language = {
       `(?:${SOURCE}\\W?|^ils?|^elles?) (?:fournis? )?(?:\\w+ (?:seulement|uniquement|simplement)|ne \\w+ qu|trait|port|parl|concern|decri|abord|mentionn(?!\\w* qu))`,
     ),
     courtesy:
-      /^(?:je suis )?(?:desolee?|navree?|je regrette|pardon)\W{0,3}$|^merci|\b(?:veuillez|n'hesitez pas|contactez|consultez|demandez|verifiez|adressez|(?:pouvez|pourriez|devriez|conseille|recommande|suggere|invite)\b.{0,20}(?:contacter|consulter|demander|verifier|adresser|fournir|preciser)|si vous (?:avez|pouvez|souhaitez|me)|pour plus d)/,
+      /^(?:je suis )?(?:(?:vraiment|sincerement|tres) )?(?:desolee?|navree?|je regrette|pardon)\W{0,3}$|^(?:merci|j'espere (?:que cela|que ca|avoir|vous)|je suis la pour)|(?:informations|details|contexte) (?:supplementaires? )?(?:serai(?:en)?t|sont|est) (?:necessaire|utile)|\b(?:veuillez|n'hesitez pas|contactez|consultez|demandez|verifiez|adressez|(?:pouvez|pourriez|devriez|conseille|recommande|suggere|invite)\b.{0,20}(?:contacter|consulter|demander|verifier|adresser|fournir|preciser)|si vous (?:avez|pouvez|souhaitez|me)|pour plus d)/,
     guess:
       /\b(?:probablement|sans doute|vraisemblablement|peut-etre|generalement|en general|habituellement|je (?:pense|crois|suppose|dirais)|a ma connaissance)\b/,
     contrast: /\b(?:mais|cependant|toutefois|neanmoins|pourtant|en revanche|cela dit)\b/,
