@@ -66,10 +66,10 @@ export function judgeOverlong({ header, results }: GuardRecord): GuardVerdict {
   if (!result || result.status === "error") return unanswered([result]);
   const [finding] = result.findings;
   const { refusesOnlyWith: field } = capabilitiesOf(header);
-  const condition = field
-    ? ` That needs "${field}" in the request, as swapgate sends: without it, your app's long prompts are cut.`
-    : "";
-  if (!finding) return verdict("pass", `A prompt longer than the context was refused.${condition}`);
+  const condition =
+    field &&
+    `The refusal needs "${field}" in the request, as swapgate sends. Without it, your app's long prompts are cut.`;
+  if (!finding) return { ...verdict("pass", "A prompt longer than the context was refused."), condition };
   return verdict(result.status === "fail" ? "fail" : "inconclusive", finding.explanation);
 }
 

@@ -11,6 +11,8 @@ export interface GuardVerdict {
   /** One sentence. */
   finding: string;
   evidence: string[];
+  /** What a pass depends on, that the user's own requests may lack. */
+  condition?: string;
 }
 
 /** For probes whose replies are only compared: being cut short or dull is no failure of theirs. */

@@ -74,6 +74,7 @@ function verdictOf({ verdict, failed, inconclusive, errors, guardrails, finished
   const held = guardrails.length - failed.length - inconclusive.length - errors.length;
   const tally = `${held} of ${countOf(guardrails.length, "guardrail")} held.`;
   const reasons = [
+    ...guardrails.flatMap(({ condition }) => condition ?? []),
     inconclusive.length > 0 && `Inconclusive: ${inconclusive.join(", ")}.`,
     errors.length > 0 && `Not tested: ${errors.join(", ")}.`,
     !finished && "This run is unfinished.",
