@@ -118,6 +118,8 @@ function parseRows(text: string, delimiter: string, maxRows: number): RawRow[] {
   Papa.parse<string[]>(text, {
     delimiter,
     newline: "\n",
+    // The fast mode splits the whole text into lines before the first step can stop it.
+    fastMode: false,
     step({ data, errors, meta }, parser) {
       if (data.some((cell) => cell.trim() !== ""))
         rows.push({ line, cells: data, problem: errors[0]?.message });
