@@ -59,7 +59,13 @@ export function pickCharts({ jobs, models }: PickSummary): Chart[] {
       mark,
       encoding: {
         x,
-        y: { field, type: "quantitative", title: axis, axis: { format, tickCount: 5 } },
+        y: {
+          field,
+          type: "quantitative",
+          title: axis,
+          scale: field === "passes" ? { domain: [0, 1] } : {},
+          axis: { format, tickCount: 5 },
+        },
         shape: { ...shape, legend: null },
         color,
       },
