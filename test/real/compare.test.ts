@@ -50,7 +50,14 @@ describeWith(["model", "ollama", "llama-quantize", "ps"], "compare on real Ollam
 
   test("a model that is made again under its name is measured again, and can be compared with its base", async () => {
     const folder = project({
-      "cases/a.jsonl": [{ id: "france", prompt: "What is the capital of France?", must_include: ["Paris"] }],
+      "cases/a.jsonl": [
+        {
+          id: "france",
+          prompt: "What is the capital of France?",
+          must_include: ["Paris"],
+          severity: { truncated: "warn" },
+        },
+      ],
     });
     const ollama = await startOllama({ base: await testModelGguf() });
     onTestFinished(ollama.stop);

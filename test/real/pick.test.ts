@@ -9,7 +9,14 @@ import { testModelGguf } from "../support/test-model.js";
 describeWith(["model", "llama-quantize"], "pick on the embedded engine", () => {
   test("takes the smallest file of a folder that clears the job, and estimates its memory", async () => {
     const { run, path, write } = project({
-      "cases/a.jsonl": [{ id: "france", prompt: "What is the capital of France?", must_include: ["Paris"] }],
+      "cases/a.jsonl": [
+        {
+          id: "france",
+          prompt: "What is the capital of France?",
+          must_include: ["Paris"],
+          severity: { truncated: "warn" },
+        },
+      ],
     });
     write("models/cut-short.gguf", "GGUF");
     const full = await testModelGguf();

@@ -30,7 +30,7 @@ describeWith(["model", "default model", "git", "npm", "registry", "sh"], "the RE
     const goodAnswers = new Map(
       suite.cases.map((each) => [
         requestOf(each, DEFAULT_SETTINGS).input.at(-1).content,
-        suite.origins.get(each.id).good[0],
+        suite.origins.get(each.id).examples[0].good[0],
       ]),
     );
     const server = await standInServer({
