@@ -22,8 +22,8 @@ async function childrenOf(router) {
     .map(([, , pid, name]) => [pid, name]);
 }
 
-async function open(host, name) {
-  const model = await connect({ host, model: name });
+async function open(host, name, stallSeconds) {
+  const model = await connect({ host, model: name, stallSeconds });
   onTestFinished(() => model.close());
   return model;
 }
@@ -72,7 +72,7 @@ describeWith(["linux", "model", "llama-server", "llama-quantize", "ps"], "llama-
     onTestFinished(() => router.stop());
     const scorer = await openScorer(await open(router.url, "tiny"), { settings: DEFAULT_SETTINGS });
     expect([scorer.scoring.method, await scorer.context()]).toEqual(["exact", 256]);
-    const broken = await open(router.url, "broken");
+    const broken = await open(router.url, "broken", 10);
     await expect(broken.load(DEFAULT_SETTINGS)).rejects.toThrow("could not load broken");
   });
 

@@ -4,7 +4,7 @@ import { processBehind } from "../../machine/memory/serving.js";
 import { SetupError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
 import type { Control } from "../../support/progress.js";
-import type { Call, HttpClient } from "../http/client.js";
+import { type Call, DEFAULT_STALL_SECONDS, type HttpClient } from "../http/client.js";
 import { type Model, ModelError, type ServerIdentity } from "../model.js";
 import { IDENTITY_CALL } from "../replaced-weights.js";
 import type { Connection, OfferedModel, Server } from "../server.js";
@@ -83,7 +83,18 @@ async function openOnRouter(
   async function load({ signal, onProgress }: Control): Promise<Model> {
     if ((await statusNow({ signal })).value === "unloaded") await order("load", signal);
     let status = await statusNow({ signal });
-    while (status.value === "loading") status = await sleep(POLL_MS, { signal }, { signal }).then(statusNow);
+    // A llama-server that fails at once can stay "loading" for ever in the router's list.
+    const seconds = choices.stallSeconds ?? DEFAULT_STALL_SECONDS;
+    const deadline = performance.now() + seconds * 1000;
+    while (status.value === "loading") {
+      if (performance.now() > deadline) {
+        throw new SetupError(
+          `${client.host} could not load ${id} within ${seconds} s.`,
+          "Look at the router's log. If it is only slow, raise --stall-timeout.",
+        );
+      }
+      status = await sleep(POLL_MS, { signal }, { signal }).then(statusNow);
+    }
     if (status.value === "unloaded") throw loadFailure(client.host, id, status);
     const props = await child.json("/props", propsSchema, { signal });
     const port = optionIn(status.args, "--port");
