@@ -1,12 +1,13 @@
 import { z } from "zod";
-import { settingsSchema } from "../models/settings.js";
 import { isObject, withRoundedNumbers } from "../support/json.js";
+import { yesOrNo } from "../support/quantities.js";
 import { adjustments, expected } from "./check-fields.js";
-import { filledText, flag, jsonObject, listOf, text } from "./fields.js";
+import { filledText, jsonObject, listOf, text } from "./fields.js";
 import { turnSchema, writtenTurnSchema } from "./history.js";
 import { imagePaths, imageSchema } from "./images.js";
 import { layoutSchema } from "./layout.js";
 import { callSchema, callsSchema, toolSchema, writtenToolSchema } from "./tools.js";
+import { requestSettingsSchema } from "./written-settings.js";
 
 const documentSchema = z.strictObject({ name: filledText, text });
 
@@ -21,9 +22,6 @@ const exampleFields = {
   good: examples.optional().describe("Answers that must pass; `swapgate validate` tries them"),
   bad: examples.optional().describe("Answers that must fail"),
 };
-
-/** The context is the same for a whole run, because changing it makes a server load the model again. */
-export const requestSettingsSchema = settingsSchema.omit({ context: true }).partial();
 
 const kind = filledText.optional().describe("command, extract, retrieval, summary, or a word of your own");
 const checkFields = { ...expected.partial().shape, ...adjustments.partial().shape };
@@ -65,7 +63,7 @@ const optionalFields = {
     .strictObject({ ...checkFields, cite_by: citeBy })
     .optional()
     .describe("Proposed checks. They decide nothing until they are moved up into the case"),
-  review: flag.optional().describe("Offer this case in `swapgate review`"),
+  review: yesOrNo.optional().describe("Offer this case in `swapgate review`"),
   meta: z.unknown().optional().describe("Free-form notes"),
 };
 
@@ -78,7 +76,7 @@ const varSchema = z.union(
 export const writtenCaseSchema = z.strictObject({
   id: filledText,
   job: filledText.optional(),
-  critical: flag.optional().describe("Whether failing it alone blocks the job; true by default"),
+  critical: yesOrNo.optional().describe("Whether failing it alone blocks the job; true by default"),
   ...optionalFields,
   prompt_file: filledText.optional().describe("A file that holds the prompt"),
   system_file: filledText.optional().describe("A file that holds the system prompt"),

@@ -1,39 +1,14 @@
 import { readNumber } from "../support/exact-number.js";
 import { nestsDeeperThan, parseExactJson } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
+import { type Reading, readYesOrNo } from "../support/quantities.js";
 
-/** The value that a CSV cell or another text stands for, or why it is unclear. */
-export type Reading = { value: unknown } | { problem: string };
-
-const YES = /^(true|yes|y|1|x)$/i;
-const MS_PER_UNIT: Record<string, number> = { s: 1000, sec: 1000, m: 60_000, min: 60_000 };
-const NO = /^(false|no|n|0)$/i;
-
-export function readFlag(cell: string): Reading {
-  if (YES.test(cell.trim()) || NO.test(cell.trim())) return { value: YES.test(cell.trim()) };
-  return cell.trim().startsWith("{") ? asJson(cell) : { problem: `"${cell}" should be true or false` };
+/** A yes or a no, or JSON that says more. */
+export function readSwitch(cell: string): Reading {
+  return cell.trim().startsWith("{") ? asJson(cell) : readYesOrNo(cell);
 }
 
-/** A count has no fraction, so "12,000" and "12 000" are clear. "12.000" is not. */
-export function readCount(cell: string): Reading {
-  const digits = /^(\d+|\d{1,3}(?:[,'’_\s]\d{3})+)(?:[.,]00?)?$/.exec(cell.trim())?.[1];
-  if (digits) return { value: Number(digits.replace(/\D/g, "")) };
-  return { problem: `"${cell}" should be a whole number in plain digits, such as 12000` };
-}
-
-/** In milliseconds. With a unit, "1,500 s" and "1.500 s" could each mean two things. */
-export function readDuration(cell: string): Reading {
-  const [, amount = "", unit = "ms"] = /^\s*(\d[\d.,'’_\s]{0,20}?)\s*(ms|s|sec|m|min)?\s*$/i.exec(cell) ?? [];
-  const factor = MS_PER_UNIT[unit.toLowerCase()];
-  if (factor && /^\d+([.,]\d\d?)?$/.test(amount))
-    return { value: Math.round(Number(amount.replace(",", ".")) * factor) };
-  const reading = readCount(amount);
-  if (!factor && "value" in reading) return reading;
-  return {
-    problem: `"${cell}" should be a whole number of milliseconds, such as 12000, or a time such as 2s`,
-  };
-}
-
+/** With every digit. A spreadsheet's 1.2E+15 has lost some, so it is refused. */
 export function readNumeral(cell: string): Reading {
   const typed = cell.trim().replace("−", "-");
   if (typed.startsWith("{")) return asJson(cell);

@@ -1,18 +1,8 @@
 import { z } from "zod";
 import { anyJson, anyNumber } from "../support/number-schemas.js";
-import { readCount, readFlag, readNumeral } from "./cells.js";
-import {
-  count,
-  filledText,
-  flag,
-  jsonObject,
-  limitMs,
-  listOf,
-  severities,
-  size,
-  textList,
-  typed,
-} from "./fields.js";
+import { asCount, sizeText, typed, yesOrNo } from "../support/quantities.js";
+import { readNumeral, readSwitch } from "./cells.js";
+import { count, filledText, jsonObject, limitMs, listOf, severities, textList } from "./fields.js";
 import { callSchema, expectedCallsSchema } from "./tools.js";
 
 const MOST_STEPS = 100;
@@ -44,14 +34,14 @@ export const expected = z.object({
     }),
   ).describe("The answer's result"),
   grounded: typed(
-    readFlag,
+    readSwitch,
     z.union([z.boolean(), z.strictObject({ allow: textList })], "should be true, or {allow: [...]}"),
   ).describe("Numbers, dates, URLs and e-mail addresses must come from the prompt or the documents"),
   json_schema: jsonObject,
   json_equals: anyJson.describe("Values that the answer's JSON must hold; further keys are allowed"),
   json_like: anyJson.describe("As `json_equals`, with matchers such as {$near: [42.5, 0.01]}"),
   must_cite: textList.describe("Names of the documents that hold the answer"),
-  must_abstain: flag.describe("The documents do not answer the question"),
+  must_abstain: yesOrNo.describe("The documents do not answer the question"),
   expect_call: z.union([filledText, callSchema], 'should be a tool\'s name, {name, arguments} or "none"'),
   expect_calls: expectedCallsSchema.describe('Every call of the turn, over all its steps, or "none"'),
   max_words: count,
@@ -65,15 +55,15 @@ export const expected = z.object({
 /** What adjusts the checks. A job's entry in swapgate.yaml can give most of these too. */
 export const adjustments = z.object({
   limit_ms: limitMs.describe("Longest acceptable total time"),
-  max_memory: size.describe("Ceiling on resident memory, such as 20G"),
+  max_memory: sizeText.describe("Ceiling on resident memory, such as 20G"),
   covers_min: count.describe("How many of `covers` are enough"),
-  allow_fence: flag.describe("Accepts JSON inside a code fence"),
+  allow_fence: yesOrNo.describe("Accepts JSON inside a code fence"),
   allow_flags: textList.describe('Flags to accept, such as "tar --zstd"'),
   severity: severities,
   locale: locale.describe("How the answer's numbers, dates, sentences and refusals are read"),
   call_order: z.enum(["any", "listed"]).describe("Whether `expect_calls` must come in the order listed"),
   other_calls: z.enum(["fail", "allow"]).describe("What a call does that `expect_calls` does not list"),
-  max_steps: typed(readCount, z.int().positive(STEPS_HINT).max(MOST_STEPS, STEPS_HINT)).describe(
+  max_steps: asCount(z.int().positive(STEPS_HINT).max(MOST_STEPS, STEPS_HINT)).describe(
     "Most replies in one turn; 10 by default",
   ),
 });

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { defined } from "../support/collections.js";
+import { asShare, sizeText } from "../support/quantities.js";
 import type { Case } from "./case.js";
-import { limitMs, severities, size, textList } from "./fields.js";
+import { limitMs, severities, textList } from "./fields.js";
 
 export const DEFAULT_MIN_PASS_RATE = 0.8;
 
@@ -9,8 +10,10 @@ export const DEFAULT_MIN_PASS_RATE = 0.8;
 export const rulesSchema = z
   .strictObject({
     limit_ms: limitMs,
-    max_memory: size,
-    min_pass_rate: z.number().min(0).max(1).describe("Of the cases that are not critical"),
+    max_memory: sizeText,
+    min_pass_rate: asShare(z.number().min(0).max(1, "should be a share, such as 0.8 or 80%")).describe(
+      "Of the cases that are not critical",
+    ),
     severity: severities,
     allow_flags: textList,
   })

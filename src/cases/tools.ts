@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isObject } from "../support/json.js";
-import { filledText, flag, jsonObject, listOf } from "./fields.js";
+import { yesOrNo } from "../support/quantities.js";
+import { filledText, jsonObject, listOf } from "./fields.js";
 
 export const NO_CALL = "none";
 export const DEFAULT_MAX_STEPS = 10;
@@ -44,7 +45,7 @@ export const callsSchema: z.ZodType<Call[]> = listOf(
 const expectedCallSchema = z.strictObject({
   ...callSchema.partial().shape,
   any_of: callsSchema.optional().describe("One call, which may be any of these"),
-  optional: flag.optional().describe("The model may leave this call out"),
+  optional: yesOrNo.optional().describe("The model may leave this call out"),
 });
 
 /** "none" is read as the empty list. */

@@ -3,9 +3,10 @@ import { InputError } from "../support/errors.js";
 import { type KeyPath, readYaml } from "../support/files/yaml.js";
 import { validateYaml } from "../support/schema-problems.js";
 import { suggest } from "../support/suggest.js";
-import { type Case, requestSettingsSchema } from "./case.js";
+import type { Case } from "./case.js";
 import { filledText } from "./fields.js";
 import { messagesOf } from "./request.js";
+import { requestSettingsSchema } from "./written-settings.js";
 
 const PLACEHOLDER = /\{\{\s*prompt\s*\}\}/g;
 

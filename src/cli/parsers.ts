@@ -1,27 +1,24 @@
 import { InvalidArgumentError } from "commander";
-import type { z } from "zod";
-import { readDuration } from "../cases/cells.js";
-import { parseSize, SIZE_HINT } from "../support/size.js";
+import { z } from "zod";
+import { asCount, asDecimal, asMilliseconds, asSeconds, asTokens, sizeText } from "../support/quantities.js";
 
-/** An argument parser for a number that must satisfy `schema`. */
-export function numberIn(schema: z.ZodType<number>): (text: string) => number {
-  return (text) => {
-    const value = text.trim() === "" ? Number.NaN : Number(text);
-    if (!Number.isFinite(value)) throw new InvalidArgumentError("It should be a number.");
-    const parsed = schema.safeParse(value);
-    if (!parsed.success) throw new InvalidArgumentError(`${parsed.error.issues[0]?.message}.`);
-    return parsed.data;
-  };
+type Parser<T> = (text: string) => T;
+
+const POSITIVE = "It should be a whole number from 1 up";
+const positive = z.int(POSITIVE).min(1, POSITIVE).max(999_999_999);
+
+export const positiveInteger = parserOf(asCount(positive));
+export const tokens = parserOf(asTokens(positive));
+export const milliseconds = parserOf(asMilliseconds(positive));
+export const size = parserOf(sizeText);
+
+/** A schema from `support/quantities.ts` reads the text itself. Any other gets it as a plain number. */
+export function numberIn(schema: z.ZodType<number>): Parser<number> {
+  return parserOf(schema.type === "pipe" ? schema : asDecimal(schema));
 }
 
-export function positiveInteger(text: string): number {
-  if (/^0*[1-9]\d{0,8}$/.test(text.trim())) return Number(text);
-  throw new InvalidArgumentError("It should be a whole number from 1 up.");
-}
-
-export function size(text: string): string {
-  if (parseSize(text) === null) throw new InvalidArgumentError(`Please ${SIZE_HINT}.`);
-  return text;
+export function seconds(schema: z.ZodType<number>): Parser<number> {
+  return parserOf(asSeconds(schema));
 }
 
 /** For a variadic option: `a,b c` gives three names. */
@@ -34,19 +31,12 @@ export function names(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...listed];
 }
 
-/** Also takes `8k`, which for a context is 8,192. */
-export function tokens(text: string): number {
-  const thousands = /^\s*(\d{1,6})\s*k\s*$/i.exec(text)?.[1];
-  return thousands === undefined ? positiveInteger(text) : positiveInteger(thousands) * 1024;
-}
-
-/** A bare number is seconds. Also takes `90s`, `5m` and `500ms`. */
-export function seconds(schema: z.ZodType<number>): (text: string) => number {
+function parserOf<T>(schema: z.ZodType<T>): Parser<T> {
   return (text) => {
-    if (!/(ms|s|sec|m|min)\s*$/i.test(text)) return numberIn(schema)(text);
-    const reading = readDuration(text);
-    if (!("value" in reading))
-      throw new InvalidArgumentError("It should be seconds, or a time such as 90s or 5m.");
-    return numberIn(schema)(String(Number(reading.value) / 1000));
+    const parsed = schema.safeParse(text);
+    if (parsed.success) return parsed.data;
+    // Commander has just named the option and quoted the text.
+    const problem = parsed.error.issues[0]?.message.replace(`"${text}" `, "").replace(/^should/, "It should");
+    throw new InvalidArgumentError(`${problem}.`);
   };
 }

@@ -1,30 +1,19 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { z } from "zod";
-import { filledText, textList } from "../cases/fields.js";
+import { count, filledText, textList } from "../cases/fields.js";
 import { rulesSchema } from "../cases/job-rules.js";
 import { holdsPromptText } from "../cases/tuning.js";
+import { writtenSettings } from "../cases/written-settings.js";
 import { BACKENDS } from "../models/model.js";
-import { settingsSchema } from "../models/settings.js";
 import { readYaml } from "../support/files/yaml.js";
 import { isObject } from "../support/json.js";
+import { asDecimal, asMilliseconds } from "../support/quantities.js";
 import { validateYaml } from "../support/schema-problems.js";
 
 export const CONFIG_FILE = "swapgate.yaml";
 
 export const serverBackendSchema = z.enum(BACKENDS).exclude(["embedded"]);
-
-/** YAML reads a bare `think: false` as a boolean, and `stop: END` as one text. */
-const writtenSettings = z
-  .strictObject({
-    ...settingsSchema.shape,
-    stop: textList,
-    think: z.union(
-      [settingsSchema.shape.think, z.boolean().transform((on) => (on ? "on" : "off"))],
-      'should be "on", "off", "low", "medium" or "high"',
-    ),
-  })
-  .partial();
 
 const modelEntrySchema = z
   .strictObject({
@@ -33,20 +22,21 @@ const modelEntrySchema = z
     backend: serverBackendSchema.describe("Skips detecting the kind of server"),
     api_key_env: filledText.describe("The environment variable that holds the API key"),
     settings: writtenSettings,
-    threads: z.int().positive(),
+    threads: count,
     container: filledText.describe("The container whose memory is measured"),
   })
   .partial();
 
 /** When `compare` keeps the baseline although the candidate is not blocked. */
 export const thresholdsSchema = z.strictObject({
-  loss_cases: z.int().positive().describe("Keep when at least this many non-critical cases are lost, net"),
-  loss_points: z.number().min(0).max(100).describe("and that is more than this many percentage points"),
-  latency_ratio: z
-    .number()
-    .min(1)
-    .describe("Keep when the median or mean latency is over this many times as long"),
-  latency_ms: z.number().min(0).describe("and at least this many milliseconds longer"),
+  loss_cases: count.describe("Keep when at least this many non-critical cases are lost, net"),
+  loss_points: asDecimal(z.number().min(0).max(100)).describe(
+    "and that is more than this many percentage points",
+  ),
+  latency_ratio: asDecimal(z.number().min(1)).describe(
+    "Keep when the median or mean latency is over this many times as long",
+  ),
+  latency_ms: asMilliseconds(z.number().min(0)).describe("and at least this many milliseconds longer"),
 });
 
 export const configSchema = z

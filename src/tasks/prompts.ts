@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { requestSettingsSchema } from "../cases/written-settings.js";
 import type { Message } from "../models/message.js";
-import { settingsSchema } from "../models/settings.js";
 import { InputError } from "../support/errors.js";
+import { asCount, yesOrNo } from "../support/quantities.js";
 import { atRow } from "./data/rows.js";
 import type { Dataset, Item } from "./dataset.js";
 import { chooseShots, type Example } from "./shots.js";
@@ -10,12 +11,12 @@ import { LETTERS, type MultipleChoice, type Question, type Task } from "./task.j
 /** How a task's questions are put. With nothing set, they are put as lm-evaluation-harness puts them. */
 export const styleSchema = z
   .strictObject({
-    shots: z.int().min(0).describe("Solved examples before each question"),
+    shots: asCount(z.int().min(0)).describe("Solved examples before each question"),
     instruction: z.string().describe("Stands after the task's description and before the examples"),
     system: z.string().describe("Stands before everything else"),
     template: z.string().min(1).describe("Jinja for each question, over the row's fields and {{text}}"),
-    chat_template: z.boolean().describe("Put the prompt through the model's chat template"),
-    settings: settingsSchema.omit({ context: true }).partial().describe("Override the task's own"),
+    chat_template: yesOrNo.describe("Put the prompt through the model's chat template"),
+    settings: requestSettingsSchema.describe("Override the task's own"),
   })
   .partial();
 

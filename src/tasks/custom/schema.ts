@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { messageOf } from "../../support/errors.js";
+import { asCount, asDecimal, asTokens, yesOrNo } from "../../support/quantities.js";
 import { pythonRegex } from "../python/regex.js";
 import { NEEDS_PYTHON } from "../python/template.js";
 
@@ -29,15 +30,16 @@ const pattern = z.string().transform((source, context) => {
 
 const oneOrMore = z.union([z.string().transform((one) => [one]), z.array(z.string())]);
 const pythonOnly = z.null({ error: `is not supported. ${NEEDS_PYTHON}` }).optional();
+const tokenCount = asTokens(z.int().positive());
 const unused = z.unknown().optional();
 
 const metric = z.strictObject({
   metric: supported(["acc", ...new Set(Object.values(METRICS).flat().slice(1))]),
   aggregation: supported(["mean", "perplexity", "weighted_perplexity", "bits_per_byte"]).optional(),
   higher_is_better: unused,
-  ignore_case: z.boolean().optional(),
-  ignore_punctuation: z.boolean().optional(),
-  ignore_numbers: z.boolean().optional(),
+  ignore_case: yesOrNo.optional(),
+  ignore_punctuation: yesOrNo.optional(),
+  ignore_numbers: yesOrNo.optional(),
   regexes_to_ignore: z.array(pattern).nullish(),
 });
 
@@ -50,13 +52,13 @@ const filter = z.strictObject({
 
 export const generationSchema = z.strictObject({
   until: oneOrMore.optional(),
-  max_gen_toks: z.int().positive().optional(),
-  max_new_tokens: z.int().positive().optional(),
-  max_tokens: z.int().positive().optional(),
-  do_sample: z.boolean().optional(),
-  temperature: z.number().min(0).optional(),
-  top_p: z.number().gt(0).max(1).optional(),
-  top_k: z.int().min(0).optional(),
+  max_gen_toks: tokenCount.optional(),
+  max_new_tokens: tokenCount.optional(),
+  max_tokens: tokenCount.optional(),
+  do_sample: yesOrNo.optional(),
+  temperature: asDecimal(z.number().min(0)).optional(),
+  top_p: asDecimal(z.number().gt(0).max(1)).optional(),
+  top_k: asCount(z.int().min(0)).optional(),
 });
 
 /** The part of lm-evaluation-harness's task format that needs no Python. */
@@ -70,7 +72,7 @@ export const taskFileSchema = z.strictObject({
   validation_split: z.string().nullish(),
   training_split: z.string().nullish(),
   fewshot_split: z.string().nullish(),
-  num_fewshot: z.int().min(0).default(0),
+  num_fewshot: asCount(z.int().min(0)).default(0),
   fewshot_config: z
     .strictObject({
       sampler: supported(["default", "first_n"]).optional(),
