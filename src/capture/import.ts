@@ -1,8 +1,8 @@
-import { mkdirSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
-import { claimFile } from "../records/lock.js";
-import { codeOf, InputError, messageOf } from "../support/errors.js";
+import { InputError } from "../support/errors.js";
+import { claimFile } from "../support/files/lock.js";
+import { OUT } from "../support/files/write.js";
 import { inputFiles } from "./files/read.js";
 import type { Candidate } from "./sample.js";
 import { type Selection, type SelectOptions, selectRequests } from "./select.js";
@@ -51,18 +51,11 @@ export async function importCases(paths: readonly string[], options: ImportOptio
     throw new InputError(`import writes YAML, but --out is ${out}.`, "End its name with .yaml.");
   const files = inputFiles(paths);
   if (files.some(({ path }) => resolve(path) === resolve(out)))
-    throw new InputError(`${out} is also an input.`, "Name another file with --out.");
+    throw new InputError(`${out} is also an input.`, OUT.otherPlace);
   const selection = await selectRequests(files, options);
-  let release: (() => void) | undefined;
+  const release = selection.requests > 0 ? claimFile(out, OUT) : undefined;
   try {
-    if (selection.requests > 0) {
-      mkdirSync(dirname(out), { recursive: true });
-      release = claimFile(out);
-    }
     return write(selection, new CaseFiles(out), options);
-  } catch (error) {
-    if (!codeOf(error)?.match(/^E[A-Z]+$/)) throw error;
-    throw new InputError(`Cannot write ${out}: ${messageOf(error)}.`, "Name another file with --out.");
   } finally {
     release?.();
   }

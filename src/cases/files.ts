@@ -43,8 +43,8 @@ export function caseFilesAt(path: string): string[] {
   );
 }
 
-export function readEntries(path: string): Iterable<Entry> {
-  const read = READERS.get(extname(path).toLowerCase());
+export function readEntries(path: string, ending: string = extname(path)): Iterable<Entry> {
+  const read = READERS.get(ending.toLowerCase());
   if (!read)
     throw new InputError(`${path} is not a case file.`, `Give it one of these endings: ${EXTENSIONS}.`);
   return read(path);

@@ -1,11 +1,9 @@
-import { mkdirSync } from "node:fs";
-import { dirname, extname, join } from "node:path";
+import { extname, join } from "node:path";
 import { Option } from "commander";
 import { refuseToOverwriteRecord } from "../records/overwrite.js";
 import type { Report } from "../report/document.js";
 import { FORMATS, type Format, render, renderFiles } from "../report/render.js";
-import { InputError, messageOf } from "../support/errors.js";
-import { replaceFile } from "../support/files/stored.js";
+import { OUT, replaceFile } from "../support/files/write.js";
 import { type OutputFlags, outputOptions } from "./options.js";
 import { prepareExport, present } from "./present.js";
 import { terminal } from "./terminal.js";
@@ -47,11 +45,6 @@ export async function deliver(report: Report, options: DeliveryFlags): Promise<v
 
 async function write(path: string, content: string): Promise<void> {
   await refuseToOverwriteRecord(path, "a report");
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    replaceFile(path, content);
-  } catch (error) {
-    throw new InputError(`Cannot write ${path}: ${messageOf(error)}.`, "Name another file with --out.");
-  }
+  replaceFile(path, content, OUT);
   terminal.note(`Wrote ${path}`);
 }

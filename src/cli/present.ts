@@ -2,23 +2,17 @@ import { accessSync, constants, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Report } from "../report/document.js";
 import { type Format, render, renderFiles } from "../report/render.js";
-import { InputError, messageOf, SetupError } from "../support/errors.js";
-import { replaceFile } from "../support/files/stored.js";
+import { replaceFile, writing } from "../support/files/write.js";
 import type { OutputFlags } from "./options.js";
 import { terminal } from "./terminal.js";
 
 /** Proves that `--export` can be written, before any time is spent measuring. */
 export function prepareExport({ export: folder }: OutputFlags): void {
   if (folder === undefined) return;
-  try {
+  writing(folder, { otherPlace: "Name another folder with --export." }, () => {
     mkdirSync(folder, { recursive: true });
     accessSync(folder, constants.W_OK);
-  } catch (error) {
-    throw new InputError(
-      `Cannot write to ${folder}: ${messageOf(error)}.`,
-      "Name another folder with --export.",
-    );
-  }
+  });
 }
 
 /** Prints a report, and writes the files of `--export`. */
@@ -38,13 +32,6 @@ export async function present(report: Report, options: OutputFlags & { format?: 
 async function exportFiles(report: Report, folder: string): Promise<void> {
   prepareExport({ export: folder });
   const files = await renderFiles(report);
-  try {
-    for (const [name, content] of files) replaceFile(join(folder, name), content);
-  } catch (error) {
-    throw new SetupError(
-      `Cannot write to ${folder}: ${messageOf(error)}.`,
-      "Free some space, then use swapgate report --export.",
-    );
-  }
+  for (const [name, content] of files) replaceFile(join(folder, name), content);
   terminal.note(`Exported ${[...files.keys()].join(", ")} to ${folder}`);
 }

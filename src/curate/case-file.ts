@@ -1,22 +1,13 @@
-import {
-  accessSync,
-  chmodSync,
-  constants,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { basename, dirname, extname, join } from "node:path";
+import { extname } from "node:path";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import type { Case } from "../cases/case.js";
 import type { Entry } from "../cases/entry.js";
 import { readEntries } from "../cases/files.js";
 import { loadEntry, loadSuite, type SuiteOptions } from "../cases/suite.js";
-import { claimFile } from "../records/lock.js";
-import { InputError, messageOf, SetupError, SwapgateError } from "../support/errors.js";
+import { InputError } from "../support/errors.js";
+import { claimFile } from "../support/files/lock.js";
 import { readBytes } from "../support/files/text.js";
+import { replaceFile } from "../support/files/write.js";
 import { isObject, type JsonObject, parseJson } from "../support/json.js";
 import { LIMITS, MEBIBYTE } from "../support/limits.js";
 import { isSame, spliceCase } from "./splice.js";
@@ -79,7 +70,7 @@ export class CaseFile {
     const cases = this.#now.cases.toSpliced(index, 1, ...changed);
     const bytes = inEncodingOf(this.#now.bytes, (text) => this.#spliced(text, filed, index, fields));
     this.#replace(bytes, (draft) => {
-      const entries = [...readEntries(draft)];
+      const entries = [...readEntries(draft, extname(this.path))];
       if (
         entries.length === cases.length &&
         entries.every(({ value }, at) => isSame(value, cases[at]?.fields))
@@ -129,33 +120,23 @@ export class CaseFile {
     return lines.toSpliced(at, 1, ...line).join("\n");
   }
 
-  /** A draft takes the file's place in one step, once `check` has read it back. Links and permissions stay. */
-  #replace(bytes: Buffer, check: (draft: string) => readonly FiledCase[]): void {
-    let [draft, release] = ["", (): void => {}];
+  /** `casesIn` reads the draft back, and throws if it does not hold what was meant. */
+  #replace(bytes: Buffer, casesIn: (draft: string) => readonly FiledCase[]): void {
+    let { cases } = this.#now;
+    const check = (draft: string): void => {
+      try {
+        cases = casesIn(draft);
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        throw new InputError(error.message.replaceAll(draft, this.path), error.remedy);
+      }
+      if (!readBytes(this.path).equals(this.#now.bytes)) throw editedMeanwhile(this.path);
+    };
+    const release = claimFile(this.path);
     try {
-      const target = realpathSync(this.path);
-      accessSync(target, constants.W_OK);
-      release = claimFile(target);
-      // The leading dot keeps it out of a suite that is read meanwhile.
-      draft = join(dirname(target), `.${basename(target)}.${process.pid}${extname(this.path)}`);
-      writeFileSync(draft, bytes, { flush: true, mode: 0o600 });
-      const cases = check(draft);
-      chmodSync(draft, statSync(target).mode);
-      if (!readBytes(target).equals(this.#now.bytes)) throw editedMeanwhile(this.path);
-      renameSync(draft, target);
+      replaceFile(this.path, bytes, { check });
       this.#now = { bytes, cases };
-    } catch (error) {
-      if (error instanceof SwapgateError)
-        throw new InputError(
-          draft ? error.message.replaceAll(draft, this.path) : error.message,
-          error.remedy,
-        );
-      throw new SetupError(
-        `Cannot write ${this.path}: ${messageOf(error).split(",")[0]}.`,
-        "Check its permissions, and the space on the disk.",
-      );
     } finally {
-      if (draft) rmSync(draft, { force: true });
       release();
     }
   }

@@ -1,10 +1,9 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Case } from "../cases/case.js";
 import { type CaseImage, imageBytes } from "../cases/images.js";
 import { imagesOf } from "../cases/turns.js";
-import { messageOf, SetupError, SwapgateError } from "../support/errors.js";
-import { replaceFile } from "../support/files/stored.js";
+import { replaceFile } from "../support/files/write.js";
 import { RUNS_FOLDER } from "./writer.js";
 
 const IMAGES_FOLDER = "record-images";
@@ -39,16 +38,6 @@ export function findImage(image: CaseImage, places: readonly string[]): Buffer |
 export function storeImages(recordPath: string, cases: readonly Case[]): void {
   for (const image of cases.flatMap(imagesOf)) {
     const path = storedImagePath(recordPath, image);
-    if (existsSync(path)) continue;
-    try {
-      mkdirSync(dirname(path), { recursive: true });
-      replaceFile(path, imageBytes(image));
-    } catch (error) {
-      if (error instanceof SwapgateError) throw error;
-      throw new SetupError(
-        `Cannot write ${path}: ${messageOf(error)}.`,
-        "Free some disk space, or check the folder's permissions.",
-      );
-    }
+    if (!existsSync(path)) replaceFile(path, imageBytes(image));
   }
 }

@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { InputError, messageOf, SetupError } from "../support/errors.js";
-import { readStored, replaceFile } from "../support/files/stored.js";
+import { claimFile } from "../support/files/lock.js";
+import { readStored } from "../support/files/stored.js";
+import { replaceFile } from "../support/files/write.js";
 import { sha256, sha256OfJson } from "../support/hash.js";
 import type { Header } from "./header.js";
-import { claimFile } from "./lock.js";
 import { type Result, resultKey, type StoredRecord } from "./record.js";
 
 const VOTES_FORMAT = 1;
@@ -93,27 +93,10 @@ export function readVotes(path: string): Vote[] {
 
 /** Makes this process the only one that votes in `path`, and returns the release. */
 export function claimVotes(path: string): () => void {
-  try {
-    mkdirSync(VOTES_FOLDER, { recursive: true });
-    return claimFile(path);
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(
-      `Cannot write ${path}: ${messageOf(error)}.`,
-      "Run this in a folder that you can write to.",
-    );
-  }
+  return claimFile(path, { otherPlace: "Run this in a folder that you can write to." });
 }
 
 export function writeVotes(path: string, records: readonly JudgedRecord[], votes: readonly Vote[]): void {
   const runs = Object.fromEntries(records.map(({ header }) => [runId(header), header.model.name]));
-  const text = `${JSON.stringify({ format: VOTES_FORMAT, runs, votes }, null, 2)}\n`;
-  try {
-    replaceFile(path, text);
-  } catch (error) {
-    throw new SetupError(
-      `Cannot write ${path}: ${messageOf(error)}.`,
-      "Free some disk space, or check the folder's permissions.",
-    );
-  }
+  replaceFile(path, `${JSON.stringify({ format: VOTES_FORMAT, runs, votes }, null, 2)}\n`);
 }

@@ -1,18 +1,11 @@
-import {
-  appendFileSync,
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  truncateSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
-import { InputError, messageOf, SetupError } from "../support/errors.js";
+import { appendFileSync, closeSync, existsSync, openSync, readFileSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../support/errors.js";
+import { claimFile, isClaimedHere } from "../support/files/lock.js";
+import { OUT, writing } from "../support/files/write.js";
 import { isObject, type JsonObject, parseJson, stringifyJson } from "../support/json.js";
 import type { Header, Origin } from "./header.js";
 import { changedParts, identityOf } from "./identity.js";
-import { claimFile, isClaimedHere } from "./lock.js";
 import { assertRecordName, refuseExisting } from "./overwrite.js";
 import { readRecord } from "./read.js";
 import { type RecordKind, type Result, resultKey, type StoredRecord } from "./record.js";
@@ -55,7 +48,7 @@ export class RecordWriter<H extends Header, R extends Result> {
   private constructor(kind: RecordKind<H, R>, destination: Destination) {
     this.#kind = kind;
     this.#destination = destination;
-    this.#release = claim(destination);
+    this.#release = claimFile(destination.path, OUT);
   }
 
   /** Proves that the record can be written, before any time is spent on a model. */
@@ -147,25 +140,7 @@ export class RecordWriter<H extends Header, R extends Result> {
   }
 
   #guarded<T>(work: () => T): T {
-    try {
-      return work();
-    } catch (error) {
-      const cause = `Cannot write ${this.#destination.path}: ${messageOf(error)}.`;
-      throw new SetupError(cause, "Free some disk space, or check the file's permissions.");
-    }
-  }
-}
-
-function claim({ path, resume }: Destination): () => void {
-  try {
-    if (!resume) mkdirSync(dirname(path), { recursive: true });
-    return claimFile(path);
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(
-      `Cannot write ${path}: ${messageOf(error).split(",")[0]}.`,
-      "Name another place with --out.",
-    );
+    return writing(this.#destination.path, {}, work);
   }
 }
 

@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, fchmodSync, fstatSync, mkdirSync, openSync, readSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError, messageOf } from "../../support/errors.js";
+import { OUT, writing } from "../../support/files/write.js";
 
 export const RECORDING_FORMAT = 1;
 const OWNER_ONLY = 0o600;
@@ -33,17 +34,15 @@ export class Recording {
   constructor(path: string, warn: (text: string) => void) {
     this.path = path;
     this.#warn = warn;
-    let file: number | undefined;
-    try {
+    writing(path, OUT, () => {
       mkdirSync(dirname(path), { recursive: true });
-      file = openSync(path, "a+", OWNER_ONLY);
-      if (fstatSync(file).isFile()) this.#adopt(file);
-    } catch (error) {
-      if (error instanceof InputError) throw error;
-      throw new InputError(`Cannot write ${path}: ${messageOf(error)}.`, "Name another file with --out.");
-    } finally {
-      if (file !== undefined) closeSync(file);
-    }
+      const file = openSync(path, "a+", OWNER_ONLY);
+      try {
+        if (fstatSync(file).isFile()) this.#adopt(file);
+      } finally {
+        closeSync(file);
+      }
+    });
   }
 
   /** Never throws: the app's request matters more than its copy. */
@@ -74,7 +73,7 @@ export class Recording {
           .slice(0, LINE_START.length),
       )
     )
-      throw new InputError(`${this.path} exists, and is not a recording.`, "Name another file with --out.");
+      throw new InputError(`${this.path} exists, and is not a recording.`, OUT.otherPlace);
     fchmodSync(file, OWNER_ONLY);
     this.#needsLineEnd = size > 0 && textAt(size - 1, 1) !== "\n";
   }

@@ -1,10 +1,10 @@
-import { chmodSync, existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { isCollection, isMap, isNode, isSeq, parseDocument } from "yaml";
 import type { Image } from "../../models/message.js";
 import { InputError } from "../../support/errors.js";
-import { replaceFile } from "../../support/files/stored.js";
 import { readText } from "../../support/files/text.js";
+import { createFile, OUT, replaceFile } from "../../support/files/write.js";
 import { readYaml } from "../../support/files/yaml.js";
 import { sha256 } from "../../support/hash.js";
 import { LIMITS } from "../../support/limits.js";
@@ -52,9 +52,7 @@ export class CaseFiles {
   /** Writes an image into a folder beside the file, and gives its path from there. */
   storeImage({ media_type, base64 }: Image): string {
     const name = `${basename(this.path, extname(this.path))}-images/${sha256(base64).slice(0, 16)}.${basename(media_type)}`;
-    const path = join(dirname(this.path), name);
-    mkdirSync(dirname(path), { recursive: true });
-    if (!existsSync(path)) writeFileSync(path, Buffer.from(base64, "base64"));
+    createFile(join(dirname(this.path), name), Buffer.from(base64, "base64"), OUT);
     return name;
   }
 
@@ -81,9 +79,7 @@ export class CaseFiles {
         cases,
         added.map(({ fingerprint }) => fingerprint.slice(0, LEDGER.digits)),
       );
-      const mode = text === undefined ? undefined : statSync(path).mode;
-      replaceFile(text === undefined ? path : realpathSync(path), content);
-      if (mode !== undefined) chmodSync(path, mode);
+      replaceFile(path, content, OUT);
     }
     return changed.map(({ path }) => path);
   }

@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Command } from "commander";
 import { CASES_FOLDER, STARTER_SUITE } from "../../cases/suite.js";
 import { CONFIG_FILE } from "../../config/config.js";
-import { InputError, messageOf } from "../../support/errors.js";
+import { createFile } from "../../support/files/write.js";
 import { packagePath } from "../../support/paths.js";
 import { example } from "../options.js";
 import { terminal } from "../terminal.js";
@@ -31,17 +31,10 @@ function copyFolder(source: string, target: string, without?: RegExp): void {
 
 /** False if the target was there already. */
 function copy(source: string, target: string, without?: RegExp): boolean {
-  const isNew = !existsSync(target);
   const text = readFileSync(source, "utf8");
-  try {
-    mkdirSync(dirname(target), { recursive: true });
-    if (isNew) writeFileSync(target, without ? text.replace(without, "") : text, { flag: "wx" });
-  } catch (error) {
-    throw new InputError(
-      `Cannot write ${target}: ${messageOf(error)}.`,
-      "Run it in a folder that you can write to.",
-    );
-  }
+  const isNew = createFile(target, without ? text.replace(without, "") : text, {
+    otherPlace: "Run it in a folder that you can write to.",
+  });
   terminal.say(`${isNew ? "wrote" : "kept "} ${target}`);
   return isNew;
 }

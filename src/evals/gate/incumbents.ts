@@ -1,11 +1,12 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
-import { claimFile } from "../../records/lock.js";
 import { readRecord } from "../../records/read.js";
 import { fileNameOf } from "../../records/writer.js";
 import { groupBy } from "../../support/collections.js";
-import { InputError, messageOf, SetupError, SwapgateError } from "../../support/errors.js";
-import { readStored, replaceFile } from "../../support/files/stored.js";
+import { InputError } from "../../support/errors.js";
+import { claimFile } from "../../support/files/lock.js";
+import { readStored } from "../../support/files/stored.js";
+import { replaceFile } from "../../support/files/write.js";
 import { sha256OfFile } from "../../support/hash.js";
 import type { JobVerdict } from "./jobs.js";
 import { GATE_RECORD, type GateRecord } from "./record.js";
@@ -80,31 +81,17 @@ export async function writeIncumbent(
     measured_at: header.started_at,
     record: copy,
   }));
-  return whileLocked(() => {
+  const release = claimFile(LOCK_FILE);
+  try {
     const earlier = new Map(readLock().map((entry) => [entry.job, entry]));
     const incumbents = [
       ...new Map([...earlier.values(), ...entries].map((entry) => [entry.job, entry])).values(),
     ];
     incumbents.sort((a, b) => (a.job < b.job ? -1 : 1));
-    mkdirSync(INCUMBENTS_FOLDER, { recursive: true });
     replaceFile(copy, readFileSync(path));
     replaceFile(LOCK_FILE, `${JSON.stringify({ format: LOCK_FORMAT, incumbents }, null, 2)}\n`);
     return entries.map((entry) => ({ ...entry, replaced: earlier.get(entry.job)?.model ?? null }));
-  });
-}
-
-function whileLocked<T>(work: () => T): T {
-  let release: (() => void) | undefined;
-  try {
-    release = claimFile(LOCK_FILE);
-    return work();
-  } catch (error) {
-    if (error instanceof SwapgateError) throw error;
-    throw new SetupError(
-      `Cannot promote: ${messageOf(error)}.`,
-      "Free some disk space, or check the folder's permissions.",
-    );
   } finally {
-    release?.();
+    release();
   }
 }

@@ -1,8 +1,7 @@
-import { mkdirSync, readFileSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { readFileSync, statSync } from "node:fs";
 import { dialectOf } from "../../checks/shell/dialects.js";
 import { type FlagTable, type FlagTables, flagTableSchema } from "../../checks/shell/table.js";
-import { replaceFile } from "../../support/files/stored.js";
+import { writeCache } from "../../support/files/write.js";
 import { sha256OfJson } from "../../support/hash.js";
 import { cachePath, packagePath } from "../../support/paths.js";
 import { ALLOW_LIST, type HelpCommand, subcommandHelp } from "./allow-list.js";
@@ -71,7 +70,7 @@ function cachedTable(sources: Sources, ask: typeof outputOf): FlagTable | undefi
     return pages.length > 0 ? { ...buildTable(sources, pages, undefined), complete: false } : undefined;
   if (pages.length === 0 && !help) return undefined;
   const table = buildTable(sources, pages, help);
-  writeCache(path, table);
+  writeCache(path, JSON.stringify(table));
   return table;
 }
 
@@ -92,14 +91,5 @@ function readCache(path: string): FlagTable | undefined {
     return flagTableSchema.parse(JSON.parse(readFileSync(path, "utf8")));
   } catch {
     return undefined;
-  }
-}
-
-function writeCache(path: string, table: FlagTable): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    replaceFile(path, JSON.stringify(table));
-  } catch {
-    // With a read-only cache the table is only made again next time.
   }
 }

@@ -1,9 +1,8 @@
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
 import { z } from "zod";
 import { type FlagTable, type FlagTables, flagTableSchema } from "../../checks/shell/table.js";
-import { InputError, messageOf } from "../../support/errors.js";
-import { readStored, replaceFile } from "../../support/files/stored.js";
+import { InputError } from "../../support/errors.js";
+import { readStored } from "../../support/files/stored.js";
+import { OUT, replaceFile } from "../../support/files/write.js";
 import { ALLOW_LIST } from "./allow-list.js";
 import { machineTables } from "./machine.js";
 
@@ -38,11 +37,6 @@ export function saveFlagTables(file: string, programs: readonly string[] = []): 
     if (table) tables.push(table);
     for (const subcommand of table?.subcommands ?? []) names.add(`${name} ${subcommand}`);
   }
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    replaceFile(file, `${JSON.stringify({ format: FORMAT, tables })}\n`);
-  } catch (error) {
-    throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`, "Check the path and its permissions.");
-  }
+  replaceFile(file, `${JSON.stringify({ format: FORMAT, tables })}\n`, OUT);
   return tables;
 }

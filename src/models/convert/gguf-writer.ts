@@ -7,7 +7,7 @@ import {
   type GGUFTypedMetadata,
   GGUFValueType,
 } from "@huggingface/gguf";
-import { abandonedDrafts, draftOf } from "../hub/drafts.js";
+import { draftOf, removeAbandonedDrafts } from "../../support/files/drafts.js";
 import { BYTES_PER_VALUE, type TensorType } from "./weight-types.js";
 
 const ALIGNMENT = 32;
@@ -30,7 +30,7 @@ export async function writeGguf(
   tensors: readonly Tensor[],
   signal?: AbortSignal,
 ): Promise<void> {
-  for (const draft of abandonedDrafts(path)) await rm(draft, { force: true });
+  removeAbandonedDrafts(path);
   const partial = draftOf(path);
   async function* content(): AsyncIterable<Uint8Array> {
     yield await header(metadata, tensors);

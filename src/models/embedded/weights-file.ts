@@ -1,8 +1,8 @@
-import { mkdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { readFile, realpath, stat } from "node:fs/promises";
 import { z } from "zod";
 import { codeOf, InputError, messageOf } from "../../support/errors.js";
 import { unreadable } from "../../support/files/text.js";
+import { writeCache } from "../../support/files/write.js";
 import { sha256, sha256OfFile, sha256OfJson } from "../../support/hash.js";
 import { parseJson } from "../../support/json.js";
 import { cachePath } from "../../support/paths.js";
@@ -32,10 +32,7 @@ export async function weightsFacts(path: string, control: Control): Promise<Weig
   control.onProgress?.({ type: "status", text: `Hashing ${path}` });
   const hashes = await Promise.all(shards.map((shard) => sha256OfFile(shard, control.signal)));
   const facts = { ...header, sha256: hashes.length > 1 ? sha256(hashes.join("")) : hashes.join("") };
-  // An unwritable cache only costs the next run the same time.
-  await mkdir(dirname(memo), { recursive: true })
-    .then(() => writeFile(memo, JSON.stringify(facts)))
-    .catch(() => {});
+  writeCache(memo, JSON.stringify(facts));
   return facts;
 }
 

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream, renameSync, rmSync, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { codeOf, SetupError, SwapgateError } from "../../support/errors.js";
+import { abandonedDrafts, draftOf } from "../../support/files/drafts.js";
 import type { Control } from "../../support/progress.js";
 import { askHub, causeOf, type Repo } from "./client.js";
-import { abandonedDrafts, draftOf } from "./drafts.js";
 
 export interface HubFile {
   path: string;

@@ -1,9 +1,9 @@
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { getHFHubCachePath, getRepoFolderName, listFiles } from "@huggingface/hub";
 import { z } from "zod";
 import { InputError, messageOf, SetupError, SwapgateError } from "../../support/errors.js";
+import { writeCache } from "../../support/files/write.js";
 import { parseJson } from "../../support/json.js";
 import type { Control } from "../../support/progress.js";
 import { downloadBlob, type HubFile } from "./blob.js";
@@ -78,8 +78,7 @@ async function keptCommit(repo: Repo, folder: string, control: Control): Promise
   const kept = commitSchema.safeParse(existsSync(note) && readFileSync(note, "utf8"));
   if (kept.success) return kept.data;
   const commit = await resolveCommit(repo, folder, control);
-  // A cache that can only be read is not moved by anyone.
-  await save(note, commit).catch(() => {});
+  writeCache(note, commit);
   return commit;
 }
 
@@ -90,7 +89,7 @@ async function resolveCommit(repo: Repo, folder: string, control: Control): Prom
   if (known.success) return known.data;
   const commit =
     (await commitOfFiles(repo, revision, control)) ?? (await describedCommit(repo, revision, control));
-  await save(ref, commit);
+  writeCache(ref, commit);
   return commit;
 }
 
@@ -126,7 +125,7 @@ async function remembered<T>(path: string, schema: z.ZodType<T>, ask: () => Prom
   const saved = schema.safeParse(existsSync(path) && parseJson(readFileSync(path, "utf8")));
   if (saved.success) return saved.data;
   const value = schema.parse(await ask());
-  await save(path, JSON.stringify(value));
+  writeCache(path, JSON.stringify(value));
   return value;
 }
 
@@ -161,9 +160,4 @@ function point(pointer: string, blob: string): void {
   // Symbolic links need a privilege on Windows.
   if (process.platform === "win32") linkSync(blob, pointer);
   else symlinkSync(relative(dirname(pointer), blob), pointer);
-}
-
-async function save(path: string, text: string): Promise<void> {
-  mkdirSync(dirname(path), { recursive: true });
-  await writeFile(path, text);
 }

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { InputError } from "../support/errors.js";
-import { isRunning } from "../support/process.js";
+import { InputError } from "../errors.js";
+import { isRunning } from "../process.js";
+import { type WriteOptions, writing } from "./write.js";
 
 /** Two calls of the library share a process id, so markers cannot keep them apart. */
 const claimedHere = new Set<string>();
@@ -20,7 +21,14 @@ function realPathOf(path: string): string {
  * Makes this process the only writer of `path`, and returns the release. Each claimant leaves a marker and
  * then looks for others, so two can never both win, and the marker of a killed process blocks nobody.
  */
-export function claimFile(path: string): () => void {
+export function claimFile(path: string, options: WriteOptions = {}): () => void {
+  return writing(path, options, () => {
+    mkdirSync(dirname(path), { recursive: true });
+    return leaveMarker(path);
+  });
+}
+
+function leaveMarker(path: string): () => void {
   const claim = realPathOf(path);
   const folder = dirname(claim);
   const prefix = `.${basename(claim)}.writer-`;

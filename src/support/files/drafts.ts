@@ -1,17 +1,17 @@
-import { randomUUID } from "node:crypto";
-import { readdirSync, statSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { sha256 } from "../../support/hash.js";
-import { isRunning } from "../../support/process.js";
+import { sha256 } from "../hash.js";
+import { isRunning } from "../process.js";
 
-/** A draft's writer on another machine, or of an earlier version, cannot be asked after. */
+/** A draft from another machine or an earlier version names no process to look for, so its age decides. */
 const SILENT_MS = 60 * 60 * 1000;
-const DRAFT = /^(?:([\da-f]{8})-(\d+)\.)?[\da-f-]{36}\.incomplete$/;
+const DRAFT = /^(?:([\da-f]{8})-(\d+)\.)?[\da-f-]{8,36}\.incomplete$/;
 
 /** A name of this process's own for a file that will become `target`. It says who writes it. */
 export function draftOf(target: string): string {
-  return `${target}.${thisMachine()}-${process.pid}.${randomUUID()}.incomplete`;
+  return `${target}.${thisMachine()}-${process.pid}.${randomBytes(4).toString("hex")}.incomplete`;
 }
 
 /** The drafts of `target` whose writers were killed, largest first. */
@@ -28,6 +28,10 @@ export function abandonedDrafts(target: string): string[] {
     return isGone ? [{ path, size: stats.size }] : [];
   });
   return drafts.sort((a, b) => b.size - a.size).map(({ path }) => path);
+}
+
+export function removeAbandonedDrafts(target: string): void {
+  for (const draft of abandonedDrafts(target)) rmSync(draft, { force: true });
 }
 
 /** Containers that share a cache have process ids of their own. */
