@@ -16,7 +16,7 @@ async function setUp() {
 }
 
 test.each([
-  [{ maxMemory: "1" }, "maxMemory: write a size with its unit"],
+  [{ maxMemory: "1" }, "maxMemory: should be a size with its unit"],
   [{ max_memory: "1M" }, 'unknown field "max_memory"'],
   [{ only: [] }, "only"],
   [{ repeat: 0 }, "repeat"],
