@@ -14,6 +14,8 @@ export default defineConfig({
           include: ["test/real/**/*.test.ts"],
           // llama.cpp and PyTorch slow sharply when their threads outnumber the free cores.
           env: { SWAPGATE_THREADS: "1", OMP_NUM_THREADS: "1" },
+          // Ollama 0.24 can crash when /api/ps is asked while it unloads. Only a lost server earns a second try.
+          retry: { count: 1, delay: 10_000, condition: /Cannot reach .*\(ECONN(RESET|REFUSED)\)/ },
           testTimeout: 600_000,
           hookTimeout: 600_000,
         },

@@ -13,7 +13,7 @@ const execute = promisify(execFile);
 async function runnersOf(server) {
   const { stdout } = await execute("ps", ["-A", "-ww", "-o", "ppid=,pid=,args="]);
   return [...stdout.matchAll(/^ *(\d+) +(\d+) .* runner .*--model (\S+)/gm)]
-    .filter(([, parent]) => Number(parent) === server.pid)
+    .filter(([, parent]) => Number(parent) === server.pid())
     .map(([, , pid, weights]) => ({ pid, digest: `sha256:${weights.slice(-64)}` }));
 }
 

@@ -127,7 +127,7 @@ for (const { kind, needs, start, name, forced } of BACKENDS) {
       expect(summary.usable_for).toEqual(["general"]);
       expect(summary.peak_memory_mb).toBeGreaterThan(250);
       if (kind === "ollama" && process.platform === "linux") {
-        expect(Math.abs(summary.peak_memory_mb / runnerHighWaterMb(server.pid) - 1)).toBeLessThan(0.1);
+        expect(Math.abs(summary.peak_memory_mb / runnerHighWaterMb(server.pid()) - 1)).toBeLessThan(0.1);
       }
     });
   });

@@ -18,7 +18,7 @@ import { writeTinyModel } from "../support/tiny-model.js";
 async function childrenOf(router) {
   const { stdout } = await promisify(execFile)("ps", ["-A", "-ww", "-o", "ppid=,pid=,args="]);
   return [...stdout.matchAll(/^ *(\d+) +(\d+) .* --alias (\S+)/gm)]
-    .filter(([, parent]) => Number(parent) === router.pid)
+    .filter(([, parent]) => Number(parent) === router.pid())
     .map(([, , pid, name]) => [pid, name]);
 }
 
@@ -40,7 +40,7 @@ describeWith(["linux", "model", "llama-server", "llama-quantize", "ps"], "llama-
     onTestFinished(() => router.stop());
     const args = ["compare", "full", "small", "--host", router.url, "--latency-ms", "600000", "--json"];
 
-    const { child, done } = folder.start([...args, "--pid", `${router.pid}`]);
+    const { child, done } = folder.start([...args, "--pid", `${router.pid()}`]);
     const seen = [];
     while (child.exitCode === null && child.signalCode === null) {
       seen.push(await childrenOf(router));

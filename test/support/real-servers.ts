@@ -1,9 +1,9 @@
-import { execFile, spawn } from "node:child_process";
+import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { TOOL_MODEL, VISION_MODEL, VISION_PROJECTOR } from "./test-model.js";
@@ -68,12 +68,33 @@ export async function until(condition, seconds = 60) {
   throw new Error(`Still false after ${seconds} s: ${condition}`);
 }
 
+/** A server that crashes has the end of its log printed, and is started once more for the tests that follow. */
 async function serve(program, args, env, healthUrl) {
-  const child = spawn(program, args, { env: { ...process.env, ...env }, stdio: "ignore" });
-  const exited = once(child, "exit");
+  const log = join(mkdtempSync(join(tmpdir(), "swapgate-server-")), "log");
+  const endOfLog = () => readFileSync(log, "utf8").slice(-50_000);
+  let child: ChildProcess;
+  let mayRestart = false;
+  function start() {
+    const file = openSync(log, "w");
+    child = spawn(program, args, { env: { ...process.env, ...env }, stdio: ["ignore", "ignore", file] });
+    closeSync(file);
+    child.on("exit", (code, signal) => {
+      if (!mayRestart) return;
+      mayRestart = false;
+      process.stderr.write(`${program} crashed (${signal ?? code}):\n${endOfLog()}\n`);
+      start();
+    });
+  }
+  start();
   await until(async () => child.exitCode !== null || (await fetch(healthUrl).catch(() => null))?.ok);
-  if (child.exitCode !== null) throw new Error(`${program} exited with ${child.exitCode}`);
-  return { pid: child.pid, stop: (signal = "SIGTERM") => child.kill(signal) && exited };
+  if (child.exitCode !== null) throw new Error(`${program} exited with ${child.exitCode}:\n${endOfLog()}`);
+  mayRestart = true;
+  async function stop(signal = "SIGTERM") {
+    mayRestart = false;
+    if (child.kill(signal)) await once(child, "exit");
+    rmSync(dirname(log), { recursive: true, force: true });
+  }
+  return { pid: () => child.pid, stop };
 }
 
 /**

@@ -2,6 +2,7 @@ import type http from "node:http";
 import type https from "node:https";
 import type { z } from "zod";
 import { defined } from "../../support/collections.js";
+import { codeOf } from "../../support/errors.js";
 import { isObject, type JsonObject, parseJson, stringifyJson } from "../../support/json.js";
 import { LIMITS, MEBIBYTE } from "../../support/limits.js";
 import { type Finish, ModelError } from "../model.js";
@@ -24,6 +25,7 @@ export const DEFAULT_STALL_SECONDS = 1800;
 /** Under the five seconds after which most servers close an idle connection. */
 const IDLE_CONNECTION_MS = 4000;
 const END_GRACE_MS = 20;
+const CLOSED: unknown[] = ["ECONNRESET", "EPIPE"];
 
 export interface ClientOptions {
   apiKey?: string;
@@ -36,6 +38,8 @@ export interface Call {
   body?: unknown;
   signal?: AbortSignal;
   stallSeconds?: number;
+  /** Whether to send it again if the server had closed the kept connection. A timed request must not be. */
+  mayResend?: boolean;
 }
 
 /**
@@ -65,11 +69,11 @@ export class HttpClient {
     this.#mask = masker([apiKey, basic, password].filter((secret): secret is string => Boolean(secret)));
   }
 
-  /** Nothing times these calls, so a busy server is waited for. */
+  /** Nothing times these calls, so a busy server is waited for, and a closed connection is replaced. */
   json<T>(path: string, schema: z.ZodType<T>, call: Call = {}): Promise<T> {
     const ask = async (): Promise<T> => {
       let text = "";
-      for await (const piece of this.stream(path, call)) text += piece;
+      for await (const piece of this.stream(path, { ...call, mayResend: true })) text += piece;
       return this.parse(text, schema);
     };
     return waitingAsTold(ask, { signal: call.signal }, call.stallSeconds ?? this.#stallSeconds);
@@ -151,10 +155,8 @@ export class HttpClient {
     return value;
   }
 
-  #send(
-    path: string,
-    { body, signal, stallSeconds = this.#stallSeconds }: Call,
-  ): Promise<http.IncomingMessage> {
+  #send(path: string, call: Call): Promise<http.IncomingMessage> {
+    const { body, signal, stallSeconds = this.#stallSeconds } = call;
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       let response: http.IncomingMessage | undefined;
@@ -176,7 +178,11 @@ export class HttpClient {
       signal?.addEventListener("abort", abort);
       request.on("close", () => signal?.removeEventListener("abort", abort));
       request.on("timeout", () => (response ?? request).destroy(this.#stalled(stallSeconds)));
-      request.on("error", (error) => reject(signal?.aborted ? signal.reason : this.#unreachable(error)));
+      request.on("error", (error) => {
+        const wasClosed = !response && request.reusedSocket && CLOSED.includes(codeOf(error));
+        if (wasClosed && call.mayResend) resolve(this.#send(path, call));
+        else reject(signal?.aborted ? signal.reason : this.#unreachable(error));
+      });
       request.end(body === undefined ? undefined : stringifyJson(body));
     });
   }
