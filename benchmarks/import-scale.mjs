@@ -52,7 +52,7 @@ function importOf({ record, open, between, close }, size) {
 for (const [name, shape] of Object.entries(EXPORTS)) {
   const [small, large] = [importOf(shape, megabytes / 10), importOf(shape, megabytes)];
   console.log(
-    `${name}: ${megabytes} MB, ${large.requests} requests, in ${(large.ms / 1000).toFixed(1)} s and ${Math.round(large.mb)} MB (target: 300); ` +
-      `${(large.ms / small.ms).toFixed(1)} times as long as a tenth of it (target: 12)`,
+    `${name}: ${megabytes} MB, ${large.requests} requests, in ${(large.ms / 1000).toFixed(1)} s and ${Math.round(large.mb)} MB; ` +
+      `${(large.ms / small.ms).toFixed(1)} times as long as a tenth of it`,
   );
 }

@@ -35,4 +35,4 @@ if (readFileSync(out, "utf8").split("\n").length !== count + 1)
 
 const [direct, proxied] = [median(times.direct), median(times.proxied)];
 console.log(`Median of ${count}: ${direct.toFixed(2)} ms direct, ${proxied.toFixed(2)} ms through the proxy`);
-console.log(`The proxy adds ${(proxied - direct).toFixed(2)} ms (target: 3)`);
+console.log(`The proxy adds ${(proxied - direct).toFixed(2)} ms`);

@@ -4,27 +4,19 @@ import { expect, test } from "vitest";
 import { project } from "../support/cli.js";
 import { ROOT } from "../support/needs.js";
 import { standInServer } from "../support/server.js";
+import { loggedAnswers } from "../support/traffic.js";
 
+const LOG = "examples/tutorial/requests.jsonl";
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 
 test("the tutorial's commands lead from a log to a verdict", async () => {
-  const log = read("examples/tutorial/requests.jsonl");
-  const exchanges = log
-    .trimEnd()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  const answers = new Map(
-    exchanges.map(({ request, response }) => [
-      request.messages.at(-1).content,
-      response.choices[0].message.content,
-    ]),
-  );
+  const answers = loggedAnswers(join(ROOT, LOG));
   const server = await standInServer({
     models: ["llama3.2:3b", "qwen3:4b"],
     reply: ({ prompt }) => answers.get(prompt) ?? "Paris",
   });
   // A busy test machine must not trip the rule on latency.
-  const { run } = project({ "requests.jsonl": log, "swapgate.yaml": "compare: {latency_ms: 60000}" });
+  const { run } = project({ "requests.jsonl": read(LOG), "swapgate.yaml": "compare: {latency_ms: 60000}" });
 
   const commands = [...read("docs/tutorial.md").matchAll(/```sh\n(.*?)\n```/gs)].flatMap(([, block]) =>
     block.split("\n"),

@@ -17,6 +17,7 @@ import { describeWith, ROOT } from "../support/needs.js";
 import { startLlamaServer } from "../support/real-servers.js";
 import { standInServer } from "../support/server.js";
 import { testModelGguf } from "../support/test-model.js";
+import { loggedAnswers } from "../support/traffic.js";
 
 const exec = promisify(execFile);
 const INSTALL = ["install", "--omit=optional", "--prefer-offline", "--no-audit", "--no-fund"];
@@ -104,11 +105,20 @@ describeWith(["npm", "git", "registry"], "the installed package", () => {
     });
   });
 
-  test("builds itself when installed from a git URL", async () => {
-    await install("git", `git+file://${ROOT}`);
-    const server = await standInServer();
-    expect((await swapgate("git", "run", ...server.args, "--only", "extraction")).stdout).toContain(
-      "6 cases",
-    );
+  test.each(["tarball", "git"])("installed by %s, it takes a log to a run and a pick", async (source) => {
+    // From a git URL, the package builds itself.
+    if (source === "git") await install(source, `git+file://${ROOT}`);
+    const log = join(ROOT, "examples/tutorial/requests.jsonl");
+    const answers = loggedAnswers(log);
+    const reply = ({ model, prompt }) => (model.startsWith("right") ? answers.get(prompt) : "");
+    const { url } = await standInServer({ models: ["wrong", "right"], reply });
+    const json = async (...args) => JSON.parse((await swapgate(source, ...args, "--json")).stdout);
+    const where = ["--cases", "log.yaml", "--host", url];
+
+    await swapgate(source, "import", log, "--out", "log.yaml");
+    const { usable_for } = await json("run", "right", ...where);
+    expect(usable_for).toHaveLength(2);
+    const { jobs } = await json("pick", "wrong", "right", ...where);
+    expect(jobs.map(({ pick }) => pick)).toEqual(["right", "right"]);
   });
 });

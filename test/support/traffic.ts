@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { importCases } from "../../dist/capture/import.js";
 import { project } from "./cli.js";
@@ -30,3 +31,13 @@ export async function imported(files, options = {}, inputs = Object.keys(files).
 }
 
 export const reasons = (counts) => Object.fromEntries(counts.map(({ reason, count }) => [reason, count]));
+
+/** The answer to each last message in a log of OpenAI-style exchanges. */
+export function loggedAnswers(path) {
+  const lines = readFileSync(path, "utf8").trimEnd().split("\n");
+  return new Map(
+    lines
+      .map((line) => JSON.parse(line))
+      .map(({ request, response }) => [request.messages.at(-1).content, response.choices[0].message.content]),
+  );
+}
