@@ -9,8 +9,8 @@ export const CHECK_THE_LOG = "Look at the server's log.";
 
 export class HttpError extends ModelError {
   readonly status: number;
-  /** As it came, secrets and all, so it is never shown. */
-  readonly body: string;
+  /** What may be shown of the body. The body itself is not kept, since a program may log the whole error. */
+  readonly detail: string;
   /** The optional fields of the request that the server's refusal names. */
   readonly refusedFields: string[];
 
@@ -19,7 +19,7 @@ export class HttpError extends ModelError {
     const refusedFields = status === 400 || status === 422 ? fieldsNamedIn(body, sent) : [];
     const [fault, remedy] = classify(refusal, errorMessageIn(parseJson(body)) ?? body, refusedFields);
     super(fault, `${host} answered ${status}${detail && `: ${detail.replace(/\.$/, "")}`}.`, remedy);
-    this.body = body;
+    this.detail = detail;
     this.status = status;
     this.refusedFields = refusedFields;
     this.retryAfterMs = fault === "busy" ? refusal.retryAfterMs : undefined;
