@@ -38,6 +38,7 @@ const OPENAI: Capabilities = {
 };
 const SWITCHING = { ...OPENAI, canSwitch: true, canUnload: true };
 const WITH_CONTEXT_FLAG = "Raise it with --context.";
+const NO_MORE_CONTEXT = "That is the most that this model takes: shorten the prompt, or use another model.";
 
 const LLAMA_SERVER: Capabilities["howTo"] = {
   raiseContext: "Restart llama-server with a larger -c.",
@@ -110,4 +111,10 @@ const CAPABILITIES = {
 /** Takes an open model or a record's header, since two stored runs are judged by the same facts. */
 export function capabilitiesOf({ server }: { server: Pick<ServerIdentity, "kind"> }): Capabilities {
   return CAPABILITIES[server.kind];
+}
+
+/** What to do about a prompt that does not fit. A model that got less context than was asked for has no more. */
+export function roomRemedy(model: { server: ServerIdentity }, inForce: number | null, asked: number): string {
+  const { setsContext, howTo } = capabilitiesOf(model);
+  return setsContext && inForce !== null && inForce < asked ? NO_MORE_CONTEXT : howTo.raiseContext;
 }

@@ -114,6 +114,11 @@ export interface Request {
   signal?: AbortSignal;
 }
 
+/** Tools as both kinds of server, and chat templates, take them. */
+export function functionTools(tools: Request["tools"]): JsonObject[] | undefined {
+  return tools?.map((tool) => ({ type: "function", function: tool }));
+}
+
 /** All the text that the model is given, apart from its tools. */
 export function promptOf({ input }: Pick<Request, "input">): string {
   return typeof input === "string" ? input : input.map(({ content }) => content).join("\n");

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
+import { SetupError } from "../support/errors.js";
 import type { Control } from "../support/progress.js";
 import { DEFAULT_HOST, parseAddress } from "./http/address.js";
-import { type ClientOptions, HttpClient } from "./http/client.js";
-import { HttpError } from "./http/faults.js";
+import { type ClientOptions, DEFAULT_STALL_SECONDS, HttpClient } from "./http/client.js";
 import { type Backend, type Model, ModelError, type ServerIdentity } from "./model.js";
+import { pause } from "./wait.js";
 
 export type ServerKind = Exclude<Backend, "embedded">;
 
@@ -31,7 +31,7 @@ export interface OfferedModel {
 const PROBE_SECONDS = 20;
 const LOADING_POLL_MS = 500;
 
-/** The way to one server, shared by the adapters that look for their own kind there. */
+/** The client for one server, shared by the adapters that look for their own kind there. */
 export class Connection {
   readonly choices: ServerChoices;
   readonly control: Control;
@@ -50,19 +50,23 @@ export class Connection {
   /** The reply, or null where the server lacks this route. Waits for a llama-server that is still loading. */
   async probe<T>(path: string, schema: z.ZodType<T>): Promise<T | null> {
     const { signal, onProgress } = this.control;
-    for (let tries = 0; ; tries += 1) {
+    const { stallSeconds } = this.choices;
+    const mostTries = ((stallSeconds ?? DEFAULT_STALL_SECONDS) * 1000) / LOADING_POLL_MS;
+    for (let tries = 0; tries <= mostTries; tries += 1) {
       try {
-        return await this.client.json(path, schema, { signal, stallSeconds: PROBE_SECONDS });
+        return await this.client.json(path, schema, { signal, stallSeconds: stallSeconds ?? PROBE_SECONDS });
       } catch (error) {
         if (!(error instanceof ModelError) || error.fault === "unreachable") throw error;
-        const isLoading =
-          error instanceof HttpError && error.status === 503 && /loading model/i.test(error.message);
-        if (!isLoading && error.fault === "busy") throw error;
-        if (!isLoading) return null;
+        if (error.fault !== "busy") return null;
+        if (!/loading model/i.test(error.message)) throw error;
       }
       if (tries === 0)
         onProgress?.({ type: "status", text: `Waiting for ${this.client.host} to load its model` });
-      await sleep(LOADING_POLL_MS, undefined, { signal });
+      await pause(LOADING_POLL_MS, signal);
     }
+    throw new SetupError(
+      `${this.client.host} is still loading its model.`,
+      "Look at the server's log. If it is only slow, raise --stall-timeout.",
+    );
   }
 }

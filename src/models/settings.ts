@@ -63,6 +63,20 @@ export function templateOptions({ think }: Settings): JsonObject | undefined {
   };
 }
 
+/** Every sampler that a server has a default for, under the names that Ollama and the OpenAI routes share. */
+export function samplingFields({ temperature, seed, top_p, top_k, repeat_penalty }: Settings): JsonObject {
+  return {
+    temperature,
+    seed,
+    top_p,
+    top_k,
+    min_p: 0,
+    repeat_penalty,
+    presence_penalty: 0,
+    frequency_penalty: 0,
+  };
+}
+
 export function withoutOmitted({ omit = [] }: Settings, fields: JsonObject): JsonObject {
   if (omit.length === 0) return fields;
   return Object.fromEntries(Object.entries(fields).filter(([name]) => !omit.some((left) => left === name)));

@@ -4,10 +4,13 @@ export class UnknownModel extends InputError {
   readonly installed: readonly string[];
 
   constructor(host: string, name: string | undefined, installed: readonly string[], howToAdd = "") {
-    const choices = installed.length > 0 ? `It has: ${installed.join(", ")}.` : "It has no models.";
+    const remedy =
+      installed.length > 0
+        ? `It has: ${installed.join(", ")}. Name one with --model`
+        : "It has no models. Add one to it";
     super(
       name === undefined ? `No model was named for ${host}.` : `${host} has no model "${name}".`,
-      `${choices} Name one with --model${howToAdd}.`,
+      `${remedy}${howToAdd}.`,
     );
     this.installed = installed;
   }

@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { Observation } from "../checks/check.js";
 import { type Finding, failure, fault } from "../checks/finding.js";
 import type { MemoryReading } from "../machine/memory/meter.js";
-import { capabilitiesOf } from "../models/capabilities.js";
+import { roomRemedy } from "../models/capabilities.js";
 import type { Generation } from "../models/generate.js";
-import { type Backend, MODEL_FAILURES, type ModelError } from "../models/model.js";
+import { MODEL_FAILURES, type Model, type ModelError } from "../models/model.js";
 import { rounded } from "../stats/percentile.js";
 import type { WarmModel } from "./warm.js";
 
@@ -60,11 +60,18 @@ export function measurementOf(
   };
 }
 
-export function faultFinding(error: ModelError, backend: Backend, context: number | null): Finding {
+export function faultFinding(
+  error: ModelError,
+  model: Model,
+  context: number | null,
+  asked: number,
+): Finding {
   const explanation = `${error.message} ${error.remedy ?? ""}`.trim();
   if (MODEL_FAILURES.some((code) => code === error.fault)) return failure(error.fault, explanation);
   if (error.fault !== "context_overflow") return fault(error.fault, explanation);
   const size = context === null ? "the server's context" : `the context of ${context} tokens`;
-  const { raiseContext } = capabilitiesOf({ server: { kind: backend } }).howTo;
-  return fault(error.fault, `The prompt does not fit ${size}. ${raiseContext} ${error.message}`);
+  return fault(
+    error.fault,
+    `The prompt does not fit ${size}. ${roomRemedy(model, context, asked)} ${error.message}`,
+  );
 }

@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Case } from "../cases/case.js";
 import type { Tuning } from "../cases/tuning.js";
 import type { Checker } from "../checks/checker.js";
+import { CHECK_THE_LOG } from "../models/http/faults.js";
 import { waitingAsTold } from "../models/http/retry-after.js";
 import { type Fault, type Model, ModelError, type Request } from "../models/model.js";
 import { assertSameWeights } from "../models/replaced-weights.js";
 import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
+import { pause } from "../models/wait.js";
 import { attemptCase, type Exchange } from "./attempt.js";
 import { faultFinding, UNMEASURED } from "./measurement.js";
 import type { CacheClearing } from "./prompt-cache.js";
@@ -97,7 +98,7 @@ export class Runner {
     let outcome = await orFault(waitingAsTold(measure, this.#options));
     if (isFault(outcome, WORTH_A_RETRY) && outcome.retryAfterMs === undefined) {
       onProgress?.({ type: "warning", text: `${id}: ${outcome.message} Retrying once.` });
-      await sleep(RETRY_AFTER_MS, undefined, { signal });
+      await pause(RETRY_AFTER_MS, signal);
       outcome = await orFault(waitingAsTold(measure, this.#options));
     }
     if (isFault(outcome, ["unreachable"])) throw outcome;
@@ -109,7 +110,7 @@ export class Runner {
     if (!(outcome instanceof ModelError)) return { ...outcome, retried };
     return {
       measurement: UNMEASURED,
-      finding: faultFinding(outcome, this.#model.server.kind, this.#context),
+      finding: faultFinding(outcome, this.#model, this.#context, request.settings.context),
       retried,
     };
   }
@@ -119,8 +120,7 @@ export class Runner {
     const warm = await orFault(waitingAsTold(() => this.#timer.ready(), this.#options));
     if (!(warm instanceof ModelError) && warm.reasons !== null) return undefined;
     const cause = "Nothing came within the time limit, and a tiny prompt then went unanswered too.";
-    if (!(warm instanceof ModelError))
-      return new ModelError("broken_stream", cause, "Look at the server's log.");
+    if (!(warm instanceof ModelError)) return new ModelError("broken_stream", cause, CHECK_THE_LOG);
     const error = new ModelError(warm.fault, `${cause} ${warm.message}`, warm.remedy);
     if (warm.fault === "unreachable") this.#silence = error;
     return error;

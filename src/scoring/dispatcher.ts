@@ -2,9 +2,10 @@ import type { Job } from "../models/likelihood/source.js";
 import { ModelError } from "../models/model.js";
 import type { Settings } from "../models/settings.js";
 import { SetupError } from "../support/errors.js";
+import { inPool } from "../support/pool.js";
 import type { Cache } from "./cache.js";
 import { withRetries } from "./retry.js";
-import type { Outcome, Usage } from "./scorer.js";
+import { NO_USAGE, type Outcome, type Usage } from "./scorer.js";
 
 /** What is computed and cached as one. It can answer several of the caller's requests. */
 export interface Unit<T> {
@@ -26,17 +27,9 @@ const CACHE_READERS = 16;
 /** A server that fails this many in a row will not do better on the next ten thousand. */
 const MOST_FAILURES_IN_A_ROW = 10;
 
-/** Runs units of work through the cache, in order and a few at a time, and keeps the accounts. */
+/** Runs units of work through the cache, in order and a few at a time, and counts what they cost. */
 export class Dispatcher {
-  readonly usage: Usage = {
-    hits: 0,
-    misses: 0,
-    truncated: 0,
-    requests: 0,
-    promptTokens: 0,
-    outputTokens: 0,
-    computeMs: 0,
-  };
+  readonly usage: Usage = { ...NO_USAGE };
   readonly #cache: Cache;
   readonly #settings: Settings;
   #failuresInARow = 0;
@@ -48,7 +41,8 @@ export class Dispatcher {
 
   async run<T>(units: readonly Unit<T>[], { concurrency, signal, prepare }: Dispatch): Promise<void> {
     const missing = new Set(units);
-    await inParallel(units, CACHE_READERS, signal, async (unit) => {
+    await inPool(units, CACHE_READERS, async (unit) => {
+      signal?.throwIfAborted();
       const value = unit.key === undefined ? undefined : await this.#cache.get<T>(unit.key);
       if (value === undefined) return;
       missing.delete(unit);
@@ -67,7 +61,8 @@ export class Dispatcher {
     };
     await withRetries(() => prepare(job), signal);
     let counted = performance.now();
-    await inParallel([...missing], concurrency, signal, async (unit) => {
+    await inPool([...missing], concurrency, async (unit) => {
+      signal?.throwIfAborted();
       const outcome = await this.#compute(unit, job);
       // Counted before delivery, so that a caller can read each outcome's cost from the totals.
       const now = performance.now();
@@ -97,28 +92,4 @@ export class Dispatcher {
       return { error: [error.message, error.remedy].filter(Boolean).join(" ") };
     }
   }
-}
-
-/** After a failure nothing new starts, and what is in flight finishes, so that no result is lost. */
-async function inParallel<T>(
-  items: readonly T[],
-  width: number,
-  signal: AbortSignal | undefined,
-  work: (item: T) => Promise<void>,
-): Promise<void> {
-  const queue = items.values();
-  const failures: unknown[] = [];
-  async function drain(): Promise<void> {
-    for (const item of queue) {
-      if (failures.length > 0) return;
-      signal?.throwIfAborted();
-      await work(item);
-    }
-  }
-  await Promise.all(
-    Array.from({ length: Math.min(width, items.length) }, () =>
-      drain().catch((error) => failures.push(error)),
-    ),
-  );
-  if (failures.length > 0) throw failures[0];
 }

@@ -1,3 +1,4 @@
+import { capabilitiesOf } from "../models/capabilities.js";
 import { generate } from "../models/generate.js";
 import { cutToFit } from "../models/likelihood/cut-to-fit.js";
 import type { Job } from "../models/likelihood/source.js";
@@ -23,8 +24,8 @@ async function attempt(
   if (shortOfBudget && settings.max_tokens < (promptTokens ?? 0) + outputTokens) {
     throw new ModelError(
       "context_overflow",
-      "The prompt leaves too little room for the answer.",
-      "Raise --context.",
+      "The prompt leaves too little of the context for the answer.",
+      capabilitiesOf(model).howTo.raiseContext,
     );
   }
   // Some servers send the stop string, or run past it.

@@ -93,3 +93,13 @@ export interface Usage {
   /** Wall time, loading aside. */
   computeMs: number;
 }
+
+export const NO_USAGE: Readonly<Usage> = {
+  hits: 0,
+  misses: 0,
+  truncated: 0,
+  requests: 0,
+  promptTokens: 0,
+  outputTokens: 0,
+  computeMs: 0,
+};

@@ -2,7 +2,7 @@ import { Template } from "@huggingface/jinja";
 import { messageOf } from "../../support/errors.js";
 import { withRoundedNumbers } from "../../support/json.js";
 import type { Message } from "../message.js";
-import { hasImages, ModelError, promptOf, type Request, unsupported } from "../model.js";
+import { functionTools, hasImages, ModelError, promptOf, type Request, unsupported } from "../model.js";
 import { JSON_CALLS, type JsonCall, THOUGHTS, type Thought } from "../reply/families.js";
 import { templateOptions } from "../settings.js";
 import { templateMessages } from "./messages.js";
@@ -67,7 +67,7 @@ export class ChatTemplate {
     const think = format ? "off" : settings.think;
     const calls = tools?.length ? this.#callSyntax() : undefined;
     let prompt = this.render(input, {
-      ...(calls && { tools: tools?.map((tool) => ({ type: "function", function: tool })) }),
+      ...(calls && { tools: functionTools(tools) }),
       ...templateOptions({ ...settings, think }),
     });
     const { open = "", close = "", always } = this.#thought ?? {};

@@ -1,5 +1,7 @@
 import { createRequire } from "node:module";
+import { z } from "zod";
 import { InputError, SetupError } from "../../support/errors.js";
+import { asCount } from "../../support/quantities.js";
 
 /** package.json pins this version, and child/logprobs.ts depends on its internals. */
 export const ENGINE_VERSION = "3.21.1";
@@ -15,9 +17,9 @@ export function requireEngine(): void {
 }
 
 export function threadCount(option: number | undefined): number | undefined {
-  const { SWAPGATE_THREADS } = process.env;
-  const threads = option ?? (SWAPGATE_THREADS ? Number(SWAPGATE_THREADS) : undefined);
-  if (threads === undefined || (Number.isInteger(threads) && threads > 0)) return threads;
+  const given = option ?? (process.env.SWAPGATE_THREADS || undefined);
+  const threads = asCount(z.int().positive()).optional().safeParse(given);
+  if (threads.success) return threads.data;
   throw new InputError(
     `${option === undefined ? "SWAPGATE_THREADS" : "The thread count"} must be a whole number above 0.`,
     "Leave it out to use every physical core.",

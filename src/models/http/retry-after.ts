@@ -1,16 +1,18 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Control } from "../../support/progress.js";
 import { ModelError } from "../model.js";
+import { pause } from "../wait.js";
 
 const MOST_WAITS = 5;
 const MOST_SECONDS = 120;
 const SHORTEST_WAIT_MS = 250;
 
-/** The header holds seconds or a date. */
-export function retryAfterMs(header: string | undefined): number | undefined {
-  if (header === undefined) return undefined;
-  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.max(SHORTEST_WAIT_MS, ms);
+/** The header holds seconds or a date. `Date.parse` alone would also read "-1" as a date, and one without a zone as local. */
+export function retryAfterMs(header = ""): number | undefined {
+  const date = /\d\d:\d\d:\d\d/.test(header)
+    ? Date.parse(header.replace(/(?<= \d{4})$/, " GMT"))
+    : Number.NaN;
+  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : date - Date.now();
+  return Number.isFinite(ms) ? Math.max(SHORTEST_WAIT_MS, ms) : undefined;
 }
 
 /** Tries again for as long as a busy server says when to, within a bound. */
@@ -31,7 +33,7 @@ export async function waitingAsTold<T>(
         type: "warning",
         text: `The server is busy. Waiting ${Math.ceil(waitMs / 1000)} s, as it asks.`,
       });
-      await sleep(waitMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
+      await pause(waitMs, signal);
     }
   }
 }

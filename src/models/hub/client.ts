@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { HUB_URL } from "@huggingface/hub";
 import { InputError, messageOf, SetupError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import { retryAfterMs } from "../http/retry-after.js";
+import { pause } from "../wait.js";
 import { findToken, isSwitchedOn, type Token } from "./token.js";
 
 export interface Repo {
@@ -57,7 +57,7 @@ export async function askHub(
       throw refusal(hub.host, repo, response, token);
     const text = `${hub.host} answered ${response.status}. Trying again in ${Math.ceil(seconds)} s`;
     onProgress?.({ type: "status", text });
-    await sleep(seconds * 1000, undefined, { signal });
+    await pause(seconds * 1000, signal);
   }
 }
 

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../../support/errors.js";
+import { yesOrNo } from "../../support/quantities.js";
 
 export interface Token {
   value: string;
@@ -19,9 +20,8 @@ export async function findToken(): Promise<Token | undefined> {
   throw new InputError(`${source} holds a line break or a character outside ASCII.`, "Copy it again.");
 }
 
-/** Reads a variable as the hub's own clients do. */
 export function isSwitchedOn(variable: string): boolean {
-  return /^(1|true|yes|on)$/i.test(process.env[variable] ?? "");
+  return yesOrNo.safeParse(process.env[variable]).data === true;
 }
 
 async function savedToken(path: string): Promise<string> {

@@ -48,7 +48,9 @@ async function score(
     throw new ModelError(
       "context_overflow",
       `A continuation is longer than the context of ${limits.window} tokens.`,
-      "Raise it with --context.",
+      limits.window < job.settings.context
+        ? "The server or the model allows no more: use one with a longer context."
+        : "Raise it with --context.",
     );
   }
   const readings: Reading[] = [];

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { processBehind } from "../../machine/memory/serving.js";
 import { SetupError } from "../../support/errors.js";
@@ -6,12 +5,12 @@ import { isObject } from "../../support/json.js";
 import type { Control } from "../../support/progress.js";
 import { type Call, DEFAULT_STALL_SECONDS, type HttpClient } from "../http/client.js";
 import { type Model, ModelError, type ServerIdentity } from "../model.js";
-import { IDENTITY_CALL } from "../replaced-weights.js";
 import type { Connection, OfferedModel, Server } from "../server.js";
 import { hashOfArguments, optionIn } from "../switching/arguments.js";
-import { POLL_MS, SwitchedModel } from "../switching/model.js";
+import { SwitchedModel } from "../switching/model.js";
 import { RoutedClient } from "../switching/routed-client.js";
 import { pickModel } from "../unknown-model.js";
+import { waitUntil } from "../wait.js";
 import { openLlamaServer, propsSchema } from "./open.js";
 import { findWeights, identifyFile } from "./weights.js";
 
@@ -82,19 +81,15 @@ async function openOnRouter(
 
   async function load({ signal, onProgress }: Control): Promise<Model> {
     if ((await statusNow({ signal })).value === "unloaded") await order("load", signal);
-    let status = await statusNow({ signal });
     // A llama-server that fails at once can stay "loading" for ever in the router's list.
     const seconds = choices.stallSeconds ?? DEFAULT_STALL_SECONDS;
-    const deadline = performance.now() + seconds * 1000;
-    while (status.value === "loading") {
-      if (performance.now() > deadline) {
-        throw new SetupError(
-          `${client.host} could not load ${id} within ${seconds} s.`,
-          "Look at the router's log. If it is only slow, raise --stall-timeout.",
-        );
-      }
-      status = await sleep(POLL_MS, { signal }, { signal }).then(statusNow);
+    if (!(await waitUntil(async () => (await statusNow({ signal })).value !== "loading", seconds, signal))) {
+      throw new SetupError(
+        `${client.host} could not load ${id} within ${seconds} s.`,
+        "Look at the router's log. If it is only slow, raise --stall-timeout.",
+      );
     }
+    const status = await statusNow({ signal });
     if (status.value === "unloaded") throw loadFailure(client.host, id, status);
     const props = await child.json("/props", propsSchema, { signal });
     const port = optionIn(status.args, "--port");
@@ -112,7 +107,7 @@ async function openOnRouter(
     {
       coldCache: "switch",
       load: (_settings, control) => load(control),
-      isLoaded: async () => (await statusNow(IDENTITY_CALL)).value !== "unloaded",
+      isLoaded: async (call) => (await statusNow(call)).value !== "unloaded",
       unload: () => order("unload"),
       close: () => {
         client.close();

@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { processBehind } from "../../machine/memory/serving.js";
-import { InputError, messageOf, SetupError } from "../../support/errors.js";
+import { InputError, SetupError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import type { Call, HttpClient } from "../http/client.js";
 import { openLlamaServer, propsSchema } from "../llama-server/open.js";
 import { type Model, ModelError, type ServerIdentity } from "../model.js";
 import { type ListedModel, listModels, modelListSchema } from "../openai/list.js";
 import { openListed } from "../openai/open.js";
-import { IDENTITY_CALL } from "../replaced-weights.js";
 import { Connection, type Server } from "../server.js";
 import { hashOfArguments } from "../switching/arguments.js";
 import { SwitchedModel } from "../switching/model.js";
@@ -82,7 +81,7 @@ async function openOnSwap(
     if (started?.state === "ready")
       return openUpstream(new Connection(choices, { signal, onProgress }, upstream), started);
     throw new SetupError(
-      `llama-swap could not start ${id}. ${failure ? messageOf(failure) : ""}`.trim(),
+      `llama-swap could not start ${id}. ${failure?.message ?? ""}`.trim(),
       "Look at its log, and at the model's cmd.",
     );
   }
@@ -95,7 +94,7 @@ async function openOnSwap(
     {
       coldCache: "switch",
       load: (_settings, control) => load(control),
-      isLoaded: async () => (await running(IDENTITY_CALL)) !== undefined,
+      isLoaded: async (call) => (await running(call)) !== undefined,
       unload: () => send(client, `/api/models/unload/${escaped}`, { body: {} }),
       close: () => {
         client.close();

@@ -100,7 +100,7 @@ function openOnLmStudio(client: HttpClient, server: ServerIdentity, name: string
   return new SwitchedModel(server, identityOf(entry), {
     coldCache: "none",
     load,
-    isLoaded: async () => (await entryNow(IDENTITY_CALL)).loaded_instances.length > 0,
+    isLoaded: async (call) => (await entryNow(call)).loaded_instances.length > 0,
     unload,
     close: () => client.close(),
   });

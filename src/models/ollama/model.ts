@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { SetupError } from "../../support/errors.js";
 import { sha256OfJson } from "../../support/hash.js";
@@ -10,6 +9,7 @@ import type { LikelihoodSource } from "../likelihood/source.js";
 import type { Message } from "../message.js";
 import {
   type Chunk,
+  functionTools,
   hasImages,
   type Loaded,
   type Model,
@@ -21,7 +21,8 @@ import {
   unsupported,
 } from "../model.js";
 import { IDENTITY_CALL } from "../replaced-weights.js";
-import { type Settings, withoutOmitted } from "../settings.js";
+import { type Settings, samplingFields, withoutOmitted } from "../settings.js";
+import { waitUntil } from "../wait.js";
 import {
   blobPathOf,
   type InstalledModel,
@@ -36,8 +37,7 @@ import { ollamaLikelihoods } from "./likelihood.js";
 import { ollamaMessages } from "./messages.js";
 import { streamOllama } from "./stream.js";
 
-const UNLOAD_WAIT_MS = 15_000;
-const UNLOAD_POLL_MS = 50;
+const UNLOAD_SECONDS = 15;
 
 export interface OllamaFacts {
   name: string;
@@ -102,15 +102,11 @@ export class OllamaModel implements Model {
       ...(isRaw ? { prompt: input, raw: true } : { messages: ollamaMessages(input) }),
       stream: true,
       think: this.#think(settings),
-      tools: tools?.map((tool) => ({ type: "function", function: tool })),
+      tools: functionTools(tools),
       format,
     };
-    for await (const chunk of streamOllama(
-      this.#client,
-      isRaw ? "/api/generate" : "/api/chat",
-      body,
-      signal,
-    )) {
+    const path = isRaw ? "/api/generate" : "/api/chat";
+    for await (const chunk of streamOllama(this.#client, path, body, signal)) {
       // Before 0.12.6, Ollama ignores `truncate` and cuts the prompt to exactly the context.
       if (chunk.type === "finish" && (chunk.promptTokens ?? 0) >= settings.context) {
         throw new ModelError("context_overflow", "The prompt filled the whole context.");
@@ -129,7 +125,7 @@ export class OllamaModel implements Model {
       ...this.#body(settings),
       messages: ollamaMessages(input),
       think: this.#think(settings),
-      tools: tools?.map((tool) => ({ type: "function", function: tool })),
+      tools: functionTools(tools),
       stream: false,
       _debug_render_only: true,
     };
@@ -159,11 +155,7 @@ export class OllamaModel implements Model {
       body: { model: running.name, keep_alive: 0, stream: false },
     });
     // The reply comes before the runner has gone.
-    for (let waited = 0; waited < UNLOAD_WAIT_MS; waited += UNLOAD_POLL_MS) {
-      if (!(await this.#running())) return true;
-      await sleep(UNLOAD_POLL_MS);
-    }
-    return false;
+    return waitUntil(async () => !(await this.#running()), UNLOAD_SECONDS);
   }
 
   async isReplaced(): Promise<boolean> {
@@ -202,14 +194,7 @@ export class OllamaModel implements Model {
       // A server set to unload at once would otherwise charge a load to every request.
       keep_alive: "5m",
       options: withoutOmitted(settings, {
-        temperature: settings.temperature,
-        seed: settings.seed,
-        top_p: settings.top_p,
-        top_k: settings.top_k,
-        min_p: 0,
-        repeat_penalty: settings.repeat_penalty,
-        presence_penalty: 0,
-        frequency_penalty: 0,
+        ...samplingFields(settings),
         num_ctx: settings.context,
         num_predict: settings.max_tokens,
         num_thread: this.#facts.threads,

@@ -8,10 +8,11 @@ import type { Control } from "../../support/progress.js";
 import { excerpt } from "../../support/text.js";
 import { type Address, DEFAULT_HOST, parseAddress } from "../http/address.js";
 import { HttpClient } from "../http/client.js";
+import { withoutCredentials } from "../http/secrets.js";
+import { waitUntil } from "../wait.js";
 import { ollamaVersion } from "./manage.js";
 
 const START_SECONDS = 60;
-const POLL_MS = 50;
 const GRACE_MS = 5000;
 const LOG_KEPT = 2000;
 
@@ -101,7 +102,8 @@ class OllamaProcess {
   }
 
   #endedEarly(): SetupError {
-    const lastLine = excerpt(this.#log.trim().split("\n").at(-1) ?? "", 300);
+    // Ollama logs its environment as it starts, the address of any proxy included.
+    const lastLine = excerpt(withoutCredentials(this.#log.trim().split("\n").at(-1) ?? ""), 300);
     return new SetupError(
       `ollama serve ended before it was ready${lastLine ? `: ${lastLine}` : "."}`,
       "Run ollama serve yourself to see its whole log.",
@@ -118,16 +120,11 @@ function cannotRun(error: unknown): SetupError {
 
 async function untilHealthy(server: OllamaProcess, address: Address, signal?: AbortSignal): Promise<void> {
   const client = new HttpClient(address);
-  const deadline = performance.now() + START_SECONDS * 1000;
-  try {
-    while (performance.now() < deadline) {
-      if (server.failure) throw server.failure;
-      if ((await ollamaVersion(client, signal)) !== null) return;
-      await sleep(POLL_MS, undefined, { signal });
-    }
-  } finally {
-    client.close();
+  async function answers(): Promise<boolean> {
+    if (server.failure) throw server.failure;
+    return (await ollamaVersion(client, signal)) !== null;
   }
+  if (await waitUntil(answers, START_SECONDS, signal).finally(() => client.close())) return;
   throw new SetupError(
     `ollama serve did not answer within ${START_SECONDS} seconds.`,
     "Run it yourself to see its log.",

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../../support/json.js";
+import { numberedLines } from "../../support/lines.js";
 import type { HttpClient } from "../http/client.js";
 import { type Chunk, type Finish, ModelError } from "../model.js";
 import { wholeCalls } from "../reply/calls.js";
@@ -17,20 +18,19 @@ export async function* streamOllama(
   let last = { text: "", times: 0 };
 
   try {
-    for await (const lines of linesIn(client.stream(path, { body, signal })))
-      for (const text of lines) {
-        const line = client.message(text);
-        const message = objectOf(line.message);
-        const reasoning = textOf(message.thinking ?? line.thinking) ?? "";
-        const answer = textOf(message.content ?? line.response) ?? "";
-        if (reasoning) yield { type: "reasoning", text: reasoning };
-        if (answer) yield { type: "answer", text: answer };
-        for (const call of wholeCalls(message.tool_calls)) yield { type: "tool_call", call };
-        if (line.done === true) return yield finishOf(client, line);
-        if (reasoning + answer === "") continue;
-        const token = (reasoning + answer).trim();
-        last = { text: token, times: token === last.text ? last.times + 1 : 1 };
-      }
+    for await (const { text } of numberedLines(client.stream(path, { body, signal }))) {
+      const line = client.message(text);
+      const message = objectOf(line.message);
+      const reasoning = textOf(message.thinking ?? line.thinking) ?? "";
+      const answer = textOf(message.content ?? line.response) ?? "";
+      if (reasoning) yield { type: "reasoning", text: reasoning };
+      if (answer) yield { type: "answer", text: answer };
+      for (const call of wholeCalls(message.tool_calls)) yield { type: "tool_call", call };
+      if (line.done === true) return yield finishOf(client, line);
+      if (reasoning + answer === "") continue;
+      const token = (reasoning + answer).trim();
+      last = { text: token, times: token === last.text ? last.times + 1 : 1 };
+    }
   } catch (error) {
     if (!(error instanceof ModelError && error.message.includes("token repeat limit"))) throw error;
     return yield LOOPED;
@@ -38,17 +38,6 @@ export async function* streamOllama(
 
   if (last.times < LOOP_CUT_OFF) throw client.endedEarly();
   yield LOOPED;
-}
-
-/** The whole lines that each piece brings. No limit counts blank lines, so they must cost no more than their bytes. */
-async function* linesIn(pieces: AsyncIterable<string>): AsyncGenerator<string[]> {
-  let unfinished = "";
-  for await (const piece of pieces) {
-    const end = piece.lastIndexOf("\n") + 1;
-    if (end > 0) yield (unfinished + piece.slice(0, end)).match(/\S[^\n]*/g) ?? [];
-    unfinished = end > 0 ? piece.slice(end) : unfinished + piece;
-  }
-  if (unfinished.trim() !== "") yield [unfinished];
 }
 
 function finishOf(client: HttpClient, line: JsonObject): Finish {

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../support/json.js";
-import type { Request } from "../model.js";
-import { type Settings, templateOptions, withoutOmitted } from "../settings.js";
+import { functionTools, type Request } from "../model.js";
+import { type Settings, samplingFields, templateOptions, withoutOmitted } from "../settings.js";
 import { openAiMessages } from "./messages.js";
 
 /** Some servers pass the switch on to the template, and others read `reasoning_effort`, so both are sent. */
@@ -14,19 +14,12 @@ export function bodyOf({ input, settings, tools, format }: Request, extra: JsonO
     ...(isRaw ? { prompt: input } : { messages: openAiMessages(input) }),
     stream: true,
     stream_options: { include_usage: true },
-    temperature: settings.temperature,
-    seed: settings.seed,
-    top_p: settings.top_p,
-    top_k: settings.top_k,
-    min_p: 0,
-    repeat_penalty: settings.repeat_penalty,
-    presence_penalty: 0,
-    frequency_penalty: 0,
+    ...samplingFields(settings),
     max_tokens: settings.max_tokens,
     stop: settings.stop.length > 0 ? settings.stop : undefined,
     chat_template_kwargs: templateOptions(settings),
     reasoning_effort: isRaw || think === "default" ? undefined : (EFFORTS[think] ?? think),
-    tools: tools?.map((tool) => ({ type: "function", function: tool })),
+    tools: functionTools(tools),
     // llama-server ignores `json_object`, and LM Studio refuses it; both honour a schema.
     response_format: format && {
       type: "json_schema",

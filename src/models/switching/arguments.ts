@@ -1,8 +1,8 @@
 import { sha256OfJson } from "../../support/hash.js";
 
 /** Where the server listens, what it calls the model, its secrets, and the file that the digest stands for. */
-const WITHOUT_EFFECT = /^(-m|-a|--model|--alias|--host|--port|--api-key|--hf-token)$/;
-const SECRET_VARIABLE = /^\w*(KEY|TOKEN|SECRET|PASSWORD)\w*=/i;
+const WITHOUT_EFFECT = /^(-m|-a|--model|--alias|--host|--port|--api-key|-hft|--hf-token)$/;
+const SECRET_VARIABLE = /^\w*(KEY|TOKEN|SECRET|PASSWORD)(_\w*)?=/i;
 
 /** The value of an option in a command line. */
 export function optionIn(args: readonly string[], option: string): string | undefined {

@@ -1,12 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { sha256OfJson } from "../../support/hash.js";
 import type { Control } from "../../support/progress.js";
+import type { Call } from "../http/client.js";
 import type { LikelihoodSource } from "../likelihood/source.js";
 import type { Chunk, Loaded, Model, ModelIdentity, Placement, Request, ServerIdentity } from "../model.js";
+import { IDENTITY_CALL } from "../replaced-weights.js";
 import type { Settings } from "../settings.js";
+import { waitUntil } from "../wait.js";
 
-const UNLOAD_WAIT_MS = 30_000;
-export const POLL_MS = 50;
+const UNLOAD_SECONDS = 30;
 
 /** How one server brings one of its models into memory, and out of it. */
 export interface Switch {
@@ -15,7 +16,7 @@ export interface Switch {
   /** Resolves once the model answers, to that model as a server of its own would give it. */
   load(settings: Settings, control: Control): Promise<Model>;
   /** Whether it takes memory. Asking never loads it. */
-  isLoaded(): Promise<boolean>;
+  isLoaded(call: Call): Promise<boolean>;
   /** May return before the model has gone. */
   unload(): Promise<void>;
   close(): void;
@@ -66,19 +67,18 @@ export class SwitchedModel implements Model {
   }
 
   async unload(): Promise<boolean> {
-    if (!(await this.#switch.isLoaded())) return true;
+    const isGone = async (): Promise<boolean> => !(await this.#switch.isLoaded({}));
+    if (await isGone()) return true;
     await this.#switch.unload();
-    for (let waited = 0; waited < UNLOAD_WAIT_MS; waited += POLL_MS) {
-      if (!(await this.#switch.isLoaded())) return true;
-      await sleep(POLL_MS);
-    }
-    return false;
+    return waitUntil(isGone, UNLOAD_SECONDS);
   }
 
   async isReplaced(): Promise<boolean> {
     if (this.#cameBackChanged) return true;
     // Asking after the weights of a model that is not loaded would load it.
-    return this.#held !== undefined && (await this.#switch.isLoaded()) && this.#held.isReplaced();
+    return (
+      this.#held !== undefined && (await this.#switch.isLoaded(IDENTITY_CALL)) && this.#held.isReplaced()
+    );
   }
 
   async close(): Promise<void> {
