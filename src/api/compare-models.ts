@@ -6,17 +6,24 @@ import { capabilitiesOf } from "../models/capabilities.js";
 import { SwapgateError } from "../support/errors.js";
 import { assignJobs, type Baseline, type RunOrModel } from "./baselines.js";
 import type { CompareRequest, Matched } from "./compare.js";
+import { asPartOf, type ComparisonOrigin } from "./compare-origin.js";
 import { assertKeepsConfig, assertSharesCases, sharedSuiteOf } from "./inherited.js";
 import { namedDestination } from "./measure.js";
 import { measureComparison, type OpenSource } from "./measure-comparison.js";
-import { assertComparable, canTakeTurns, type OpenModel, OpenModels, setupOf } from "./open-models.js";
+import {
+  assertComparable,
+  canTakeTurns,
+  type OpenModel,
+  type OpenModels,
+  setupOf,
+  withOpenModels,
+} from "./open-models.js";
 import { loadProject } from "./project.js";
 import { resolveModel } from "./resolve.js";
 import { type GateRun, planRun } from "./run.js";
-import { withServers } from "./servers.js";
 
-/** Plans a run of the named model on these jobs. */
-type Planner = (model: string, jobs: readonly string[], tuning?: string) => GateRun;
+/** Plans a run of a model on these jobs. `side` is given for a model that the user named. */
+type Planner = (model: string, jobs: string[], side?: ComparisonOrigin["side"]) => GateRun;
 
 /** A comparison in which at least one side is a model. */
 export async function matchMeasured(
@@ -37,20 +44,22 @@ export async function matchMeasured(
     if (typeof run !== "string") assertSharesCases(run, cases);
 
   const allJobs = [...new Set(cases.map(({ job }) => job))];
-  const planner: Planner = (model, jobs, tuning) => {
-    const only = allJobs.every((job) => jobs.includes(job)) ? undefined : [...jobs];
-    return planRun({ ...choices, model, only, tuning }, config, project);
+  const planner: Planner = (model, wanted, side) => {
+    const { invocation, out } = choices;
+    const jobs = allJobs.every((job) => wanted.includes(job)) ? undefined : wanted;
+    const tuning = side === "candidate" ? choices.tuning : undefined;
+    const run = planRun({ ...choices, model, jobs, tuning }, config, project);
+    return side && invocation ? asPartOf({ ...invocation, side, out }, run) : run;
   };
   const notes: string[] = [];
-  const models = new OpenModels(control);
   const plan = {
-    models,
     checker: project.checker,
     suite: { cases, rules: config },
     thresholds,
     fresh: choices.fresh,
     untilDecided: choices.untilDecided,
     destination: namedDestination(choices),
+    baselineDestination: namedDestination({ resume: choices.resumeBaseline }),
     onNote: (text: string): void => {
       notes.push(text);
       control.onProgress?.({ type: "status", text });
@@ -59,19 +68,15 @@ export async function matchMeasured(
   const names = runs.filter((run) => typeof run === "string");
   const targets = names.map((model) => resolveModel({ ...choices, model }, config).target);
 
-  const matches = await withServers(targets, control, async () => {
-    try {
-      // A candidate runs the jobs that have no incumbent too, so that it can be promoted for them.
-      const candidateSource =
-        typeof candidate === "string"
-          ? { open: await models.open(planner(candidate, choices.jobs ?? allJobs, choices.tuning)) }
-          : { record: candidate };
-      const sources: OpenSource[] = [];
-      for (const side of sides) sources.push(await openBaseline(side, candidateSource, models, planner));
-      return await measureComparison(sources, candidateSource, plan);
-    } finally {
-      await models.closeAll();
-    }
+  const matches = await withOpenModels(targets, control, async (models) => {
+    // A candidate runs the jobs that have no incumbent too, so that it can be promoted for them.
+    const candidateSource =
+      typeof candidate === "string"
+        ? { open: await models.open(planner(candidate, choices.jobs ?? allJobs, "candidate")) }
+        : { record: candidate };
+    const sources: OpenSource[] = [];
+    for (const side of sides) sources.push(await openBaseline(side, candidateSource, models, planner));
+    return measureComparison(sources, candidateSource, { ...plan, models });
   });
   return { matches, notes: [...notes, ...unassigned] };
 }
@@ -85,7 +90,7 @@ async function openBaseline(
   const candidate = "open" in candidateSource ? candidateSource.open : undefined;
   const against = "open" in candidateSource ? setupOf(candidateSource.open) : candidateSource.record.header;
   if (typeof run === "string") {
-    const open = await models.open(planner(run, jobs));
+    const open = await models.open(planner(run, jobs, "baseline"));
     if (candidate) assertComparable(open, candidate);
     else assertTwoModels(setupOf(open), against);
     return { open, jobs };

@@ -5,6 +5,7 @@ import { type Match, matchRuns } from "../evals/gate/compare/match.js";
 import { DEFAULT_THRESHOLDS } from "../evals/gate/compare/rules.js";
 import { assertTwoModels } from "../evals/gate/compare/setup.js";
 import type { GateRecord } from "../evals/gate/record.js";
+import type { Invocation } from "../records/header.js";
 import { defined } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { assignJobs, type Baseline, readBaselines, readSource, type Source } from "./baselines.js";
@@ -13,9 +14,12 @@ import { loadProject } from "./project.js";
 import type { GateControl, RunChoices } from "./run.js";
 
 export interface CompareChoices extends Omit<RunChoices, "model" | "only" | "require" | "concurrency"> {
-  jobs?: string[];
   fresh?: boolean;
   thresholds?: Partial<Thresholds>;
+  /** What was typed, if this is the command. */
+  invocation?: Invocation;
+  /** A record of the baseline to continue. `resume` is the candidate's. */
+  resumeBaseline?: string;
 }
 
 export interface CompareRequest {
@@ -87,11 +91,13 @@ function assertNothingToMeasure(
   if (stray === undefined) return;
   throw new InputError(
     `${stray} is for measuring the candidate, but ${path} is a record.`,
-    "Name the candidate's model instead.",
+    out === undefined
+      ? "Name the candidate's model instead."
+      : "For the comparison in files, use --export FOLDER.",
   );
 }
 
-/** The first option that was given, as its flag. One without effect would leave the user believing that it had one. */
+/** The first option that was given, as its flag. */
 function firstFlagOf(options: object): string | undefined {
   const [name] = Object.keys(defined(options));
   return name && `--${name.replaceAll("_", "-")}`;

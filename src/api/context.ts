@@ -10,7 +10,7 @@ import {
   type ContextResult,
 } from "../evals/context/record.js";
 import { runContext } from "../evals/context/run.js";
-import { assertKnownJobs, judgeJob } from "../evals/gate/jobs.js";
+import { judgeJob } from "../evals/gate/jobs.js";
 import { describeCases } from "../evals/gate/record.js";
 import type { Invocation } from "../records/header.js";
 import { type MeasureControl, measure, type RecordChoices } from "./measure.js";
@@ -37,17 +37,15 @@ export async function measureContext(
   const resumed = await headerToResume(given.resume, CONTEXT_RECORD.command);
   const choices = { ...given, cases: given.cases ?? resumed?.spec?.cases };
   const project = await loadProject(choices, config, control);
-  assertKnownJobs(given.jobs, project.suite.cases);
   const { target, plan: gate, origin } = planRun(choices, config, project, resumed);
-  const selected = { ...gate, cases: gate.cases.filter(({ job }) => given.jobs?.includes(job) ?? true) };
-  const { jobs, cases_hash } = describeCases(selected);
+  const { jobs, cases_hash } = describeCases(gate);
   const plan: ContextPlan = {
     settings: gate.settings,
     process: gate.process,
     checker: gate.checker,
     jobs: jobs.map((planned) => ({
       ...planned,
-      cases: selected.cases.filter(({ job }) => job === planned.job),
+      cases: gate.cases.filter(({ job }) => job === planned.job),
       judge: (outcomes) => judgeJob(planned, outcomes, 1),
     })),
     casesHash: cases_hash,

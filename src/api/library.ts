@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { filledText, size } from "../cases/fields.js";
+import { filledText } from "../cases/fields.js";
 import type { CustomCheck } from "../checks/custom.js";
 import { type Thresholds, thresholdsSchema } from "../config/config.js";
 import type { Comparison } from "../evals/gate/compare/compare.js";
 import { type RunSummary, summarizeRun } from "../evals/gate/summary.js";
 import { CACHE_MODES } from "../runner/prompt-cache.js";
 import { InputError } from "../support/errors.js";
+import { sizeText } from "../support/quantities.js";
 import type { Source } from "./baselines.js";
 import { compareSources } from "./compare.js";
 import type { RecordChoices } from "./measure.js";
@@ -53,7 +54,7 @@ const runOptionsSchema = modelOptionsSchema.extend({
   promptCache: z.enum(CACHE_MODES).optional(),
   concurrency: z.int().positive().optional(),
   untilDecided: z.boolean().optional(),
-  maxMemory: size.optional(),
+  maxMemory: sizeText.optional(),
   out: filledText.optional(),
   resume: z.boolean().optional(),
 });

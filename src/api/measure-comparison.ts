@@ -1,7 +1,7 @@
 import type { Thresholds } from "../config/config.js";
 import { TIMING_ROUNDS } from "../evals/gate/compare/latency.js";
 import { type Match, type MatchOptions, matchRuns } from "../evals/gate/compare/match.js";
-import { isKeptForCertain, namesOf } from "../evals/gate/compare/rules.js";
+import { isKeptForCertain } from "../evals/gate/compare/rules.js";
 import {
   casesToTimeAgain,
   restsOnBaselineTimes,
@@ -10,6 +10,7 @@ import {
   timeoutsHidingAKeep,
 } from "../evals/gate/compare/timing.js";
 import { type EarlyStop, everyJob } from "../evals/gate/early-stop.js";
+import { namesOf } from "../evals/gate/jobs.js";
 import { GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
 import { summarizeRun } from "../evals/gate/summary.js";
 import { resumeCommand } from "../records/record.js";
@@ -38,6 +39,8 @@ export interface ComparisonPlan extends Omit<MatchOptions, "jobs"> {
   untilDecided?: boolean;
   /** Where the candidate's record goes. */
   destination?: Destination;
+  /** The record of a named baseline, if one is to be continued. */
+  baselineDestination?: Destination;
   /** Hears what was reused or measured again, as a sentence. */
   onNote: (text: string) => void;
 }
@@ -82,7 +85,7 @@ export async function measureComparison(
   }
 
   const baselines: Side[] = [];
-  for (const source of baselineSources) baselines.push(await sideOf(source));
+  for (const source of baselineSources) baselines.push(await sideOf(source, plan.baselineDestination));
   const stop =
     plan.untilDecided && "open" in candidateSource
       ? await stopOnceKept(baselines, candidateSource.open, plan)
@@ -187,6 +190,6 @@ async function assertResumable(destination: Destination, open: OpenModel): Promi
   if (!record || canResume(record, open)) return;
   throw new InputError(
     `${destination.path} was started with another model, or other cases or options.`,
-    "Repeat the command that started it, with --resume in place of --out.",
+    "Restore what it used, or start a new record without --resume.",
   );
 }

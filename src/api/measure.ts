@@ -32,28 +32,26 @@ export interface Measurement<H extends Header, R extends Result> extends RecordC
   work: Work<H, R>;
 }
 
+type Opener<H extends Header, R extends Result> = (
+  use: (model: Model) => Promise<StoredRecord<H, R>>,
+) => Promise<StoredRecord<H, R>>;
+
 /** The course of every measuring command: claim the record, open the model, and let the eval work. */
 export function measure<H extends Header, R extends Result>(
   { kind, target, origin, work, ...choices }: Measurement<H, R>,
   control: MeasureControl<H, R>,
 ): Promise<StoredRecord<H, R>> {
-  const recorded = (
-    place: Destination,
-    within: (writer: RecordWriter<H, R>) => Promise<StoredRecord<H, R>>,
-  ): Promise<StoredRecord<H, R>> => withRecord(kind, { ...place, ...origin }, control, within);
   const name = target.alias ?? target.model;
   const place =
     namedDestination(choices) ?? (name === undefined ? undefined : { path: defaultRecordPath(name) });
-  if (place)
-    return recorded(place, (writer) =>
-      withServedModel(target, control, (model) => onSameWeights(model, () => work(model, writer))),
+  const recorded = (destination: Destination, open: Opener<H, R>): Promise<StoredRecord<H, R>> =>
+    withRecord(kind, { ...destination, ...origin }, control, (writer) =>
+      open((model) => onSameWeights(model, () => work(model, writer))),
     );
-  // Only the server knows what its one model is called.
-  return withServedModel(target, control, (model) =>
-    recorded({ path: defaultRecordPath(model.identity.name) }, (writer) =>
-      onSameWeights(model, () => work(model, writer)),
-    ),
-  );
+  const served: Opener<H, R> = (use) => withServedModel(target, control, use);
+  if (place) return recorded(place, served);
+  // Only the server knows what its one model is called, so here the model is opened before the record.
+  return served((model) => recorded({ path: defaultRecordPath(model.identity.name) }, (use) => use(model)));
 }
 
 /** The life of a record, from claiming its file to releasing it. */

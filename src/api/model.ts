@@ -49,10 +49,14 @@ export async function openModel(options: ModelOptions): Promise<LocalModel> {
   const settings = { ...DEFAULT_SETTINGS, ...subject.settings };
   const { signal, onProgress } = options;
   const model = await connect(subject.target, { signal, onProgress });
-  let scorer: Scorer | undefined;
+  let scorer: Promise<Scorer> | undefined;
 
-  async function scoring(): Promise<Scorer> {
-    scorer ??= await openScorer(model, { settings, signal, onProgress });
+  /** Calls that overlap share one scorer, since each may hold the model in memory. */
+  function scoring(): Promise<Scorer> {
+    scorer ??= openScorer(model, { settings, signal, onProgress }).catch((error: unknown) => {
+      scorer = undefined;
+      throw error;
+    });
     return scorer;
   }
 
@@ -84,7 +88,7 @@ export async function openModel(options: ModelOptions): Promise<LocalModel> {
     loglikelihoodRolling: async (texts, watch) => (await scoring()).loglikelihoodRolling(texts, watch),
     generateUntil: async (prompts, watch) => (await scoring()).generateUntil(prompts, watch),
     close: async () => {
-      await scorer?.close();
+      await (await scorer?.catch(() => undefined))?.close();
       await model.close();
     },
   };

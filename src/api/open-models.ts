@@ -2,6 +2,7 @@ import { isSameModel } from "../evals/gate/compare/differences.js";
 import { isSameSetup, oneModelError, type Setup } from "../evals/gate/compare/setup.js";
 import { GATE_RECORD, type GateHeader, type GateRecord } from "../evals/gate/record.js";
 import { capabilitiesOf } from "../models/capabilities.js";
+import type { Target } from "../models/connect.js";
 import { connect } from "../models/connect.js";
 import type { Model } from "../models/model.js";
 import { type Destination, defaultRecordPath } from "../records/writer.js";
@@ -9,6 +10,7 @@ import type { CaseResult } from "../runner/result.js";
 import { InputError, SetupError } from "../support/errors.js";
 import { onSameWeights, type Work, withRecord } from "./measure.js";
 import type { GateControl, GateRun } from "./run.js";
+import { withServers } from "./servers.js";
 
 /** A run whose model can be measured now. */
 export interface OpenModel extends GateRun {
@@ -57,6 +59,16 @@ export class OpenModels {
   }
 }
 
+/** Keeps the servers of `targets` running during `work`, and closes every model that it opens. */
+export function withOpenModels<T>(
+  targets: readonly Target[],
+  control: GateControl,
+  work: (models: OpenModels) => Promise<T>,
+): Promise<T> {
+  const models = new OpenModels(control);
+  return withServers(targets, control, () => work(models).finally(() => models.closeAll()));
+}
+
 export function setupOf({ model, plan }: OpenModel): Setup {
   return {
     model: model.identity,
@@ -74,16 +86,17 @@ export function canTakeTurns(a: OpenModel, b: OpenModel): boolean {
   return (canSwitch && canUnload) || !isOneServer || a.target.model === b.target.model;
 }
 
+export function assertTakeTurns(a: OpenModel, b: OpenModel, remedy: string): void {
+  if (canTakeTurns(a, b)) return;
+  const { host } = b.model.server;
+  throw new InputError(`swapgate cannot switch models on ${host}, nor confirm that one is unloaded.`, remedy);
+}
+
 export function assertComparable(baseline: OpenModel, candidate: OpenModel): void {
   const [before, after] = [setupOf(baseline), setupOf(candidate)];
   const isOneModel = isSameModel(before, after) && before.server.host === after.server.host;
-  if (!canTakeTurns(baseline, candidate)) {
-    if (isOneModel) throw oneModelError(before, after, TWO_RECORDS);
-    throw new InputError(
-      `swapgate cannot switch models on ${after.server.host}, nor confirm that one is unloaded.`,
-      TWO_RECORDS,
-    );
-  }
+  if (isOneModel && !canTakeTurns(baseline, candidate)) throw oneModelError(before, after, TWO_RECORDS);
+  assertTakeTurns(baseline, candidate, TWO_RECORDS);
   if (isOneModel && isSameSetup(before, after)) {
     const remedy = "Name two models. To compare one with its earlier self, give a record of it.";
     throw oneModelError(before, after, remedy);

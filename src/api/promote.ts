@@ -1,7 +1,7 @@
 import { type LockEntry, writeIncumbent } from "../evals/gate/incumbents.js";
 import { assertKnownJobs, type JobVerdict, partOf } from "../evals/gate/jobs.js";
 import { GATE_RECORD } from "../evals/gate/record.js";
-import { summarizeRun } from "../evals/gate/summary.js";
+import { judgeJobs } from "../evals/gate/summary.js";
 import { runLabel } from "../evals/gate/view/labels.js";
 import { readFinished } from "../records/read.js";
 import { formOnlyCaution } from "../report/form-only.js";
@@ -26,10 +26,7 @@ export async function promoteRecord(path: string, options: PromoteOptions): Prom
   const record = await readFinished(path, GATE_RECORD);
   const label = runLabel(record);
   assertKnownJobs(options.jobs, record.header.jobs);
-  const jobs = summarizeRun(record)
-    .jobs.filter(({ job }) => options.jobs?.includes(job) ?? true)
-    // A job that was stopped early is a part as well.
-    .map((job) => ({ ...job, cases: job.passing + job.failed + job.errors }));
+  const jobs = judgeJobs(record).filter(({ job }) => options.jobs?.includes(job) ?? true);
   const earned = jobs.filter((job) => !partOf(job) && (job.verdict === "usable" || options.force));
   const refused = jobs.filter((job) => !earned.includes(job));
   const why = (job: JobVerdict): string =>

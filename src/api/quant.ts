@@ -1,7 +1,6 @@
 import type { Config } from "../config/config.js";
 import { openChecker, type Project, type SuiteChoices } from "../config/project.js";
 import type { Choices } from "../config/subject.js";
-import { assertKnownJobs } from "../evals/gate/jobs.js";
 import { describeCases } from "../evals/gate/record.js";
 import { BYTES_PER_TOKEN } from "../evals/quant/bounded.js";
 import type { QuantSubject, Text } from "../evals/quant/comparison.js";
@@ -14,7 +13,6 @@ import {
 } from "../evals/quant/record.js";
 import { runQuant } from "../evals/quant/run.js";
 import { capabilitiesOf } from "../models/capabilities.js";
-import { parseAddress } from "../models/http/address.js";
 import { DEFAULT_SETTINGS } from "../models/settings.js";
 import type { Invocation } from "../records/header.js";
 import { defaultRecordPath } from "../records/writer.js";
@@ -22,19 +20,18 @@ import { InputError } from "../support/errors.js";
 import { readText } from "../support/files/text.js";
 import { ensureRun } from "./ensure-run.js";
 import { type MeasureControl, namedDestination, type RecordChoices, withRecord } from "./measure.js";
-import { canTakeTurns, type OpenModel, OpenModels } from "./open-models.js";
+import { canTakeTurns, type OpenModel, withOpenModels } from "./open-models.js";
 import { loadProject } from "./project.js";
-import { headerToResume } from "./resolve.js";
-import { planRun } from "./run.js";
-import { withServers } from "./servers.js";
+import { type GateRun, planRun } from "./run.js";
 
 /** As in llama-perplexity. */
 export const DEFAULT_CHUNK_TOKENS = 512;
 const SMALLEST_CHUNK = 4;
 
 export interface QuantChoices extends Omit<Choices, "model">, SuiteChoices, RecordChoices {
-  /** The reference, and then the models to compare with it. */
-  models: string[];
+  reference: string;
+  /** The models to compare with it. */
+  others: string[];
   /** A file to score in place of the reference's answers. `settings.context` is then the length of a chunk. */
   text?: string;
   chunks?: number;
@@ -44,78 +41,50 @@ export interface QuantChoices extends Omit<Choices, "model">, SuiteChoices, Reco
   invocation?: Invocation;
 }
 
+type OpenSubject = QuantSubject & { open: OpenModel };
+
 /** Measures how far each model is from the reference, and runs the cases that no stored run answers. */
 export async function measureQuant(
   given: QuantChoices,
   config: Config,
   control: MeasureControl<QuantHeader, QuantResult>,
 ): Promise<QuantRecord> {
-  const [referenceName, ...names] = given.models;
-  if (referenceName === undefined || names.length === 0) {
-    throw new InputError(
-      "quant needs a reference and at least one model to compare with it.",
-      "For example: swapgate quant model-F16.gguf model-Q4_K_M.gguf",
-    );
-  }
   const text = textOf(given);
   const hasCases = !text || (given.cases ?? given.jobs) !== undefined;
   const project = hasCases ? await loadProject(given, config, control) : await withoutCases(config);
-  assertKnownJobs(given.jobs, project.suite.cases);
-
-  const earlierHost = (await headerToResume(given.resume, QUANT_RECORD.command))?.invocation?.options.host;
-  const host = given.host ?? (typeof earlierHost === "string" ? earlierHost : undefined);
   const settings = { ...given.settings, ...(text && { context: contextBeside(text, config) }) };
-  const runs = given.models.map((model) =>
-    planRun({ ...given, model, host, settings, only: given.jobs }, config, project),
-  );
-  const invocation = given.invocation && {
-    ...given.invocation,
-    options: { ...given.invocation.options, host: host && parseAddress(host).base },
-  };
+  const runOf = (model: string): GateRun => planRun({ ...given, model, settings }, config, project);
+  const [referenceRun, otherRuns] = [runOf(given.reference), given.others.map(runOf)];
+  const targets = [referenceRun, ...otherRuns].map(({ target }) => target);
   const place = namedDestination(given) ?? {
-    path: defaultRecordPath(`${referenceName.replace(/\.gguf$/i, "")}-quant`),
+    path: defaultRecordPath(`${given.reference.replace(/\.gguf$/i, "")}-quant`),
   };
-  // An unfinished run of the cases is found and completed when this record is resumed.
-  const models = new OpenModels({ signal: control.signal, onProgress: control.onProgress });
+  const { scoring, fresh, invocation } = given;
   const onReuse = (note: string): void => control.onProgress?.({ type: "status", text: note });
 
   return withRecord(QUANT_RECORD, { ...place, invocation }, control, (writer) =>
-    withServers(
-      runs.map(({ target }) => target),
-      control,
-      async () => {
-        try {
-          const subjects: (QuantSubject & { open: OpenModel })[] = [];
-          for (const run of runs) {
-            const open = await models.open(run);
-            for (const earlier of subjects) assertServedApart(earlier.open, open, control);
-            subjects.push({
-              open,
-              model: open.model,
-              settings: run.plan.settings,
-              process: run.plan.process,
-            });
-          }
-          const [reference, ...others] = subjects as [(typeof subjects)[number], ...typeof subjects];
-          const { plan } = reference.open;
-          const cases = {
-            list: plan.cases,
-            hash: describeCases(plan).cases_hash,
-            run: ({ open }: typeof reference) => ensureRun(models, open, { fresh: given.fresh, onReuse }),
-          };
-          const { scoring } = given;
-          const { checker } = project;
-          return await runQuant(
-            { reference, others, text, scoring, checker, ...(hasCases && { cases }) },
-            writer,
-            control,
-          );
-        } finally {
-          await models.closeAll();
-        }
-      },
-    ),
+    // An unfinished run of the cases is found and completed when this record is resumed.
+    withOpenModels(targets, { ...control, onUnfinished: undefined }, async (models) => {
+      const reference = subjectOf(await models.open(referenceRun));
+      const others: OpenSubject[] = [];
+      for (const run of otherRuns) {
+        const subject = subjectOf(await models.open(run));
+        for (const earlier of [reference, ...others]) assertServedApart(earlier.open, subject.open, control);
+        others.push(subject);
+      }
+      const cases = {
+        list: referenceRun.plan.cases,
+        hash: describeCases(referenceRun.plan).cases_hash,
+        run: ({ open }: OpenSubject) => ensureRun(models, open, { fresh, onReuse }),
+      };
+      const plan = { reference, others, text, scoring, checker: project.checker };
+      return runQuant(hasCases ? { ...plan, cases } : plan, writer, control);
+    }),
   );
+}
+
+function subjectOf(open: OpenModel): OpenSubject {
+  return { open, model: open.model, settings: open.plan.settings, process: open.plan.process };
 }
 
 function textOf({ text: path, chunks, settings }: QuantChoices): Text | undefined {

@@ -47,7 +47,7 @@ export function specOf({ target, settings, process, apiKeyEnv }: Subject): RunSp
 }
 
 /** The environment or the configuration may hold the password that a record's address lacks. */
-function withCredentials(host: string | undefined, config: Config): string | undefined {
+export function withCredentials(host: string | undefined, config: Config): string | undefined {
   const entries = [config, ...Object.values(config.models ?? {})];
   const known = [hostInEnvironment(), ...entries.map((entry) => entry.host)];
   return host && (known.find((address) => address && parseAddress(address).base === host) ?? host);

@@ -28,7 +28,10 @@ export interface RunChoices
     Pick<GatePlan, "promptCache" | "concurrency"> {
   /** The path of the configuration, if one was named. */
   config?: string;
+  /** Case ids or jobs. */
   only?: string[];
+  /** Jobs alone, even where a case of another job has such a name for its id. */
+  jobs?: string[];
   repeat?: number;
   /** The path of a tuning. */
   tuning?: string;
@@ -82,8 +85,11 @@ async function stopOnceBlocked({ cases }: GatePlan, required: readonly string[] 
 /** Like `resolveRun`, for a project that is open already. */
 export function planRun(choices: RunChoices, config: Config, project: Project, resumed?: Header): GateRun {
   const { suite, checker } = project;
-  const { only, repeat = 1, promptCache, concurrency } = choices;
-  const cases = only ? selectCases(suite.cases, only) : suite.cases;
+  const { jobs, only = jobs, repeat = 1, promptCache, concurrency } = choices;
+  assertKnownJobs(jobs, suite.cases);
+  const cases = (only ? selectCases(suite.cases, only) : suite.cases).filter(
+    ({ job }) => jobs?.includes(job) ?? true,
+  );
   const tuning = choices.tuning === undefined ? undefined : readTuning(choices.tuning, suite.cases);
   const subject = resolveModel(choices, config, resumed);
   const { target, settings, process } = subject;
@@ -111,7 +117,7 @@ export function planRun(choices: RunChoices, config: Config, project: Project, r
       promptCache,
       concurrency,
     },
-    origin: { spec, invocation: invocationOf(choices, spec.host) },
+    origin: { spec, invocation: invocationOf({ ...choices, only }, spec.host) },
   };
 }
 

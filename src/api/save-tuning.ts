@@ -13,12 +13,18 @@ export function prepareTuning(path: string, isResumed: boolean): void {
   writing(path, { otherPlace: remedy }, () => accessSync(dirname(path), constants.W_OK));
 }
 
-/** Never replaces a file, which the user may have edited. Returns what happened, as a sentence. */
-export function saveTuning(path: string, record: AblateRecord): string {
+/** Never replaces a file, which the user may have edited. `text` says what happened. */
+export function saveTuning(path: string, record: AblateRecord): { isSaved: boolean; text: string } {
   const tuning = winningTuning(record);
-  if (!tuning) return `No variant is ahead of the baseline, so ${path} was not written.`;
-  const elsewhere = `To save "${tuning.name}" elsewhere: ${resumeCommand("ablate", record.path)} --save-tuning FILE`;
-  if (!createFile(path, tuning.text)) return `${path} is left as it is. ${elsewhere}`;
+  if (!tuning)
+    return { isSaved: false, text: `No variant is ahead of the baseline, so ${path} was not written.` };
+  if (!createFile(path, tuning.text)) {
+    const elsewhere = `${resumeCommand("ablate", record.path)} --save-tuning FILE`;
+    return {
+      isSaved: false,
+      text: `${path} is left as it is. To save "${tuning.name}" elsewhere: ${elsewhere}`,
+    };
+  }
   const doubt = tuning.proven ? "" : " Its lead may be chance.";
-  return `Saved "${tuning.name}" to ${path}, for swapgate run --tuning.${doubt}`;
+  return { isSaved: true, text: `Saved "${tuning.name}" to ${path}.${doubt}` };
 }

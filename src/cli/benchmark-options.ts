@@ -5,6 +5,9 @@ import { DEFAULT_SETTINGS } from "../models/settings.js";
 import { METHODS, type Method, type ScorerOptions } from "../scoring/scorer.js";
 import { DEFAULT_MARGIN } from "../stats/difference.js";
 import { defined } from "../support/collections.js";
+import { asCount, asShare } from "../support/quantities.js";
+import { nearest } from "../support/suggest.js";
+import { TASK_NAMES } from "../tasks/catalogue.js";
 import { DEFAULT_SAMPLE_SEED, type Selection } from "../tasks/dataset.js";
 import type { Style } from "../tasks/prompts.js";
 import { names, numberIn, positiveInteger } from "./parsers.js";
@@ -38,7 +41,7 @@ export function selectionOptions(): Option[] {
       .argParser(positiveInteger)
       .conflicts("limit"),
     new Option("--sample-seed <n>", `the seed of --sample (default: ${DEFAULT_SAMPLE_SEED})`).argParser(
-      numberIn(z.int().min(0)),
+      numberIn(asCount(z.int().min(0))),
     ),
     new Option("--subjects <a,b>", "only these MMLU subjects").argParser(names),
     new Option("--data <dir>", "read data from this folder instead of the hub"),
@@ -70,7 +73,12 @@ export function marginOption(condition = ""): Option {
   return new Option(
     "--margin <share>",
     `${condition}a difference this small counts as none (default: ${DEFAULT_MARGIN})`,
-  ).argParser(numberIn(z.number().min(0).lt(1, "It should be a share: 0.02 is 2 points")));
+  ).argParser(numberIn(asShare(z.number().min(0).lt(1, "It should be a share: 0.02 is 2 points"))));
+}
+
+/** Among the operands of a benchmark, a word that is no task, task file or misspelt task. */
+export function isModelName(operand: string): boolean {
+  return !/\.ya?ml$/i.test(operand) && nearest(operand, TASK_NAMES) === undefined;
 }
 
 export function selectionOf({ limit, sample, sampleSeed, subjects, data }: Selection): Selection {

@@ -1,11 +1,11 @@
-import { extname, join } from "node:path";
+import { extname } from "node:path";
 import { Option } from "commander";
-import { refuseToOverwriteRecord } from "../records/overwrite.js";
 import type { Report } from "../report/document.js";
-import { FORMATS, type Format, render, renderFiles } from "../report/render.js";
+import { FORMATS, type Format, render } from "../report/render.js";
 import { OUT, replaceFile } from "../support/files/write.js";
 import { type OutputFlags, outputOptions } from "./options.js";
-import { prepareExport, present } from "./present.js";
+import { assertReplaceable } from "./out-file.js";
+import { exportFiles, prepareExport, present, suggestOpening } from "./present.js";
 import { terminal } from "./terminal.js";
 
 export interface DeliveryFlags extends OutputFlags {
@@ -34,17 +34,15 @@ export function deliveryOptions(formats = FORMATS): Option[] {
 }
 
 /** Prints the report, or writes it to `--out`. */
-export async function deliver(report: Report, options: DeliveryFlags): Promise<void> {
-  prepareExport(options);
-  if (options.out === undefined) return present(report, options);
-  const implied = options.json ? "json" : FORMAT_OF_EXTENSION[extname(options.out).toLowerCase()];
-  await write(options.out, await render(report, options.format ?? implied ?? "text"));
-  if (options.export === undefined) return;
-  for (const [name, content] of await renderFiles(report)) await write(join(options.export, name), content);
-}
-
-async function write(path: string, content: string): Promise<void> {
-  await refuseToOverwriteRecord(path, "a report");
-  replaceFile(path, content, OUT);
-  terminal.note(`Wrote ${path}`);
+export async function deliver(report: Report, flags: DeliveryFlags): Promise<void> {
+  const { out, json } = flags;
+  terminal.signal.throwIfAborted();
+  prepareExport(flags);
+  if (out === undefined) return present(report, flags);
+  await assertReplaceable(out, "a report");
+  const format = flags.format ?? (json ? "json" : FORMAT_OF_EXTENSION[extname(out).toLowerCase()]) ?? "text";
+  replaceFile(out, await render(report, format), OUT);
+  terminal.note(`Wrote ${out}`);
+  if (format === "html") suggestOpening(out);
+  await exportFiles(report, flags);
 }

@@ -7,7 +7,6 @@ import type { Subject } from "../config/subject.js";
 import type { Header } from "../records/header.js";
 import type { Result, StoredRecord } from "../records/record.js";
 import { SetupError } from "../support/errors.js";
-import { shellWord } from "../support/text.js";
 import {
   addGroup,
   choicesOf,
@@ -19,8 +18,8 @@ import {
   serverOptions,
   startOption,
 } from "./options.js";
-import { prepareExport, present } from "./present.js";
-import { hintAtResuming, invocationOf, recordOptions, restoreInvocation } from "./resume.js";
+import { prepareExport, present, suggestPage } from "./present.js";
+import { invocationOf, recordOptions, restoreInvocation, resumeLine } from "./resume.js";
 import { terminal } from "./terminal.js";
 
 export interface MeasureFlags extends ServerFlags, SettingFlags, OutputFlags, RecordChoices {}
@@ -60,25 +59,20 @@ export async function showMeasured<H extends Header, R extends Result>(
   flags: MeasureFlags,
   report: View<H, R>["report"],
   measuring: (control: MeasureControl<H, R>) => Promise<StoredRecord<H, R>>,
-  nextStep: (record: StoredRecord<H, R>) => string = pageOf,
 ): Promise<StoredRecord<H, R>> {
   prepareExport(flags);
   let unfinished: StoredRecord<H, R> | undefined;
   const onUnfinished = (record: StoredRecord<H, R>): void => {
     unfinished = record;
-    hintAtResuming(record.header.command, record.path);
+    terminal.setResume(resumeLine(record.header.command, record.path, flags));
   };
   try {
     const record = await measuring({ ...terminal.control, start: flags.start, onUnfinished });
+    suggestPage("report", [record.path]);
     await present(report(record), flags);
-    terminal.next(nextStep(record), flags);
     return record;
   } catch (error) {
     if (error instanceof SetupError && unfinished?.results.length) await present(report(unfinished), flags);
     throw error;
   }
-}
-
-export function pageOf({ path }: { path: string }): string {
-  return `swapgate report ${shellWord(path)} --out report.html, for a page with every result`;
 }

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
 import { serverBackendSchema } from "../config/config.js";
+import type { SuiteChoices } from "../config/project.js";
 import { API_KEY_VARIABLE, type Choices } from "../config/subject.js";
 import { DEFAULT_STALL_SECONDS } from "../models/http/client.js";
 import { DEFAULT_SETTINGS, OMITTABLE, type Settings, settingsSchema } from "../models/settings.js";
@@ -24,6 +25,8 @@ export interface SettingFlags
   maxTokens?: number;
 }
 
+export type SuiteFlags = Omit<SuiteChoices, "checks">;
+
 export interface OutputFlags {
   json?: boolean;
   export?: string;
@@ -40,6 +43,10 @@ export function modelOption(): Option {
   );
 }
 
+export function hostOption(): Option {
+  return new Option("--host <url>", "the server (default: LLM_HOST, OLLAMA_HOST, or Ollama's own address)");
+}
+
 export function startOption(): Option {
   return new Option("--start", "if nothing is listening, run ollama serve until this command ends");
 }
@@ -51,7 +58,7 @@ export function jsonOption(): Option {
 /** Where the model is. `compare` names its models as operands, so `--model` is apart. */
 export function serverOptions(): Option[] {
   return [
-    new Option("--host <url>", "the server (default: LLM_HOST, OLLAMA_HOST, or Ollama's own address)"),
+    hostOption(),
     new Option("--backend <kind>", "skip detecting the kind of server").choices(serverBackendSchema.options),
     new Option(
       "--api-key-env <variable>",
@@ -121,7 +128,22 @@ export function promptCacheOption(): Option {
   ).choices(CACHE_MODES);
 }
 
-/** Which cases, and how they are judged. They give a `SuiteChoices`. */
+export function jobOption(description = "only these jobs"): Option {
+  return new Option("--job <name...>", description).argParser(names);
+}
+
+export function requireOption(): Option {
+  return new Option("--require <job...>", "exit 1 if one of these jobs is blocked").argParser(names);
+}
+
+export function untilDecidedOption(): Option {
+  return new Option(
+    "--until-decided",
+    "ask critical and hard cases first, and stop once the verdict cannot change",
+  );
+}
+
+/** Which cases, and how they are judged. They give a `SuiteFlags`. */
 export function suiteOptions(): Option[] {
   return [
     new Option("--cases <path...>", "case files or folders (default: cases/, else the starter suite)"),
@@ -148,7 +170,7 @@ export function namesOfOptions(options: readonly Option[]): string[] {
   return options.map((option) => option.attributeName());
 }
 
-/** The first flag of these that was typed. An option without effect would leave the user believing that it had one. */
+/** The first of these flags that was typed, for refusing an option that would have no effect. */
 export function typedAmong(command: Command, names: readonly string[]): string | undefined {
   const isTyped = (name: string): boolean =>
     names.includes(name) && command.getOptionValueSource(name) === "cli";

@@ -3,7 +3,8 @@ import { InputError, messageOf, SwapgateError } from "../support/errors.js";
 import { printable } from "../support/printable.js";
 import { VERSION } from "../support/version.js";
 import { EXIT } from "./exit.js";
-import { terminal } from "./terminal.js";
+import { takeModelOperand } from "./model-names.js";
+import { type Failure, INTERRUPTED, terminal } from "./terminal.js";
 
 /** By the steps of a user's path, as help lists them. Only the one that is asked for is loaded. */
 const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }>>> = {
@@ -51,6 +52,7 @@ export async function buildProgram(only = ""): Promise<Command> {
     .enablePositionalOptions()
     .commandsGroup("Maintain:")
     .helpCommand(true)
+    .hook("preAction", (_, command) => beforeAction(command))
     .addHelpText("after", "\nExample:\n  swapgate compare llama3.2:3b qwen3:4b --cases cases/");
   const all = Object.entries(COMMANDS).flatMap(([group, members]) =>
     Object.entries(members).map(([name, load]) => ({ group, name, load })),
@@ -63,23 +65,37 @@ export async function buildProgram(only = ""): Promise<Command> {
 }
 
 export async function runProgram(args: string[]): Promise<void> {
-  terminal.attach();
+  terminal.begin(asksForJson(args));
   try {
     await (await buildProgram(args[0])).parseAsync(args, { from: "user" });
+    terminal.succeed();
   } catch (error) {
-    process.exitCode = explain(error, args.includes("--json"));
-  } finally {
-    terminal.endProgress();
+    process.exitCode = explain(error);
   }
+}
+
+/** Read from the words themselves, for a failure that comes before Commander has parsed them. */
+function asksForJson(args: string[]): boolean {
+  const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  return / --json | --format[ =]json /.test(` ${own.join(" ")} `);
 }
 
 function prepare(command: Command): void {
   command
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(printable(withoutSecrets(text))) });
-  if (command.registeredArguments.length === 0 && command.options.some(({ long }) => long === "--model"))
-    command.usage("[options] [model]").allowExcessArguments().hook("preAction", takeModelOperand);
+  if (takesBareModel(command)) command.usage("[options] [model]").allowExcessArguments();
   command.commands.forEach(prepare);
+}
+
+function beforeAction(command: Command): void {
+  const { json, format } = command.opts();
+  terminal.wantsJson = json === true || format === "json";
+  if (takesBareModel(command)) takeModelOperand(command);
+}
+
+function takesBareModel({ registeredArguments, options }: Command): boolean {
+  return registeredArguments.length === 0 && options.some(({ long }) => long === "--model");
 }
 
 /** Commander quotes a bad argument, which may hold a key, or an address with a password in it. */
@@ -87,42 +103,26 @@ function withoutSecrets(text: string): string {
   return text.replace(/\/\/\S*@/g, "//").replace(/(unknown option '[^=\s]+)=.*'/, "$1'");
 }
 
-/** `swapgate run NAME` is `swapgate run --model NAME`. */
-function takeModelOperand(command: Command): void {
-  const [model, ...more] = command.args.splice(0);
-  if (model === undefined) return;
-  if (more.length > 0 || command.getOptionValueSource("model") === "cli")
-    throw new InputError(
-      `${command.name()} takes one model.`,
-      "For several, use swapgate compare or swapgate pick.",
-    );
-  command.setOptionValueWithSource("model", model, "cli");
-}
-
-function explain(error: unknown, wantsJson: boolean): number {
+/** Tells the user what went wrong, and gives the exit code. */
+function explain(error: unknown): number {
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return EXIT.done;
-    // Commander has written its message to stderr already.
-    if (wantsJson)
-      terminal.printJson({
-        error: withoutSecrets(error.message).replace(/^error: /, ""),
-        remedy: "Add --help to see the options.",
-      });
+    const message = withoutSecrets(error.message).replace(/^error: /, "");
+    terminal.fail({ error: message, remedy: "Add --help to see the options." }, { isOnStderr: true });
     return EXIT.badInput;
   }
   if (terminal.signal.aborted) {
-    terminal.fail("Interrupted.", undefined, wantsJson);
+    terminal.fail(INTERRUPTED);
     return EXIT.interrupted;
   }
-  if (error instanceof SwapgateError) {
-    terminal.fail(error.message, error.remedy, wantsJson);
-    return error instanceof InputError ? EXIT.badInput : EXIT.noVerdict;
-  }
-  const trace = error instanceof Error ? error.stack : undefined;
-  terminal.fail(
-    `Unexpected failure: ${trace ?? messageOf(error)}`,
-    "This is a bug in swapgate; please report it.",
-    wantsJson,
-  );
-  return EXIT.noVerdict;
+  terminal.fail(failureOf(error));
+  return error instanceof InputError ? EXIT.badInput : EXIT.noVerdict;
+}
+
+function failureOf(error: unknown): Failure {
+  if (error instanceof SwapgateError) return { error: error.message, remedy: error.remedy ?? null };
+  return {
+    error: `Unexpected failure: ${(error instanceof Error && error.stack) || messageOf(error)}`,
+    remedy: "This is a bug in swapgate; please report it.",
+  };
 }

@@ -1,49 +1,54 @@
 import { type Command, Option } from "commander";
 import type { RecordChoices } from "../api/measure.js";
-import { headerToResume } from "../api/resolve.js";
+import { headerToResume, withCredentials } from "../api/resolve.js";
+import { readConfig } from "../config/config.js";
+import { parseAddress } from "../models/http/address.js";
 import type { Invocation } from "../records/header.js";
-import { resumeCommand, type StoredRecord } from "../records/record.js";
-import { namesOfOptions } from "./options.js";
+import type { StoredRecord } from "../records/record.js";
+import { carried, commandLine } from "./command-line.js";
+import { namesOfOptions, type ServerFlags } from "./options.js";
 import { terminal } from "./terminal.js";
 
-/** These say where output goes or hold for one sitting; they are no part of what is measured. */
-const NOT_KEPT = new Set(["out", "resume", "export", "json", "format", "start", "pid", "allowDocuments"]);
+/** A record does not keep these, so the command that resumes it repeats them. */
+const OF_ONE_SITTING = ["allowDocuments", "pid", "start", "export", "format", "json"];
+const NOT_KEPT = new Set(["out", "resume", ...OF_ONE_SITTING]);
 
-/** What the user typed, for the record's first line. `host` is the one in use, without credentials. */
-export function invocationOf(command: Command, host: string | undefined): Invocation {
+/** What the user typed, for the record's first line. The host is kept without its password. */
+export function invocationOf(
+  command: Command,
+  host = command.opts<ServerFlags>().host,
+): NonNullable<Invocation> {
   const typed = Object.entries(command.opts()).filter(
     ([name]) => !NOT_KEPT.has(name) && command.getOptionValueSource(name) !== "default",
   );
   return {
     operands: command.args,
-    options: { ...Object.fromEntries(typed), host },
+    options: { ...Object.fromEntries(typed), host: host && parseAddress(host).base },
   };
 }
 
 /** Fills in, from the record that `--resume` names, whatever was not typed again. */
 export async function restoreInvocation(command: Command): Promise<void> {
   const { invocation } = (await headerToResume(command.opts<RecordChoices>().resume, command.name())) ?? {};
-  // The application layer restores the host, since it may have to add a password to it.
-  const options = command.options.filter(({ long }) => long !== "--host");
-  if (invocation) adoptInvocation(command, invocation, options);
+  if (invocation) adoptInvocation(command, invocation);
 }
 
 /** Takes an earlier command's operands if none were typed, and its values for those of `options` that were not. */
 export function adoptInvocation(
   command: Command,
   earlier: NonNullable<Invocation>,
-  options: readonly Option[],
+  options: readonly Option[] = command.options,
 ): void {
+  const adopt = (name: string, value: unknown): Command =>
+    command.setOptionValueWithSource(name, value, "config");
   for (const name of namesOfOptions(options).filter((each) => !NOT_KEPT.has(each))) {
     if (earlier.options[name] !== undefined && command.getOptionValueSource(name) !== "cli")
-      command.setOptionValueWithSource(name, earlier.options[name], "config");
+      adopt(name, earlier.options[name]);
   }
-  if (command.args.length === 0 && earlier.operands.length > 0) {
-    command.args = earlier.operands;
-    command.processedArgs = command.registeredArguments.map(({ variadic }, index) =>
-      variadic ? earlier.operands.slice(index) : earlier.operands[index],
-    );
-  }
+  const { host, config } = command.opts<ServerFlags>();
+  if (command.getOptionValueSource("host") === "config")
+    adopt("host", withCredentials(host, readConfig(config)));
+  if (command.args.length === 0) command.args = earlier.operands;
 }
 
 export function recordOptions(what = "the record"): Option[] {
@@ -53,10 +58,10 @@ export function recordOptions(what = "the record"): Option[] {
   ];
 }
 
-export function hintAtResuming(name: string, path: string): void {
-  terminal.resumeHint = `Nothing finished is lost. Continue with: ${resumeCommand(name, path)}`;
+export function resumeLine(name: string, path: string, flags: object): string {
+  return commandLine(name, [], { resume: path, ...carried(flags, OF_ONE_SITTING) });
 }
 
-export function hintAtRetrying({ header, path }: StoredRecord): void {
-  terminal.note(`To retry the errors: ${resumeCommand(header.command, path)}`);
+export function suggestRetrying({ header, path }: StoredRecord, flags: object): void {
+  terminal.setNext(resumeLine(header.command, path, flags), "Mend the cause of the errors, and retry them.");
 }

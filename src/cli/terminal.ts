@@ -9,30 +9,45 @@ import { ProgressDisplay } from "./progress.js";
 
 const WIDEST = 120;
 
+export interface Failure {
+  error: string;
+  remedy: string | null;
+}
+
+export const INTERRUPTED: Failure = { error: "Interrupted.", remedy: null };
+
+/** What is held back until the command ends, so that it comes last and only once. */
+interface Ending {
+  json?: object;
+  /** The lines that close a success. */
+  next?: string[];
+  /** The command that goes on after a failure. */
+  resume?: string;
+}
+
 /** The one place that writes to stdout and stderr, and that hears Ctrl-C. Results go to stdout, the rest to stderr. */
 class Terminal {
-  readonly #abort = new AbortController();
   readonly #progress = new ProgressDisplay();
-  #hasPrinted = false;
-  /** Said after whatever ends the command early. */
-  resumeHint: string | undefined;
+  #abort = new AbortController();
+  #ending: Ending = {};
+  #isListening = false;
+  /** Stdout then holds one JSON object, whether the command succeeds or fails. */
+  wantsJson = false;
 
-  readonly signal: AbortSignal = this.#abort.signal;
-  readonly control: Control = { signal: this.signal, onProgress: (event) => this.#report(event) };
-
-  attach(): void {
+  begin(wantsJson: boolean): void {
+    this.wantsJson = wantsJson;
+    this.#ending = {};
+    this.#abort = new AbortController();
     setMaxListeners(0, this.signal);
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]) {
-      // The first lets the work wind down; a second does not wait.
-      process.on(signal, () => (this.signal.aborted ? process.exit(EXIT.interrupted) : this.#abort.abort()));
-    }
-    process.stderr.on("error", () => {});
-    process.stdout.on("error", (error) => {
-      // A reader such as `head` may stop early.
-      if (codeOf(error) === "EPIPE") return;
-      this.note(`Cannot write the output: ${messageOf(error)}.`);
-      process.exitCode = EXIT.noVerdict;
-    });
+    if (!this.#isListening) this.#listen();
+  }
+
+  get signal(): AbortSignal {
+    return this.#abort.signal;
+  }
+
+  get control(): Control {
+    return { signal: this.signal, onProgress: (event) => this.#report(event) };
   }
 
   get textOptions(): TextOptions {
@@ -46,44 +61,91 @@ class Terminal {
 
   /** Rendered output, which its renderer has already made safe. */
   print(rendered: string): void {
-    this.endProgress();
-    this.#hasPrinted = true;
+    this.#progress.clear();
     process.stdout.write(rendered);
   }
 
-  /** One plain result line. */
+  /** One plain line of the result. `--json` leaves it out. */
   say(text: string): void {
-    this.print(`${printable(text)}\n`);
+    if (!this.wantsJson) this.print(`${printable(text)}\n`);
   }
 
-  printJson(value: object): void {
-    // JSON leaves these controls bare, and some terminals act on them.
-    const escaped = (character: string): string =>
-      `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    this.print(`${stringifyJson(value, 2).replace(/[\u007f-\u009f]/g, escaped)}\n`);
+  /** An address that the user needs while the command runs, with or without `--json`. */
+  sayAddress(url: string): void {
+    if (this.wantsJson) this.note(url);
+    else this.say(url);
   }
 
   note(text: string): void {
-    this.endProgress();
+    this.#progress.clear();
     process.stderr.write(`${printable(text)}\n`);
-  }
-
-  /** Names the step that usually follows, for a person. */
-  next(step: string, { json }: { json?: boolean }): void {
-    if (!json) this.note(`Next: ${step}`);
   }
 
   warn(text: string): void {
     this.note(`warning: ${text}`);
   }
 
-  fail(message: string, remedy: string | undefined, wantsJson: boolean): void {
-    for (const line of [message, remedy, this.resumeHint]) if (line) this.note(line);
-    if (wantsJson && !this.#hasPrinted) this.printJson({ error: message, remedy: remedy ?? null });
+  /** The result for `--json`. A later failure adds its keys to it. */
+  setJson(value: object): void {
+    this.#ending.json = value;
   }
 
-  endProgress(): void {
+  /** The step that usually follows. Its `purpose` has a line of its own, so that a command can be copied whole. */
+  setNext(step: string, purpose?: string): void {
+    this.#ending.next = [...(purpose ? [purpose] : []), `Next: ${step}`];
+  }
+
+  setResume(command: string): void {
+    this.#ending.resume = command;
+  }
+
+  succeed(): void {
+    const { json, next = [] } = this.#ending;
     this.#progress.clear();
+    if (!this.wantsJson) for (const line of next) this.note(line);
+    else if (json) this.#printJson(json);
+  }
+
+  fail(failure: Failure, { isOnStderr = false } = {}): void {
+    const { json, resume } = this.#ending;
+    const lines = [
+      failure.error,
+      failure.remedy,
+      resume && `Nothing finished is lost. Continue with: ${resume}`,
+    ];
+    if (!isOnStderr) for (const line of lines) if (line) this.note(line);
+    if (this.wantsJson) this.#printJson({ ...json, ...failure, resume });
+  }
+
+  #printJson(value: object): void {
+    // JSON leaves these controls bare, and some terminals act on them.
+    const escaped = (character: string): string =>
+      `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    this.print(`${stringifyJson(value, 2).replace(/[\u007f-\u009f]/g, escaped)}\n`);
+    // A Ctrl-C while the process ends must not add a second object.
+    this.wantsJson = false;
+  }
+
+  #listen(): void {
+    this.#isListening = true;
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"])
+      process.on(signal, () => this.#interrupt());
+    process.stderr.on("error", () => {});
+    process.stdout.on("error", (error) => {
+      // A reader such as `head` may stop early.
+      if (codeOf(error) === "EPIPE") return;
+      this.note(`Cannot write the output: ${messageOf(error)}.`);
+      process.exitCode = EXIT.noVerdict;
+    });
+  }
+
+  /** The first signal lets the work wind down. A second ends the process at once. */
+  #interrupt(): void {
+    if (this.signal.aborted) {
+      this.fail(INTERRUPTED);
+      process.exit(EXIT.interrupted);
+    }
+    this.#abort.abort();
   }
 
   #report(event: Progress): void {

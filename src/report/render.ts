@@ -15,6 +15,8 @@ export type Format = keyof typeof RENDERERS;
 
 export const FORMATS = Object.keys(RENDERERS) as Format[];
 
+export const PAGE_FILE = "report.html";
+
 export function render(report: Report, format: Format): Promise<string> {
   return RENDERERS[format](report);
 }
@@ -26,7 +28,7 @@ export async function renderFiles(report: Report): Promise<Map<string, string>> 
     import("./html/chart.js"),
   ]);
   const files = new Map([
-    ["report.html", await render(report, "html")],
+    [PAGE_FILE, await render(report, "html")],
     ["report.md", await render(report, "md")],
   ]);
   for (const sheet of report.sheets) files.set(`${sheet.name}.csv`, renderSheet(sheet));

@@ -24,10 +24,14 @@ export interface Candidate {
 /** A server lists these too, and they answer no prompt. */
 const NOT_FOR_CHAT = /embed|rerank|minilm|(^|\/)bge-/i;
 
-/** The models that the names stand for, smallest first. No names mean the configured models, else the server's. */
+/** No names mean the configured models, else all of the server's. */
+export function namesOrDefault(given: readonly string[], config: Config): readonly string[] {
+  return [given, Object.keys(config.models ?? {})].find(({ length }) => length > 0) ?? ["*"];
+}
+
+/** The models that the names stand for, smallest first. */
 export async function findCandidates(
-  given: readonly string[],
-  config: Config,
+  names: readonly string[],
   targetOf: (model: string) => Target,
   control: Control,
 ): Promise<Candidate[]> {
@@ -55,8 +59,6 @@ export async function findCandidates(
     );
   }
 
-  const configured = Object.keys(config.models ?? {});
-  const names = [given, configured, ["*"]].find(({ length }) => length > 0) ?? [];
   const candidates = new Map<string, Candidate>();
   for (const name of names) for (const each of await expand(name)) candidates.set(each.name, each);
   return [...candidates.values()].sort(

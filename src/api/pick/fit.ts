@@ -3,7 +3,7 @@ import type { Hardware } from "../../machine/hardware.js";
 import type { MemoryEstimate } from "../../models/memory-estimate.js";
 import { memory } from "../../report/units.js";
 import { groupBy } from "../../support/collections.js";
-import { parseSize } from "../../support/size.js";
+import { parseSize } from "../../support/quantities.js";
 
 /** The jobs that a model on this machine clearly cannot fit, each with the reason. */
 export function unfitJobs(

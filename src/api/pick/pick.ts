@@ -1,7 +1,6 @@
 import { checksOnlyForm } from "../../checks/form-only.js";
 import type { Config } from "../../config/config.js";
 import { readLock } from "../../evals/gate/incumbents.js";
-import { assertKnownJobs } from "../../evals/gate/jobs.js";
 import { describeCases } from "../../evals/gate/record.js";
 import { PICK_RECORD, type PickHeader, type PickRecord, type Turn } from "../../evals/pick/record.js";
 import { summarizePick } from "../../evals/pick/summary.js";
@@ -18,19 +17,19 @@ import type { Control } from "../../support/progress.js";
 import { countOf } from "../../support/text.js";
 import { storedDifficulty } from "../difficulty.js";
 import { type MeasureControl, namedDestination, withRecord } from "../measure.js";
-import { canTakeTurns, OpenModels } from "../open-models.js";
+import { assertTakeTurns, type OpenModels, withOpenModels } from "../open-models.js";
 import { loadProject } from "../project.js";
 import { type Promotion, promoteRecord } from "../promote.js";
-import { headerToResume } from "../resolve.js";
 import { planRun, type RunChoices } from "../run.js";
-import { withServers } from "../servers.js";
-import { findCandidates } from "./candidates.js";
+import { findCandidates, namesOrDefault } from "./candidates.js";
 import { type PlannedCandidate, Search } from "./search.js";
+
+const NEEDS_SWITCHING =
+  "Name GGUF files, or use a server that switches: Ollama, llama-server's router, llama-swap or LM Studio.";
 
 export interface PickChoices
   extends Omit<RunChoices, "model" | "only" | "require" | "tuning" | "concurrency" | "untilDecided"> {
   by?: PickHeader["by"];
-  jobs?: string[];
   fresh?: boolean;
   ignoreEstimate?: boolean;
   invocation?: Invocation;
@@ -38,53 +37,35 @@ export interface PickChoices
 
 /** Finds the smallest or fastest usable model for each job, running no more than that takes. */
 export async function pickAmong(
-  names: readonly string[],
-  given: PickChoices,
+  given: readonly string[],
+  choices: PickChoices,
   config: Config,
   control: MeasureControl<PickHeader, Turn>,
 ): Promise<PickRecord> {
-  const typedBefore = (await headerToResume(given.resume, PICK_RECORD.command))?.invocation?.options.host;
-  const choices = {
-    ...given,
-    host: given.host ?? (typeof typedBefore === "string" ? typedBefore : undefined),
-  };
   const project = await loadProject(choices, config, control);
-  assertKnownJobs(choices.jobs, project.suite.cases);
-  const { jobs } = choices;
-  const cases = project.suite.cases.filter(({ job }) => jobs?.includes(job) ?? true);
-  const runOf = (model: string): PlannedCandidate["run"] => {
-    const run = planRun({ ...choices, model, only: jobs }, config, project);
-    // `only` takes ids too, and a case of another job may have this job's name for its id.
-    return { ...run, plan: { ...run.plan, cases } };
-  };
+  const runOf = (model: string): PlannedCandidate["run"] => planRun({ ...choices, model }, config, project);
+  const names = namesOrDefault(given, config);
+  const targets = names.map((name) => runOf(name).target);
   const destination = namedDestination(choices) ?? { path: defaultRecordPath("pick") };
-  const targets = (names.length > 0 ? names : Object.keys(config.models ?? { "*": {} })).map(
-    (name) => runOf(name).target,
-  );
-  // The hint at resuming is of this search, and not of one candidate's run.
-  const models = new OpenModels({ signal: control.signal, onProgress: control.onProgress });
 
   return withRecord(PICK_RECORD, { ...destination, invocation: choices.invocation }, control, (writer) =>
-    withServers(targets, control, async () => {
-      try {
-        const candidates = await findCandidates(names, config, (name) => runOf(name).target, control);
-        const planned = await openServed(
-          candidates.map((each) => ({ ...each, run: runOf(each.name) })),
-          models,
-        );
-        const header = await headerOf(planned, choices.by ?? "size");
-        writer.begin(header);
-        const search = new Search({ ...choices, header, models, difficulty: await storedDifficulty() });
-        announce(
-          planned.filter((each) => each.open || !search.isTooLarge(each)),
-          control,
-        );
-        for (const candidate of planned)
-          writer.append(await search.turnOf(candidate, writer.stored(candidate.name)));
-        return writer.finish(summarizePick);
-      } finally {
-        await models.closeAll();
-      }
+    // It is the search that is resumed, and not one candidate's run.
+    withOpenModels(targets, { ...control, onUnfinished: undefined }, async (models) => {
+      const candidates = await findCandidates(names, (name) => runOf(name).target, control);
+      const planned = await openServed(
+        candidates.map((each) => ({ ...each, run: runOf(each.name) })),
+        models,
+      );
+      const header = await headerOf(planned, choices.by ?? "size");
+      writer.begin(header);
+      const search = new Search({ ...choices, header, models, difficulty: await storedDifficulty() });
+      announce(
+        planned.filter((each) => each.open || !search.isTooLarge(each)),
+        control,
+      );
+      for (const candidate of planned)
+        writer.append(await search.turnOf(candidate, writer.stored(candidate.name)));
+      return writer.finish(summarizePick);
     }),
   );
 }
@@ -106,12 +87,7 @@ async function openServed(planned: PlannedCandidate[], models: OpenModels): Prom
   for (const candidate of planned) {
     if (isEmbedded(candidate.run.target)) requireEngine();
     const open = isEmbedded(candidate.run.target) ? undefined : await models.open(candidate.run);
-    if (open && opened.some((other) => other.open && !canTakeTurns(other.open, open))) {
-      throw new InputError(
-        `swapgate cannot switch models on ${open.model.server.host}, nor confirm that one is unloaded.`,
-        "Name GGUF files, or use a server that switches: Ollama, llama-server's router, llama-swap or LM Studio.",
-      );
-    }
+    for (const other of opened) if (open && other.open) assertTakeTurns(other.open, open, NEEDS_SWITCHING);
     opened.push({ ...candidate, open });
   }
   return opened;

@@ -5,6 +5,7 @@ import { GATE_RECORD, type GateRecord } from "../../evals/gate/record.js";
 import { notRun, type PickHeader, type Turn } from "../../evals/pick/record.js";
 import { localSocket } from "../../machine/local-host.js";
 import { capabilitiesOf } from "../../models/capabilities.js";
+import { takeInventory } from "../../models/inventory.js";
 import {
   estimateMemory,
   type MemoryEstimate,
@@ -15,7 +16,8 @@ import { ModelError } from "../../models/model.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
 import { readRecord } from "../../records/read.js";
 import { highest } from "../../stats/percentile.js";
-import { SwapgateError } from "../../support/errors.js";
+import { SetupError, SwapgateError } from "../../support/errors.js";
+import type { Control } from "../../support/progress.js";
 import { ensureRun } from "../ensure-run.js";
 import { skipUnreadable } from "../list-runs.js";
 import { type OpenModel, type OpenModels, setupOf } from "../open-models.js";
@@ -103,7 +105,7 @@ export class Search {
         ...(await this.#measure(open, needs, unfit, stored?.record ?? null)),
       };
     } catch (error) {
-      if (!isOfOneModel(error, open)) throw error;
+      if (!(error instanceof SwapgateError && (await isOfOneModel(error, open, models.control)))) throw error;
       models.control.onProgress?.({ type: "warning", text: `${name}: ${error.message}` });
       return without("undecided", [error.message, error.remedy].filter(Boolean).join(" "));
     } finally {
@@ -176,7 +178,13 @@ async function metadataOf({ metadata, open }: PlannedCandidate): Promise<Metadat
 }
 
 /** A model that cannot be fetched or loaded leaves the others their turns. A server that is gone does not. */
-function isOfOneModel(error: unknown, open: OpenModel | undefined): error is SwapgateError {
-  if (!open) return error instanceof SwapgateError;
-  return error instanceof ModelError && (error.fault !== "unreachable" || open.model.server.host === null);
+async function isOfOneModel(
+  error: SwapgateError,
+  open: OpenModel | undefined,
+  control: Control,
+): Promise<boolean> {
+  if (control.signal?.aborted) return false;
+  if (!open) return true;
+  if (open.model.server.host === null) return error instanceof ModelError;
+  return error instanceof SetupError && takeInventory(open.target, control).then(Boolean, () => false);
 }

@@ -17,6 +17,7 @@ import { InputError } from "../../support/errors.js";
 import { TASK_NAMES } from "../../tasks/catalogue.js";
 import type { Selection } from "../../tasks/dataset.js";
 import {
+  isModelName,
   marginOption,
   type PromptFlags,
   promptOptions,
@@ -27,20 +28,22 @@ import {
   selectionOptions,
   styleOf,
 } from "../benchmark-options.js";
+import { CARRIED, carried, commandLine } from "../command-line.js";
 import { EXIT } from "../exit.js";
 import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
+import { takeModelOperand } from "../model-names.js";
 import {
   addGroup,
   example,
   namesOfOptions,
   processOptions,
+  type SuiteFlags,
   settingOptions,
   suiteOptions,
   typedAmong,
 } from "../options.js";
 import { names } from "../parsers.js";
-import { hintAtRetrying } from "../resume.js";
-import type { SuiteFlags } from "../suite.js";
+import { suggestRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 interface AblateFlags extends MeasureFlags, Selection, PromptFlags, ScoringFlags, SuiteFlags {
@@ -74,11 +77,14 @@ export const command = measuringCommand("ablate")
       "swapgate ablate --cases cases/ --model phi3 --variants variants.yaml --save-tuning tuning.yaml",
     ),
   )
+  .allowExcessArguments()
   .action(ablate);
 
 addGroup(command, "Comparison", [
   new Option("--variants <file>", "your own variants, in YAML"),
-  new Option("--interval <method>", "of each accuracy").choices(INTERVALS).default("wilson"),
+  new Option("--interval <method>", "how the 95% interval of each accuracy is computed")
+    .choices(INTERVALS)
+    .default("wilson"),
   new Option("--until-decided", "stop each variant once its difference from the baseline is known"),
   marginOption("with it, "),
 ]);
@@ -86,7 +92,10 @@ addGroup(command, "On a benchmark", TASK_OPTIONS);
 addGroup(command, "On your cases", CASE_OPTIONS);
 addGroup(command, "Generation", settingOptions());
 
-async function ablate(task: string | undefined, options: AblateFlags): Promise<void> {
+async function ablate(): Promise<void> {
+  if (command.getOptionValue("model") === undefined) takeModelOperand(command, isModelName);
+  const [[task, ...more], options] = [command.args, command.opts<AblateFlags>()];
+  if (more.length > 0) throw new InputError("ablate takes one task.", "Run it once for each.");
   assertOneMode(task, options);
   const { interval, untilDecided, margin = DEFAULT_MARGIN, saveTuning: tuningPath } = options;
   if (tuningPath !== undefined) prepareTuning(tuningPath, options.resume !== undefined);
@@ -104,8 +113,13 @@ async function ablate(task: string | undefined, options: AblateFlags): Promise<v
     (model, writer) => runAblation(model, plan, writer, terminal.control),
   );
   const hasErrors = record.results.some(({ status }) => status === "error");
-  if (hasErrors) hintAtRetrying(record);
-  if (tuningPath !== undefined) terminal.note(saveTuning(tuningPath, record));
+  if (tuningPath !== undefined) {
+    const { isSaved, text } = saveTuning(tuningPath, record);
+    terminal.note(text);
+    const flags = carried(options, ["model"], CARRIED.server, CARRIED.suite, CARRIED.settings, ["only"]);
+    if (isSaved) terminal.setNext(commandLine("run", [], { ...flags, tuning: tuningPath }));
+  }
+  if (hasErrors) suggestRetrying(record, options);
   process.exitCode = hasErrors ? EXIT.noVerdict : EXIT.done;
 }
 

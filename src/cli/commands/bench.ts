@@ -11,6 +11,7 @@ import { InputError } from "../../support/errors.js";
 import { TASK_NAMES } from "../../tasks/catalogue.js";
 import type { Selection } from "../../tasks/dataset.js";
 import {
+  isModelName,
   marginOption,
   type PromptFlags,
   promptOptions,
@@ -23,8 +24,10 @@ import {
 } from "../benchmark-options.js";
 import { EXIT, VERDICT_EXITS } from "../exit.js";
 import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
+import { takeModelOperand, withInstalledModels } from "../model-names.js";
 import { addGroup, example, settingOptions } from "../options.js";
-import { adoptInvocation, hintAtRetrying } from "../resume.js";
+import { suggestPage } from "../present.js";
+import { adoptInvocation, suggestRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 interface BenchFlags extends MeasureFlags, Selection, PromptFlags, ScoringFlags {
@@ -57,10 +60,15 @@ addGroup(command, "Comparison", [
 addGroup(command, "Generation", settingOptions());
 
 async function bench(): Promise<void> {
+  if (command.getOptionValue("model") === undefined) takeModelOperand(command, isModelName);
   const baseline = await baselineOf(command.opts());
   if (baseline) inheritFrom(baseline);
   const [tasks, options] = [command.args, command.opts<BenchFlags>()];
-  if (tasks.length === 0) throw new InputError("Name a task.", `Choose from: ${TASK_NAMES.join(", ")}.`);
+  if (tasks.length === 0) {
+    const cause =
+      options.model === undefined ? "Name a task." : `Name a task for the model ${options.model}.`;
+    throw new InputError(cause, await withInstalledModels(`Choose from: ${TASK_NAMES.join(", ")}.`, options));
+  }
   const subject = await subjectOf(command);
   const { untilDecided, margin } = options;
   const request = {
@@ -80,8 +88,9 @@ async function bench(): Promise<void> {
   const record = await measureCommand(command, subject, { kind: BENCH_RECORD, report }, (model, writer) =>
     runBench(model, plan, writer, scorerOptionsOf(options, subject)),
   );
+  if (baseline && options.export === undefined) suggestPage("report", [baseline.path, record.path]);
   const hasErrors = record.results.some(({ status }) => status === "error");
-  if (hasErrors) hintAtRetrying(record);
+  if (hasErrors) suggestRetrying(record, options);
   const verdict = baseline && compareBench(baseline, record, margin).verdict;
   process.exitCode = hasErrors && verdict !== "keep" ? EXIT.noVerdict : VERDICT_EXITS[verdict ?? "swap"];
 }

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { clearScoreCache } from "../../scoring/cache.js";
 import { cachePath } from "../../support/paths.js";
-import { example } from "../options.js";
+import { example, jsonOption } from "../options.js";
 import { terminal } from "../terminal.js";
 
 export const command = new Command("cache")
@@ -12,11 +12,20 @@ export const command = new Command("cache")
 command
   .command("clear")
   .description("delete every cached score; downloaded models and data stay")
+  .addOption(jsonOption())
   .addHelpText("after", example("swapgate cache clear"))
-  .action(async () => terminal.say(`Cleared ${await clearScoreCache()}`));
+  .action(async () => {
+    const cleared = await clearScoreCache();
+    terminal.setJson({ cleared });
+    terminal.say(`Cleared ${cleared}`);
+  });
 
 command
   .command("path")
   .description("print the cache's folder")
+  .addOption(jsonOption())
   .addHelpText("after", example("swapgate cache path"))
-  .action(() => terminal.say(cachePath()));
+  .action(() => {
+    terminal.setJson({ path: cachePath() });
+    terminal.say(cachePath());
+  });

@@ -2,36 +2,41 @@ import { existsSync, statSync } from "node:fs";
 import { Command, Option } from "commander";
 import type { Source } from "../../api/baselines.js";
 import { compareSources } from "../../api/compare.js";
-import type { RecordChoices } from "../../api/measure.js";
 import { commonKind, compareBenchRecords, reportOfComparison } from "../../api/report.js";
 import { readConfig, type Thresholds, thresholdsSchema } from "../../config/config.js";
+import type { Comparison } from "../../evals/gate/compare/compare.js";
 import { DEFAULT_THRESHOLDS } from "../../evals/gate/compare/rules.js";
-import { resumeCommand, type StoredRecord } from "../../records/record.js";
-import type { Report } from "../../report/document.js";
+import { GATE_RECORD } from "../../evals/gate/record.js";
+import { judgeJobs } from "../../evals/gate/summary.js";
+import { readRecord } from "../../records/read.js";
 import { FORMATS, type Format } from "../../report/render.js";
 import { InputError } from "../../support/errors.js";
-import { shellWord } from "../../support/text.js";
 import { marginOption } from "../benchmark-options.js";
+import { CARRIED, carried, commandLine } from "../command-line.js";
 import { EXIT, VERDICT_EXITS } from "../exit.js";
 import type { MeasureFlags } from "../measure.js";
+import { withInstalledModels } from "../model-names.js";
 import {
   addGroup,
   choicesOf,
   example,
+  jobOption,
   namesOfOptions,
   outputOptions,
   processOptions,
   promptCacheOption,
+  type SuiteFlags,
   serverOptions,
   settingOptions,
   startOption,
   suiteOptions,
   typedAmong,
+  untilDecidedOption,
 } from "../options.js";
-import { names, numberIn, positiveInteger } from "../parsers.js";
-import { prepareExport, present } from "../present.js";
-import { recordOptions } from "../resume.js";
-import { type SuiteFlags, untilDecidedOption } from "../suite.js";
+import { numberIn, positiveInteger } from "../parsers.js";
+import { prepareExport, present, suggestPage } from "../present.js";
+import { invocationOf, recordOptions } from "../resume.js";
+import { howToContinue, restoreComparison } from "../resume-comparison.js";
 import { terminal } from "../terminal.js";
 
 interface CompareFlags extends MeasureFlags, SuiteFlags {
@@ -46,14 +51,11 @@ interface CompareFlags extends MeasureFlags, SuiteFlags {
   latencyRatio?: number;
   latencyMs?: number;
   margin?: number;
+  /** No flag: `restoreComparison` sets it. */
+  resumeBaseline?: string;
 }
 
-interface Judged {
-  report: Report;
-  exitCode: number;
-  next?: string;
-}
-
+const THRESHOLD_OPTIONS = ["lossCases", "lossPoints", "latencyRatio", "latencyMs"];
 const BENCHMARK_OPTIONS = ["margin", "format", "json", "export"];
 
 export const command: Command = new Command("compare")
@@ -62,7 +64,7 @@ export const command: Command = new Command("compare")
     "Says swap, keep or undecided for each job, and exits with 0, 1 or 3. Each side is a record or a model; what is missing is measured. Given a candidate alone, it compares with the incumbents in swapgate.lock.",
   )
   .usage("[options] [baseline] <candidate>")
-  .argument("<baseline>", "a record or a model; leave it out to use the incumbents")
+  .argument("[baseline]", "a record or a model; leave it out to use the incumbents")
   .argument("[candidate]", "a record or a model")
   .addHelpText(
     "after",
@@ -72,6 +74,7 @@ export const command: Command = new Command("compare")
       "swapgate compare runs/before.jsonl runs/after.jsonl --export report/",
     ),
   )
+  .hook("preAction", restoreComparison)
   .action(run);
 
 const threshold = (flags: string, key: keyof Thresholds, text: string): Option =>
@@ -80,7 +83,7 @@ const threshold = (flags: string, key: keyof Thresholds, text: string): Option =
   );
 
 addGroup(command, "Verdict", [
-  new Option("--job <name...>", "compare, and measure, only these jobs").argParser(names),
+  jobOption("compare, and measure, only these jobs"),
   threshold("--loss-cases <n>", "loss_cases", "keep when this many non-critical cases are lost, net"),
   threshold("--loss-points <points>", "loss_points", "and that is more than this many points"),
   threshold(
@@ -114,22 +117,15 @@ addGroup(command, "Output", [
   ...outputOptions(),
 ]);
 
-async function run(first: string, second: string | undefined, options: CompareFlags): Promise<void> {
+async function run(): Promise<void> {
+  const options = command.opts<CompareFlags>();
+  const [candidate, baseline] = command.args.toReversed();
+  if (candidate === undefined) {
+    const remedy = "Name a baseline and a candidate, ahead of --cases or --job.";
+    throw new InputError("There is nothing to compare.", await withInstalledModels(remedy, options));
+  }
   prepareExport(options);
-  const { report, exitCode, next } = await (second === undefined
-    ? compare(undefined, first, options)
-    : compare(first, second, options));
-  process.exitCode = exitCode;
-  await present(report, options);
-  if (next) terminal.next(next, options);
-}
-
-async function compare(
-  baseline: string | undefined,
-  candidate: string,
-  options: CompareFlags,
-): Promise<Judged> {
-  const records = [baseline ?? [], candidate].flat().filter(isRecordPath);
+  const records = command.args.filter(isRecordPath);
   if ((await commonKind(records)) === "bench") return compareBenchmarks(records, options);
   if (options.margin !== undefined)
     throw new InputError(
@@ -142,32 +138,55 @@ async function compare(
     latency_ratio: options.latencyRatio,
     latency_ms: options.latencyMs,
   };
-  const onUnfinished = ({ path }: StoredRecord): void => {
-    terminal.resumeHint = howToContinue(path, options);
-  };
+  const invocation = invocationOf(command);
   const compared = await compareSources(
     baseline === undefined ? "incumbents" : sourceOf(baseline),
     sourceOf(candidate),
-    { ...choicesOf(options), jobs: options.job, thresholds },
+    { ...choicesOf(options), jobs: options.job, thresholds, invocation },
     readConfig(options.config),
-    { ...terminal.control, start: options.start, onUnfinished },
+    {
+      ...terminal.control,
+      start: options.start,
+      onUnfinished: (record) => terminal.setResume(howToContinue(record, command)),
+    },
   );
-  const { verdict, cleared } = compared.comparison;
-  const exitCode = verdict === "swap" && !cleared ? EXIT.noVerdict : VERDICT_EXITS[verdict];
-  const [before, after] = [
-    compared.comparison.baselines[0]?.record ?? "",
-    compared.comparison.candidate.record,
-  ].map(shellWord);
-  const next = cleared
-    ? `swapgate promote ${after}, to make it the incumbent`
-    : `swapgate report ${before} ${after} --out report.html, to read the answers side by side`;
-  return { report: reportOfComparison(compared), exitCode, next };
+  const { comparison } = compared;
+  const { verdict, cleared } = comparison;
+  process.exitCode = verdict === "swap" && !cleared ? EXIT.noVerdict : VERDICT_EXITS[verdict];
+  suggestAnswers(comparison, baseline === undefined, options);
+  await present(reportOfComparison(compared), options);
+  if (cleared && !terminal.wantsJson) await suggestPromotion(comparison, options);
 }
 
-async function compareBenchmarks(
-  [baseline = "", candidate]: string[],
+/** `report` takes none of the flags that shape a verdict, so with them the page comes from `compare` itself. */
+function suggestAnswers(
+  { baselines, candidate }: Comparison,
+  ofIncumbents: boolean,
   options: CompareFlags,
-): Promise<Judged> {
+): void {
+  const records = [...(ofIncumbents ? [] : baselines), candidate].map(({ record }) => record);
+  const { config, ...shaping } = carried(options, CARRIED.suite, ["job"], THRESHOLD_OPTIONS);
+  const line =
+    ofIncumbents || Object.values(shaping).some((value) => value !== undefined)
+      ? commandLine("compare", records, { ...shaping, config, export: "report" })
+      : commandLine("report", records, { config, out: "report.html" });
+  terminal.setNext(line, "Read the answers side by side, on a page.");
+}
+
+/** `promote` goes by a record's own checks, which may be older than those that cleared it here. */
+async function suggestPromotion({ candidate, jobs }: Comparison, options: CompareFlags): Promise<void> {
+  const won = jobs.filter(({ verdict }) => verdict === "swap").map(({ job }) => job);
+  const stored = judgeJobs(await readRecord(candidate.record, GATE_RECORD));
+  if (stored.some(({ job, verdict }) => won.includes(job) && verdict !== "usable")) {
+    const line = commandLine("rescore", [candidate.record], carried(options, CARRIED.suite));
+    terminal.setNext(line, "Its record has older checks. Apply today's, to promote it.");
+  } else {
+    const line = commandLine("promote", [candidate.record], { job: options.job && won });
+    terminal.setNext(line, "Make the candidate the incumbent.");
+  }
+}
+
+async function compareBenchmarks([baseline = "", candidate]: string[], options: CompareFlags): Promise<void> {
   if (candidate === undefined) {
     throw new InputError(
       `${baseline} is a benchmark record, and can be compared only with another.`,
@@ -178,7 +197,9 @@ async function compareBenchmarks(
   const stray = typedAmong(command, forRuns);
   if (stray) throw new InputError(`${stray} does not apply to benchmark records.`, "Leave it out.");
   const { report, verdict } = await compareBenchRecords(baseline, candidate, options.margin);
-  return { report, exitCode: VERDICT_EXITS[verdict] };
+  process.exitCode = VERDICT_EXITS[verdict];
+  suggestPage("report", [baseline, candidate]);
+  await present(report, options);
 }
 
 function sourceOf(operand: string): Source {
@@ -189,12 +210,4 @@ function sourceOf(operand: string): Source {
 function isRecordPath(operand: string): boolean {
   if (/\.gguf$/i.test(operand)) return false;
   return /\.(jsonl?|ndjson)$/i.test(operand) || (existsSync(operand) && statSync(operand).isFile());
-}
-
-function howToContinue(unfinished: string, { out, resume }: RecordChoices): string {
-  const step =
-    unfinished === (out ?? resume)
-      ? `Repeat this command with --resume ${shellWord(unfinished)}`
-      : `Finish the run with ${resumeCommand("run", unfinished)}, and repeat this command.`;
-  return `Nothing finished is lost. ${step}`;
 }

@@ -5,12 +5,21 @@ import { readConfig } from "../../config/config.js";
 import { CONTEXT_DEFAULTS } from "../../evals/context/plan.js";
 import { summarizeContext } from "../../evals/context/summary.js";
 import { contextReport } from "../../evals/context/view.js";
+import { asTokens } from "../../support/quantities.js";
 import { EXIT } from "../exit.js";
 import { type MeasureFlags, measuringCommand, showMeasured } from "../measure.js";
-import { addGroup, choicesOf, example, processOptions, settingOptions, suiteOptions } from "../options.js";
-import { names, numberIn } from "../parsers.js";
-import { hintAtRetrying, invocationOf } from "../resume.js";
-import type { SuiteFlags } from "../suite.js";
+import {
+  addGroup,
+  choicesOf,
+  example,
+  jobOption,
+  processOptions,
+  type SuiteFlags,
+  settingOptions,
+  suiteOptions,
+} from "../options.js";
+import { numberIn } from "../parsers.js";
+import { invocationOf, suggestRetrying } from "../resume.js";
 
 const LONGEST_MAX = 2 ** 22;
 
@@ -39,17 +48,14 @@ addGroup(command, "Lengths", [
   new Option(
     "--max <tokens>",
     `the longest prompt to try (default: ${CONTEXT_DEFAULTS.maxTokens})`,
-  ).argParser(numberIn(z.int().positive().max(LONGEST_MAX))),
+  ).argParser(numberIn(asTokens(z.int().positive().max(LONGEST_MAX)))),
   new Option(
     "--refine <n>",
-    `times that the bracket is halved (default: ${CONTEXT_DEFAULTS.refine})`,
+    `extra lengths to try between the last pass and the first failure (default: ${CONTEXT_DEFAULTS.refine})`,
   ).argParser(numberIn(z.int().min(0).max(10))),
   new Option("--filler <path...>", "lengthen the cases with your own text: files or folders"),
 ]);
-addGroup(command, "Cases", [
-  ...suiteOptions(),
-  new Option("--job <name...>", "only these jobs").argParser(names),
-]);
+addGroup(command, "Cases", [...suiteOptions(), jobOption()]);
 addGroup(
   command,
   "Generation",
@@ -58,14 +64,14 @@ addGroup(
 addGroup(command, "Memory", processOptions());
 
 async function context(flags: ContextFlags): Promise<void> {
-  const choices = { ...choicesOf(flags), jobs: flags.job, invocation: invocationOf(command, undefined) };
+  const choices = { ...choicesOf(flags), jobs: flags.job, invocation: invocationOf(command) };
   const config = readConfig(flags.config);
   const record = await showMeasured(flags, contextReport, (control) =>
     measureContext(choices, config, control),
   );
   const verdicts = summarizeContext(record).jobs.map(({ verdict }) => verdict);
   if (verdicts.includes("undecided")) {
-    hintAtRetrying(record);
+    suggestRetrying(record, flags);
     process.exitCode = EXIT.noVerdict;
   }
   if (verdicts.includes("blocked")) process.exitCode = EXIT.notCleared;

@@ -8,9 +8,17 @@ import { GATE_RECORD, type GateRecord } from "../../evals/gate/record.js";
 import { readRecord } from "../../records/read.js";
 import { InputError } from "../../support/errors.js";
 import { countOf, excerpt } from "../../support/text.js";
+import { CARRIED, carried, commandLine } from "../command-line.js";
 import { hostPage, portOption } from "../local-page.js";
-import { addGroup, type ConfigOption, configOption, example, suiteOptions } from "../options.js";
-import type { SuiteFlags } from "../suite.js";
+import {
+  addGroup,
+  type ConfigOption,
+  configOption,
+  example,
+  jsonOption,
+  type SuiteFlags,
+  suiteOptions,
+} from "../options.js";
 import { terminal } from "../terminal.js";
 
 interface CurateFlags extends ConfigOption, SuiteFlags {
@@ -34,6 +42,7 @@ addGroup(command, "Options", [
     ),
   configOption(),
   portOption(),
+  jsonOption(),
 ]);
 
 async function run(paths: string[], options: CurateFlags): Promise<void> {
@@ -51,6 +60,11 @@ async function run(paths: string[], options: CurateFlags): Promise<void> {
   terminal.note(`${countOf(curation.cases.length, "case")} to curate.`);
 
   const page = await serveCuration(curation, options.port ?? 0);
+  terminal.setResume(commandLine("curate", paths, options));
+  terminal.setNext(
+    commandLine("pick", [], carried(options, CARRIED.suite)),
+    "Find the smallest of the server's models that does each job.",
+  );
   try {
     await hostPage(page, "decision");
   } finally {
@@ -73,8 +87,10 @@ function warnOfUnusedAnswers(curation: Curation, record: GateRecord): void {
 async function summarize(curation: Curation): Promise<void> {
   const rows = await curation.rows();
   const kept = rows.filter((row) => row.kept).length;
+  const [{ decisions }, undecided] = [curation, rows.length - kept];
+  terminal.setJson({ decisions, kept, undecided });
   terminal.say(
-    `${countOf(curation.decisions, "decision")} saved. ${countOf(kept, "case")} kept, ${rows.length - kept} undecided.`,
+    `${countOf(decisions, "decision")} saved. ${countOf(kept, "case")} kept, ${undecided} undecided.`,
   );
   const contradicted = rows.filter((row) => row.contradictions > 0).map(({ filed }) => filed.testCase.id);
   if (contradicted.length > 0)

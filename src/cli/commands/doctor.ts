@@ -8,11 +8,10 @@ import { diagnose } from "../../doctor/diagnose.js";
 import { examine } from "../../doctor/examine.js";
 import { doctorReport, inventoryReport } from "../../doctor/view.js";
 import { capabilitiesOf } from "../../models/capabilities.js";
-import { parseAddress } from "../../models/http/address.js";
 import { pullIfMissing, takeInventory } from "../../models/inventory.js";
 import { ModelError } from "../../models/model.js";
 import { InputError, SetupError } from "../../support/errors.js";
-import { shellWord } from "../../support/text.js";
+import { CARRIED, carried, commandLine, SOME_MODEL } from "../command-line.js";
 import { EXIT } from "../exit.js";
 import {
   addGroup,
@@ -74,8 +73,10 @@ async function listModels({ target }: Subject, options: DoctorFlags): Promise<vo
   const inventory = await takeInventory(target, terminal.control);
   const first = inventory.models[0]?.name;
   const pull = first === undefined && capabilitiesOf(inventory).canPull;
-  const next = nextCommand("doctor", first ?? (pull ? MODEL_TO_TRY : "NAME"), options);
-  await present(inventoryReport(inventory, pull ? `${next} --pull` : next), options);
+  const model = first ?? (pull ? MODEL_TO_TRY : SOME_MODEL);
+  const next = commandLine("doctor", [], { ...setUpOf(model, options), pull });
+  terminal.setNext(next);
+  await present(inventoryReport(inventory, next), options);
 }
 
 async function checkModel(subject: Subject, options: DoctorFlags, config: Config): Promise<void> {
@@ -86,27 +87,12 @@ async function checkModel(subject: Subject, options: DoctorFlags, config: Config
     examine(model, plan, control),
   );
   const diagnosis = diagnose(examination);
-  await present(
-    doctorReport(diagnosis, examination.header, nextCommand("run", diagnosis.model.name, options)),
-    options,
-  );
+  const next = commandLine(diagnosis.ready ? "run" : "doctor", [], setUpOf(diagnosis.model.name, options));
+  terminal.setNext(next, diagnosis.ready ? undefined : "Mend the problems above, and check again.");
+  await present(doctorReport(diagnosis, examination.header, next), options);
   process.exitCode = diagnosis.ready ? EXIT.done : EXIT.noVerdict;
 }
 
-/** Repeats the options without which the next command would not meet the same set-up. */
-function nextCommand(name: string, model: string, options: DoctorFlags): string {
-  const values = {
-    "--model": model,
-    "--host": options.host && parseAddress(options.host).base,
-    "--backend": options.backend,
-    "--api-key-env": options.apiKeyEnv,
-    "--config": options.config,
-    "--context": options.context?.toString(),
-    "--think": options.think,
-    "--threads": options.threads?.toString(),
-    "--pid": options.pid?.toString(),
-    "--container": options.container,
-  };
-  const words = Object.entries(values).flatMap(([flag, value]) => (value ? [flag, shellWord(value)] : []));
-  return ["swapgate", name, ...words, ...(options.start ? ["--start"] : [])].join(" ");
+function setUpOf(model: string, options: DoctorFlags): object {
+  return { model: options.model ?? model, ...carried(options, CARRIED.server, CARRIED.settings) };
 }

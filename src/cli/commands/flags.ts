@@ -1,8 +1,9 @@
 import { Command } from "commander";
 import { saveFlagTables } from "../../machine/flags/tables.js";
-import { refuseToOverwriteRecord } from "../../records/overwrite.js";
 import { countOf } from "../../support/text.js";
-import { example } from "../options.js";
+import { commandLine } from "../command-line.js";
+import { example, jsonOption } from "../options.js";
+import { assertReplaceable } from "../out-file.js";
 import { terminal } from "../terminal.js";
 
 export const command = new Command("flags")
@@ -12,9 +13,16 @@ export const command = new Command("flags")
   )
   .argument("[program...]", "programs to save beside the usual ones")
   .requiredOption("--out <file>", "where to save them")
+  .addOption(jsonOption())
   .addHelpText("after", example("swapgate flags --out server-flags.json zfs smartctl"))
   .action(async (programs: string[], { out }: { out: string }) => {
-    await refuseToOverwriteRecord(out, "the flag tables");
+    await assertReplaceable(out, "the flag tables");
     terminal.note("Reading the manuals and help of this machine's programs, which can take a minute");
-    terminal.say(`Saved the flags of ${countOf(saveFlagTables(out, programs).length, "program")} to ${out}`);
+    const tables = saveFlagTables(out, programs);
+    terminal.setJson({ programs: tables.length, out });
+    terminal.say(`Saved the flags of ${countOf(tables.length, "program")} to ${out}`);
+    terminal.setNext(
+      commandLine("validate", [], { flagTables: out }),
+      "Copy it to the machine that has the cases.",
+    );
   });

@@ -13,10 +13,9 @@ import { InputError } from "../../support/errors.js";
 import { suggest } from "../../support/suggest.js";
 import { EXIT } from "../exit.js";
 import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
-import { addGroup, example, settingOptions, suiteOptions } from "../options.js";
+import { addGroup, example, type SuiteFlags, settingOptions, suiteOptions } from "../options.js";
 import { names, numberIn, positiveInteger } from "../parsers.js";
-import { hintAtRetrying } from "../resume.js";
-import type { SuiteFlags } from "../suite.js";
+import { suggestRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 const DEFAULT_PROMPTS = 3;
@@ -76,7 +75,7 @@ async function guard(options: GuardFlags): Promise<void> {
     (model, writer) => runGuard(model, plan, writer, terminal.control),
   );
   const { verdict, errors } = summarizeGuard(record);
-  if (errors.length > 0) hintAtRetrying(record);
+  if (errors.length > 0) suggestRetrying(record, options);
   process.exitCode = EXIT_CODES[verdict];
 }
 

@@ -2,9 +2,10 @@ import { Command } from "commander";
 import { readHistory } from "../../api/history.js";
 import { historyReport } from "../../evals/history/view.js";
 import { FORMATS } from "../../report/render.js";
+import { carried, commandLine, SOME_MODEL } from "../command-line.js";
 import { type DeliveryFlags, deliver, deliveryOptions } from "../deliver.js";
-import { example } from "../options.js";
-import { names } from "../parsers.js";
+import { example, jobOption } from "../options.js";
+import { suggestPage } from "../present.js";
 import { terminal } from "../terminal.js";
 
 interface HistoryFlags extends DeliveryFlags {
@@ -18,7 +19,7 @@ export const command = new Command("history")
     "Lists the runs in runs/ and incumbents/ by model and date, with what changed between them and the run in which each case began to fail. It needs no model, and exits with 0 whatever it finds.",
   )
   .option("-m, --model <name>", "only this model's runs")
-  .option("--job <name...>", "only these jobs", names)
+  .addOption(jobOption())
   .addHelpText("after", example("swapgate history", "swapgate history --model qwen3:8b --out history.html"))
   .action(run);
 
@@ -27,5 +28,7 @@ for (const option of deliveryOptions(FORMATS.filter((format) => format !== "juni
 
 async function run(options: HistoryFlags): Promise<void> {
   const summary = await readHistory({ model: options.model, jobs: options.job }, { signal: terminal.signal });
+  if (summary.runs.length > 0) suggestPage("history", [], carried(options, ["model", "job"]));
+  else terminal.setNext(commandLine("run", [], { model: options.model ?? SOME_MODEL }));
   await deliver(historyReport(summary), options);
 }

@@ -7,7 +7,8 @@ import type { Count } from "../../capture/tally.js";
 import { CASES_FOLDER } from "../../cases/suite.js";
 import { readConfig } from "../../config/config.js";
 import { InputError } from "../../support/errors.js";
-import { countOf, shellWord } from "../../support/text.js";
+import { countOf } from "../../support/text.js";
+import { commandLine } from "../command-line.js";
 import { type ConfigOption, configOption, example, jsonOption } from "../options.js";
 import { numberIn, positiveInteger } from "../parsers.js";
 import { terminal } from "../terminal.js";
@@ -50,20 +51,27 @@ export const command = new Command("import")
   .action(run);
 
 async function run(paths: string[], { out = DEFAULT_OUT, ...flags }: ImportFlags): Promise<void> {
+  const config = readConfig(flags.config);
   const summary = await importCases(paths, {
     ...flags,
     ...terminal.control,
     out,
     perJob: flags.all ? Number.POSITIVE_INFINITY : flags.perJob,
-    settings: readConfig(flags.config).settings,
+    settings: config.settings,
   });
   for (const warning of summary.warnings) terminal.warn(warning);
-  if (flags.json) terminal.printJson(summary);
-  else show(summary, out);
+  terminal.setJson(summary);
+  show(summary, out);
   if (summary.requests === 0) {
     const [first] = [...summary.skipped, ...summary.dropped];
     throw new InputError(`Nothing here can become a case${first ? `: ${first.reason}` : ""}.`);
   }
+  const isFoundUnnamed = out === DEFAULT_OUT && config.cases === undefined;
+  const cases = summary.files.length > 0 ? summary.files : [out];
+  terminal.setNext(
+    commandLine("curate", [], { cases: isFoundUnnamed ? undefined : cases, config: flags.config }),
+    "Keep or drop each case, and give it checks.",
+  );
 }
 
 function show(
@@ -86,9 +94,6 @@ function show(
     "Replaced by stand-ins:",
     Object.entries(redactions).map(([reason, count]) => ({ reason, count })),
   );
-  if (cases === 0) return;
-  terminal.say("\nNames and street addresses are not replaced: read the cases before you share them.");
-  terminal.say(
-    `Next: swapgate curate${out === DEFAULT_OUT ? "" : ` --cases ${files.map(shellWord).join(" ")}`}`,
-  );
+  if (cases > 0)
+    terminal.say("\nNames and street addresses are not replaced: read the cases before you share them.");
 }

@@ -10,6 +10,9 @@ import { openScorer } from "../../scoring/open.js";
 import { InputError } from "../../support/errors.js";
 import { numberedLines } from "../../support/lines.js";
 import { type ScoringFlags, scorerOptionsOf, scoringOptions } from "../benchmark-options.js";
+import { CARRIED, carried, commandLine, SOME_MODEL } from "../command-line.js";
+import { EXIT } from "../exit.js";
+import { takeModelOperand, withInstalledModels } from "../model-names.js";
 import {
   addGroup,
   choicesOf,
@@ -57,22 +60,26 @@ addGroup(command, "Model", [
 ]);
 addGroup(command, "Scoring", scoringOptions());
 
-async function lmEval(args: string[], options: HarnessFlags): Promise<void> {
+async function lmEval(): Promise<void> {
+  const [first = "-"] = command.args;
+  if (!/^(-.*|run|ls|validate)$/.test(first)) takeModelOperand(command, (_, index) => index === 0);
+  const [args, options] = [command.args, command.opts<HarnessFlags>()];
   if (options.adapterPath) return terminal.say(ADAPTER_PATH);
   const subject = resolveModel(choicesOf(options), readConfig(options.config));
   if (options.serve) return serve(subject, options);
-  if (args.length === 0)
-    throw new InputError("Nothing was given for lm-eval to run.", "Add: -- --tasks TASK");
+  if (args.length === 0) {
+    const remedy = await withInstalledModels("Add -- --tasks TASK after the model.", options);
+    throw new InputError("Nothing was given for lm-eval to run.", remedy);
+  }
   const { python } = options;
   const modelName = subject.target.alias ?? subject.target.model;
   process.exitCode = await withServers([subject.target], { ...terminal.control, start: options.start }, () =>
-    launchHarness({
-      python,
-      modelName,
-      args,
-      flags: typedFlags(),
-      signal: terminal.signal,
-    }),
+    launchHarness({ python, modelName, args, flags: typedFlags(), signal: terminal.signal }),
+  );
+  if (process.exitCode !== EXIT.done) return;
+  terminal.setNext(
+    commandLine("run", [], { model: modelName ?? SOME_MODEL, ...carried(options, CARRIED.server) }),
+    "A benchmark says little about your own jobs: put the model through your cases.",
   );
 }
 

@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
 import { loadProject } from "../../api/project.js";
 import type { Case } from "../../cases/case.js";
+import { isConversation } from "../../cases/turns.js";
 import { readConfig } from "../../config/config.js";
 import { CACHE_STATES, cellsOf, LOAD_DEFAULTS, LOAD_LIMITS, PROMPT_LENGTHS } from "../../evals/load/plan.js";
 import { LOAD_RECORD } from "../../evals/load/record.js";
@@ -12,9 +13,15 @@ import { InputError } from "../../support/errors.js";
 import { countOf } from "../../support/text.js";
 import { EXIT } from "../exit.js";
 import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
-import { addGroup, example, processOptions, settingOptions, suiteOptions } from "../options.js";
-import { names, numberIn, positiveInteger } from "../parsers.js";
-import type { SuiteFlags } from "../suite.js";
+import {
+  addGroup,
+  example,
+  processOptions,
+  type SuiteFlags,
+  settingOptions,
+  suiteOptions,
+} from "../options.js";
+import { milliseconds, names, numberIn, positiveInteger, seconds } from "../parsers.js";
 import { terminal } from "../terminal.js";
 
 interface LoadFlags extends MeasureFlags, SuiteFlags {
@@ -31,7 +38,7 @@ interface LoadFlags extends MeasureFlags, SuiteFlags {
   maxTime: number;
 }
 
-const seconds = numberIn(z.number().positive().max(1_000_000));
+const duration = seconds(z.number().positive().max(1_000_000));
 
 export const command = measuringCommand("load")
   .summary("measure latency and throughput when several requests arrive at once")
@@ -51,7 +58,7 @@ addGroup(command, "Cells", [
   new Option("--concurrency <list>", `clients at once (default: ${LOAD_DEFAULTS.concurrency})`).argParser(
     listOf(numberIn(z.int().min(1).max(LOAD_LIMITS.inFlight))),
   ),
-  new Option("--rate <list>", "random (Poisson) arrivals a second, in place of waiting clients").argParser(
+  new Option("--rate <list>", "requests a second, at random moments, in place of waiting clients").argParser(
     listOf(numberIn(z.number().min(0.001))),
   ),
   axis("--prompt <list>", "prompt lengths", PROMPT_LENGTHS).conflicts("cases"),
@@ -68,15 +75,15 @@ addGroup(command, "Cells", [
   ...suiteOptions().filter(({ long }) => long === "--allow-documents"),
 ]);
 addGroup(command, "Limits", [
-  new Option("--max-ttft <ms>", "your limit on time to first token").argParser(positiveInteger),
+  new Option("--max-ttft <ms>", "your limit on time to first token").argParser(milliseconds),
   new Option("--max-elapsed <ms>", "your limit on total time (default: each case's limit_ms)").argParser(
-    positiveInteger,
+    milliseconds,
   ),
   new Option("--timeout <seconds>", "count a request as an error after this")
-    .argParser(seconds)
+    .argParser(duration)
     .default(LOAD_DEFAULTS.timeoutSeconds),
   new Option("--max-time <seconds>", "end the whole run after this")
-    .argParser(seconds)
+    .argParser(duration)
     .default(LOAD_DEFAULTS.maxSeconds),
 ]);
 addGroup(command, "Generation", settingOptions().map(withShorterReplies));
@@ -123,6 +130,11 @@ function planOf(options: LoadFlags, cases: Case[]): Omit<LoadPlan, "settings" | 
     );
   }
   if (requests < cases.length) terminal.warn(`Only the first ${requests} of ${cases.length} cases are sent.`);
+  const conversations = cases.filter(isConversation).length;
+  if (conversations > 0) {
+    const which = `${countOf(conversations, "case")} with follow-ups or tool results`;
+    terminal.warn(`Of ${which}, only the first request is sent. Later turns would add to the load.`);
+  }
   return {
     cells,
     cases,

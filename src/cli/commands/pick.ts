@@ -2,27 +2,30 @@ import { Command, Option } from "commander";
 import { pickAmong, promotePicks } from "../../api/pick/pick.js";
 import { readConfig } from "../../config/config.js";
 import { LOCK_FILE } from "../../evals/gate/incumbents.js";
+import type { PickRecord } from "../../evals/pick/record.js";
 import { CRITERIA, type PickHeader } from "../../evals/pick/record.js";
 import { outcomeOfPick, summarizePick } from "../../evals/pick/summary.js";
 import { pickReport } from "../../evals/pick/view.js";
-import { parseAddress } from "../../models/http/address.js";
+import { commandLine } from "../command-line.js";
 import { CLEARANCE_EXITS } from "../exit.js";
 import { type MeasureFlags, showMeasured } from "../measure.js";
+import { suggestComparing } from "../next-steps.js";
 import {
   addGroup,
   choicesOf,
   example,
+  jobOption,
   outputOptions,
   processOptions,
   promptCacheOption,
+  type SuiteFlags,
   serverOptions,
   settingOptions,
   startOption,
   suiteOptions,
 } from "../options.js";
-import { names, positiveInteger } from "../parsers.js";
-import { invocationOf, recordOptions, restoreInvocation } from "../resume.js";
-import type { SuiteFlags } from "../suite.js";
+import { positiveInteger } from "../parsers.js";
+import { invocationOf, recordOptions, restoreInvocation, resumeLine, suggestRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 interface PickFlags extends MeasureFlags, SuiteFlags {
@@ -55,7 +58,7 @@ addGroup(command, "Choice", [
   new Option("--by <criterion>", "the smallest usable model, or the fastest (default: size)").choices(
     CRITERIA,
   ),
-  new Option("--job <name...>", "only these jobs").argParser(names),
+  jobOption(),
   new Option("--promote", "make each pick the incumbent of its job"),
 ]);
 addGroup(command, "Cases", [
@@ -72,17 +75,37 @@ addGroup(command, "Memory", [
 ]);
 addGroup(command, "Output", [...recordOptions(), ...outputOptions()]);
 
-async function run(models: string[], flags: PickFlags): Promise<void> {
-  const host = flags.host === undefined ? undefined : parseAddress(flags.host).base;
-  const choices = { ...choicesOf(flags), jobs: flags.job, invocation: invocationOf(command, host) };
+async function run(): Promise<void> {
+  const flags = command.opts<PickFlags>();
+  const choices = { ...choicesOf(flags), jobs: flags.job, invocation: invocationOf(command) };
   const record = await showMeasured(flags, pickReport, (control) =>
-    pickAmong(models, choices, readConfig(flags.config), control),
+    pickAmong(command.args, choices, readConfig(flags.config), control),
   );
   process.exitCode = CLEARANCE_EXITS[outcomeOfPick(summarizePick(record))];
-  if (!flags.promote) return;
-  const promoted = await promotePicks(record);
-  if (promoted.length > 0)
-    terminal.note(
-      `Promoted for ${promoted.map(({ job }) => job).join(", ")}. Commit ${LOCK_FILE} and incumbents/.`,
+  const promoted = flags.promote ? await promotePicks(record) : [];
+  if (promoted.length === 0) return suggestAfter(record, flags);
+  const jobs = promoted.map(({ job }) => job).join(", ");
+  terminal.note(`Promoted for ${jobs}. Commit ${LOCK_FILE} and incumbents/.`);
+  suggestComparing(flags);
+}
+
+/** The page of a search holds no answers, so for a job without a pick it is a candidate's page that shows why. */
+function suggestAfter(record: PickRecord, flags: PickFlags): void {
+  const summary = summarizePick(record);
+  const outcome = outcomeOfPick(summary);
+  const unpicked = summary.jobs.find(({ pick }) => pick === null);
+  const blocked = unpicked?.candidates.findLast(({ verdict }) => verdict === "blocked")?.model;
+  const path = summary.models.find(({ model }) => model === blocked)?.record;
+  if (outcome === "undecided") {
+    suggestRetrying(record, flags);
+  } else if (outcome === "usable") {
+    const again = resumeLine("pick", record.path, { ...flags, export: undefined });
+    terminal.setNext(
+      `${again} --promote`,
+      "Make each pick the incumbent of its job. Nothing is measured again.",
     );
+  } else if (path) {
+    const page = commandLine("report", [path], { out: "report.html" });
+    terminal.setNext(page, `See why ${blocked} is blocked for ${unpicked?.job}.`);
+  }
 }

@@ -1,14 +1,14 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { promoteRecord } from "../../api/promote.js";
 import { LOCK_FILE } from "../../evals/gate/incumbents.js";
-import { example, jsonOption } from "../options.js";
-import { names } from "../parsers.js";
+import { readHeader } from "../../records/read.js";
+import { suggestComparing } from "../next-steps.js";
+import { example, jobOption, jsonOption } from "../options.js";
 import { terminal } from "../terminal.js";
 
 interface PromoteFlags {
   job?: string[];
   force?: boolean;
-  json?: boolean;
 }
 
 export const command = new Command("promote")
@@ -17,15 +17,15 @@ export const command = new Command("promote")
     `Records a run's model in ${LOCK_FILE} as the incumbent of the jobs that it is usable for, and keeps a copy of the record in incumbents/. Commit both.`,
   )
   .argument("<record>", "a record of swapgate run")
-  .addOption(new Option("--job <name...>", "only these jobs").argParser(names))
+  .addOption(jobOption())
   .option("--force", "also for a job that is blocked or undecided")
   .addOption(jsonOption())
   .addHelpText("after", example("swapgate promote runs/today.jsonl --job extraction"))
   .action(run);
 
-async function run(path: string, { job: jobs, force, json }: PromoteFlags): Promise<void> {
+async function run(path: string, { job: jobs, force }: PromoteFlags): Promise<void> {
   const promotion = await promoteRecord(path, { jobs, force, onProgress: terminal.control.onProgress });
-  if (json) return terminal.printJson(promotion);
+  terminal.setJson(promotion);
   const { promoted } = promotion;
   for (const { job, model, tuned, verdict, replaced } of promoted) {
     const remarks = [
@@ -35,5 +35,5 @@ async function run(path: string, { job: jobs, force, json }: PromoteFlags): Prom
     terminal.say([`${job}: ${model}${tuned ? " (tuned)" : ""}`, ...remarks.filter(Boolean)].join(", "));
   }
   terminal.say(`Wrote ${LOCK_FILE} and ${promoted[0]?.record}. Commit both.`);
-  terminal.next("swapgate compare NAME, to set another model against the incumbents", { json });
+  suggestComparing((await readHeader(path)).invocation?.options ?? {});
 }

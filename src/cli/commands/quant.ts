@@ -4,22 +4,25 @@ import { readConfig } from "../../config/config.js";
 import { SCORINGS, type Scoring } from "../../evals/quant/record.js";
 import { summarizeQuant } from "../../evals/quant/summary.js";
 import { quantReport } from "../../evals/quant/view.js";
+import { InputError } from "../../support/errors.js";
 import { EXIT } from "../exit.js";
 import { type MeasureFlags, showMeasured } from "../measure.js";
+import { withInstalledModels } from "../model-names.js";
 import {
   addGroup,
   choicesOf,
   example,
+  jobOption,
   outputOptions,
   processOptions,
+  type SuiteFlags,
   serverOptions,
   settingOptions,
   startOption,
   suiteOptions,
 } from "../options.js";
-import { names, positiveInteger } from "../parsers.js";
-import { hintAtRetrying, invocationOf, recordOptions, restoreInvocation } from "../resume.js";
-import type { SuiteFlags } from "../suite.js";
+import { positiveInteger } from "../parsers.js";
+import { invocationOf, recordOptions, restoreInvocation, suggestRetrying } from "../resume.js";
 
 interface QuantFlags extends MeasureFlags, SuiteFlags {
   text?: string;
@@ -58,7 +61,7 @@ addGroup(command, "Scoring", [
 ]);
 addGroup(command, "Cases", [
   ...suiteOptions(),
-  new Option("--job <name...>", "only these jobs").argParser(names),
+  jobOption(),
   new Option("--fresh", "run the cases even if a stored run matches"),
 ]);
 addGroup(command, "Model", [...serverOptions(), startOption()]);
@@ -68,13 +71,23 @@ addGroup(command, "Output", [...recordOptions(), ...outputOptions()]);
 
 async function quant(): Promise<void> {
   const flags = command.opts<QuantFlags>();
-  const invocation = invocationOf(command, undefined);
-  const choices = { ...choicesOf(flags), models: command.args, jobs: flags.job, invocation };
+  const [referenceName, ...others] = command.args;
+  if (referenceName === undefined || others.length === 0) {
+    throw new InputError(
+      "quant needs a reference and at least one model to compare with it.",
+      await withInstalledModels("Name the most precise model first, and then its quantizations.", {
+        ...flags,
+        model: referenceName,
+      }),
+    );
+  }
+  const invocation = invocationOf(command);
+  const choices = { ...choicesOf(flags), reference: referenceName, others, jobs: flags.job, invocation };
   const config = readConfig(flags.config);
   const record = await showMeasured(flags, quantReport, (control) => measureQuant(choices, config, control));
   const { reference, models } = summarizeQuant(record);
   if ([reference, ...models].some(({ errors }) => errors?.length)) {
-    hintAtRetrying(record);
+    suggestRetrying(record, flags);
     process.exitCode = EXIT.noVerdict;
   }
 }

@@ -3,6 +3,7 @@ import { reportOfRecords } from "../../api/report.js";
 import { readConfig } from "../../config/config.js";
 import { type DeliveryFlags, deliver, deliveryOptions } from "../deliver.js";
 import { type ConfigOption, configOption, example } from "../options.js";
+import { suggestPage } from "../present.js";
 
 export const command = new Command("report")
   .summary("render records as text, JSON, Markdown, HTML, JUnit or CSV")
@@ -19,5 +20,6 @@ export const command = new Command("report")
 for (const option of [...deliveryOptions(), configOption()]) command.addOption(option);
 
 async function run(paths: string[], options: DeliveryFlags & ConfigOption): Promise<void> {
+  suggestPage("report", paths, { config: options.config });
   await deliver(await reportOfRecords(paths, () => readConfig(options.config)), options);
 }

@@ -4,7 +4,7 @@ import { readConfig } from "../../config/config.js";
 import { clearanceOf } from "../../evals/gate/summary.js";
 import { gateReport } from "../../evals/gate/view.js";
 import { CLEARANCE_EXITS } from "../exit.js";
-import { pageOf } from "../measure.js";
+import { suggestPromoting } from "../next-steps.js";
 import {
   addGroup,
   type ConfigOption,
@@ -12,10 +12,11 @@ import {
   example,
   type OutputFlags,
   outputOptions,
+  requireOption,
+  type SuiteFlags,
   suiteOptions,
 } from "../options.js";
-import { prepareExport, present } from "../present.js";
-import { requireOption, type SuiteFlags } from "../suite.js";
+import { prepareExport, present, suggestPage } from "../present.js";
 import { terminal } from "../terminal.js";
 
 interface RescoreFlags extends ConfigOption, SuiteFlags, OutputFlags {
@@ -41,7 +42,8 @@ addGroup(command, "Output", [
 async function run(path: string, flags: RescoreFlags): Promise<void> {
   prepareExport(flags);
   const record = await rescoreRecord(path, flags, readConfig(flags.config), terminal.control);
+  suggestPage("report", [record.path]);
   await present(gateReport(record), flags);
-  terminal.next(pageOf(record), flags);
+  suggestPromoting(record);
   process.exitCode = CLEARANCE_EXITS[clearanceOf(record, flags.require)];
 }

@@ -8,8 +8,9 @@ import { serveReview } from "../../review/server.js";
 import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { countOf } from "../../support/text.js";
+import { commandLine } from "../command-line.js";
 import { hostPage, portOption } from "../local-page.js";
-import { example } from "../options.js";
+import { example, jsonOption } from "../options.js";
 import { terminal } from "../terminal.js";
 
 interface ReviewFlags {
@@ -26,18 +27,25 @@ export const command = new Command("review")
   .argument("<b>", "another")
   .option("--all", 'every case, not only those marked "review"')
   .addOption(portOption())
+  .addOption(jsonOption())
   .addHelpText("after", example("swapgate review runs/llama.jsonl runs/qwen.jsonl"))
   .action(run);
 
-async function run(a: string, b: string, { all = false, port = 0 }: ReviewFlags): Promise<void> {
+async function run(a: string, b: string, flags: ReviewFlags): Promise<void> {
   const records = [await readFinished(a, GATE_RECORD), await readFinished(b, GATE_RECORD)] as const;
   if (runId(records[0].header) === runId(records[1].header)) {
     throw new InputError(`${a} and ${b} hold the same run.`, "Give the records of two runs.");
   }
-  const pairs = pairsToJudge(records, all);
+  const pairs = pairsToJudge(records, flags.all ?? false);
   const release = claimVotes(votesPath(...records));
   try {
-    await host(new Review(records, pairs), port);
+    const review = new Review(records, pairs);
+    const page = await serveReview(review, flags.port ?? 0);
+    terminal.setResume(commandLine("review", [a, b], flags));
+    const reveal = await hostPage(page, `vote in ${review.path}`);
+    terminal.setJson(reveal);
+    for (const { name, votes } of reveal.counts) terminal.say(`${name}: ${countOf(votes, "vote")}`);
+    terminal.setNext(commandLine("compare", [a, b]), "See the tally beside the verdict.");
   } finally {
     release();
   }
@@ -52,17 +60,9 @@ function pairsToJudge(records: readonly [GateRecord, GateRecord], all: boolean):
   if (pairs.length === 0) {
     throw new InputError(
       `There is nothing to review.${omissions}`,
-      all ? undefined : 'Mark cases with "review": true, or add --all.',
+      all ? undefined : 'Add --all, or mark cases with "review": true and apply that with swapgate rescore.',
     );
   }
   terminal.note(`${countOf(pairs.length, "case")} to review.${omissions}`);
   return pairs;
-}
-
-/** Serves the page until the names are revealed, or until Ctrl-C. */
-async function host(review: Review, port: number): Promise<void> {
-  const page = await serveReview(review, port);
-  terminal.resumeHint = `Votes are kept in ${review.path}; the same command continues.`;
-  const { counts } = await hostPage(page, "vote");
-  for (const { name, votes } of counts) terminal.say(`${name}: ${countOf(votes, "vote")}`);
 }

@@ -1,28 +1,30 @@
 import { Option } from "commander";
 import { DEFAULT_MODEL, measureRun, resolveRun } from "../../api/run.js";
 import { readConfig } from "../../config/config.js";
-import { hostInEnvironment } from "../../config/subject.js";
 import type { GateRecord } from "../../evals/gate/record.js";
-import { clearanceOf, summarizeRun } from "../../evals/gate/summary.js";
+import { clearanceOf } from "../../evals/gate/summary.js";
 import { gateReport } from "../../evals/gate/view.js";
-import { takeInventory } from "../../models/inventory.js";
 import type { CacheMode } from "../../runner/prompt-cache.js";
 import { SERVER_FAULTS } from "../../runner/runner.js";
-import { shellWord } from "../../support/text.js";
+import { CARRIED, carried, commandLine, SOME_MODEL } from "../command-line.js";
 import { CLEARANCE_EXITS } from "../exit.js";
-import { type MeasureFlags, measuringCommand, pageOf, showMeasured } from "../measure.js";
+import { type MeasureFlags, measuringCommand, showMeasured } from "../measure.js";
+import { withInstalledModels } from "../model-names.js";
+import { suggestPromoting } from "../next-steps.js";
 import {
   addGroup,
   choicesOf,
   example,
   processOptions,
   promptCacheOption,
+  requireOption,
+  type SuiteFlags,
   settingOptions,
   suiteOptions,
+  untilDecidedOption,
 } from "../options.js";
 import { names, positiveInteger } from "../parsers.js";
-import { hintAtRetrying } from "../resume.js";
-import { requireOption, type SuiteFlags, untilDecidedOption } from "../suite.js";
+import { suggestRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 interface RunFlags extends MeasureFlags, SuiteFlags {
@@ -35,10 +37,8 @@ interface RunFlags extends MeasureFlags, SuiteFlags {
   tuning?: string;
 }
 
-const AFTER_THE_DEFAULT =
-  "swapgate run --model NAME, with a model that you would really use. This one has 360 million parameters, so that it downloads quickly, and most cases are beyond it: they ask for exact JSON, citations and shell commands.";
-/** A server on this machine answers far sooner, and none may be there at all. */
-const LISTING_MS = 1000;
+const ABOUT_THE_DEFAULT =
+  "This model has 360 million parameters, so that it downloads quickly, and most cases are beyond it: they ask for exact JSON, citations and shell commands. Try one that you would really use.";
 
 export const command = measuringCommand("run")
   .summary("put a model through your cases, and say which jobs it is usable for")
@@ -74,34 +74,23 @@ addGroup(command, "Memory", processOptions());
 async function run(flags: RunFlags): Promise<void> {
   const resolved = await resolveRun(choicesOf(flags), readConfig(flags.config), terminal.control);
   const isDefault = resolved.target.model === DEFAULT_MODEL && (flags.model ?? flags.resume) === undefined;
-  if (isDefault) await explainDefaultModel();
-  const record = await showMeasured(
-    flags,
-    gateReport,
-    (control) => measureRun(resolved, flags, control),
-    isDefault ? () => AFTER_THE_DEFAULT : stepAfter,
-  );
-  // Other errors need another setting, and with it a new record.
-  if (
-    record.results.some(({ findings }) =>
-      findings.some(({ code }) => SERVER_FAULTS.some((fault) => fault === code)),
-    )
-  )
-    hintAtRetrying(record);
+  if (isDefault) {
+    const text = `No model was named with --model, so this runs ${DEFAULT_MODEL}.`;
+    terminal.note(await withInstalledModels(text, flags));
+  }
+  const record = await showMeasured(flags, gateReport, (control) => measureRun(resolved, flags, control));
   process.exitCode = CLEARANCE_EXITS[clearanceOf(record, flags.require)];
+  if (hasServerFault(record)) suggestRetrying(record, flags);
+  else if (!isDefault) suggestPromoting(record);
+  else {
+    const next = commandLine("run", [], { model: SOME_MODEL, ...carried(flags, CARRIED.suite) });
+    terminal.setNext(next, ABOUT_THE_DEFAULT);
+  }
 }
 
-async function explainDefaultModel(): Promise<void> {
-  terminal.note(`No model was named, so this runs ${DEFAULT_MODEL}.`);
-  const signal = AbortSignal.timeout(LISTING_MS);
-  const inventory = await takeInventory({ host: hostInEnvironment() }, { signal }).catch(() => undefined);
-  const names = inventory?.models.map(({ name }) => name) ?? [];
-  if (names.length > 0)
-    terminal.note(`${inventory?.server.host} has ${names.join(", ")}. Name one with --model.`);
-}
-
-function stepAfter(record: GateRecord): string {
-  const { usable_for, partial } = summarizeRun(record);
-  if (usable_for.length === 0 || partial) return pageOf(record);
-  return `swapgate promote ${shellWord(record.path)}, to compare other models with this one`;
+/** Any other error would come back on a retry: it needs another setting, and with that a new record. */
+function hasServerFault({ results }: GateRecord): boolean {
+  return results.some(({ findings }) =>
+    findings.some(({ code }) => SERVER_FAULTS.some((fault) => fault === code)),
+  );
 }

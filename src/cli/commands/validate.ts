@@ -6,14 +6,18 @@ import { readIncumbents } from "../../evals/gate/incumbents.js";
 import { type Drift, driftAgainst } from "../../evals/gate/incumbents-drift.js";
 import { groupBy } from "../../support/collections.js";
 import { problemList } from "../../support/schema-problems.js";
-import { countOf, shellWord } from "../../support/text.js";
-import { addGroup, type ConfigOption, configOption, example, jsonOption, suiteOptions } from "../options.js";
-import type { SuiteFlags } from "../suite.js";
+import { countOf } from "../../support/text.js";
+import { CARRIED, carried, commandLine, SOME_MODEL } from "../command-line.js";
+import {
+  addGroup,
+  type ConfigOption,
+  configOption,
+  example,
+  jsonOption,
+  type SuiteFlags,
+  suiteOptions,
+} from "../options.js";
 import { terminal } from "../terminal.js";
-
-interface ValidateFlags extends ConfigOption, SuiteFlags {
-  json?: boolean;
-}
 
 export const command = new Command("validate")
   .summary("check cases and configuration without a model")
@@ -26,12 +30,11 @@ export const command = new Command("validate")
 
 addGroup(command, "Options", [...suiteOptions(), configOption(), jsonOption()]);
 
-async function run(paths: string[], options: ValidateFlags): Promise<void> {
+async function run(paths: string[], options: ConfigOption & SuiteFlags): Promise<void> {
   const named = [...paths, ...(options.cases ?? [])];
-  const project = await openProject(
-    { ...options, cases: named.length > 0 ? named : undefined },
-    readConfig(options.config),
-  );
+  const flags = { ...options, cases: named.length > 0 ? named : undefined };
+  const config = readConfig(options.config);
+  const project = await openProject(flags, config);
   const { cases } = project.suite;
   const examples = await tryExamples(project);
   const warnings = [...project.suite.warnings, ...examples.warnings];
@@ -43,18 +46,16 @@ async function run(paths: string[], options: ValidateFlags): Promise<void> {
     cases: members.length,
   }));
   const drift = driftAgainst(await readIncumbents(), project);
-  if (options.json)
-    return terminal.printJson({ cases: cases.length, jobs, examples: examples.tried, warnings, drift });
+  terminal.signal.throwIfAborted();
+  terminal.setJson({ cases: cases.length, jobs, examples: examples.tried, warnings, drift });
   terminal.say(
     `${countOf(cases.length, "valid case")}: ${jobs.map(({ job, cases }) => `${job} ${cases}`).join(", ")}.`,
   );
   if (examples.tried > 0)
     terminal.say(`${countOf(examples.tried, "example answer")} tried against the checks.`);
   drift.forEach(showDrift);
-  terminal.next(
-    ["swapgate run --model NAME", ...named.map((path) => `--cases ${shellWord(path)}`)].join(" "),
-    options,
-  );
+  const model = config.model === undefined ? SOME_MODEL : undefined;
+  terminal.setNext(commandLine("run", [], { model, ...carried(flags, CARRIED.suite) }));
 }
 
 function showDrift({ job, model, tuned, drifted, rescored, added, removed }: Drift): void {

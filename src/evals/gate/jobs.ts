@@ -2,6 +2,7 @@ import { DEFAULT_MIN_PASS_RATE } from "../../cases/job-rules.js";
 import { MEMORY_UNMEASURED, TIME_UNMEASURED } from "../../checks/fit.js";
 import { checksOnlyForm } from "../../checks/form-only.js";
 import { isPassing } from "../../checks/status.js";
+import { someOf } from "../../report/names.js";
 import type { CaseOutcome } from "../../runner/outcome.js";
 import { InputError } from "../../support/errors.js";
 import { suggest } from "../../support/suggest.js";
@@ -63,10 +64,19 @@ export function failuresToSpare(planned: PlannedJob, outcomes: readonly CaseOutc
   return most - failed;
 }
 
-/** Says how little of the job was run; undefined if it was all of it. */
-export function partOf({ job, cases, suite_cases }: JobVerdict): string | undefined {
+/** Says how little of the job was run, after `--only` or an early stop; undefined if it was all of it. */
+export function partOf({ job, passing, failed, errors, suite_cases }: JobVerdict): string | undefined {
   if (suite_cases === null) return `only chosen cases of ${job}`;
-  return cases < suite_cases ? `only ${cases} of the ${suite_cases} cases of ${job}` : undefined;
+  const run = passing + failed + errors;
+  return run < suite_cases ? `only ${run} of the ${suite_cases} cases of ${job}` : undefined;
+}
+
+/** The ids of the first few cases, and how many more there are. */
+export function namesOf(cases: readonly { id: string }[]): string {
+  return someOf(
+    cases.map(({ id }) => id),
+    NAMES_SHOWN,
+  );
 }
 
 /** A gate on a job that has no cases would always be cleared. */
@@ -121,9 +131,4 @@ function isOnlySlow({ attempts }: CaseOutcome): boolean {
     ({ failures, finish_reason }) =>
       finish_reason !== "abandoned" && failures.every((code) => code === "timeout"),
   );
-}
-
-function namesOf(outcomes: CaseOutcome[]): string {
-  const names = outcomes.slice(0, NAMES_SHOWN).map(({ id }) => id);
-  return names.join(", ") + (outcomes.length > NAMES_SHOWN ? ", …" : "");
 }

@@ -116,7 +116,7 @@ function notesOn(measures: Record<string, number | null>, { results }: GateRecor
   if (measures.min_free_memory_mb === null)
     notes.min_free_memory_mb = "The model was not found on this machine.";
   if (measures.gpu_memory_mb === null)
-    notes.gpu_memory_mb = "nvidia-smi is missing, or does not list the model's process.";
+    notes.gpu_memory_mb = "Neither nvidia-smi nor the AMD driver lists the model's process.";
   if (measures.median_ttft_ms === null) notes.median_ttft_ms = "No token arrived.";
   if (measures.median_tokens_per_second === null) {
     notes.median_tokens_per_second = answered.some(({ output_tokens }) => output_tokens !== null)

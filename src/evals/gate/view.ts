@@ -95,7 +95,7 @@ function verdictOf(summary: RunSummary): Block {
       ...formOnlyCaution(summary.jobs),
       ...unfinished.filter((text) => text !== false),
       ...summary.jobs
-        .filter(partOf)
+        .filter((job) => job.verdict === "usable" && partOf(job))
         .map((job) => `This run has ${partOf(job)}, which cannot clear that job.`),
     ],
   };

@@ -4,12 +4,13 @@ import type { SwapVerdict } from "../../../stats/verdict.js";
 import { defined } from "../../../support/collections.js";
 import { InputError } from "../../../support/errors.js";
 import { countOf } from "../../../support/text.js";
+import { namesOf } from "../jobs.js";
 import { type GateRecord, timingOf } from "../record.js";
 import { type Difference, differencesOf, isSameModel, machineOf, whyTimesDiffer } from "./differences.js";
 import { splitByJob } from "./evidence.js";
 import { compareJob, type JobComparison } from "./job.js";
 import type { Match } from "./match.js";
-import { DEFAULT_THRESHOLDS, namesOf } from "./rules.js";
+import { DEFAULT_THRESHOLDS } from "./rules.js";
 import { isNoLoss, judgeJobs } from "./ruling.js";
 
 interface Side {

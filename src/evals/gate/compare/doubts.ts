@@ -3,10 +3,11 @@ import { isPassing } from "../../../checks/status.js";
 import type { Thresholds } from "../../../config/config.js";
 import { SERVER_FAULTS } from "../../../runner/runner.js";
 import { countOf } from "../../../support/text.js";
+import { namesOf } from "../jobs.js";
 import { type CasePair, type Evidence, excusing, isUntimed, type JobRuns, weigh } from "./evidence.js";
 import { judgeLatency } from "./latency.js";
 import { mayBeFixed, netLossIn } from "./loss.js";
-import { namesOf, objectionsTo } from "./rules.js";
+import { objectionsTo } from "./rules.js";
 
 /** What hides the answer, and what would settle it. */
 export interface Doubt {

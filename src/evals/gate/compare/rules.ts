@@ -1,5 +1,6 @@
 import type { Thresholds } from "../../../config/config.js";
 import { countOf } from "../../../support/text.js";
+import { namesOf } from "../jobs.js";
 import {
   type Evidence,
   excusing,
@@ -19,8 +20,6 @@ export const DEFAULT_THRESHOLDS: Thresholds = {
   latency_ratio: 1.5,
   latency_ms: 250,
 };
-
-const NAMES_SHOWN = 3;
 
 /** Why the baseline should stay. That the candidate is blocked is no reason where the baseline is blocked too. */
 export function objectionsTo(runs: JobRuns, evidence: Evidence, thresholds: Thresholds): string[] {
@@ -50,11 +49,6 @@ export function isKeptForCertain(match: Match): boolean {
 
 export function isNeitherUsable({ baseline, candidate }: Evidence): boolean {
   return baseline.verdict === "blocked" && candidate.verdict === "blocked";
-}
-
-export function namesOf(cases: readonly { id: string }[]): string {
-  const names = cases.slice(0, NAMES_SHOWN).map(({ id }) => id);
-  return names.join(", ") + (cases.length > NAMES_SHOWN ? ` and ${cases.length - NAMES_SHOWN} more` : "");
 }
 
 function brokenCritical(runs: JobRuns, { pairs }: Evidence): string | false {

@@ -6,7 +6,7 @@ import { outcomesOf } from "../../../runner/outcome.js";
 import { repliesByTurn } from "../../../runner/result.js";
 import { highest, median } from "../../../stats/percentile.js";
 import { groupBy } from "../../../support/collections.js";
-import { parseSize } from "../../../support/size.js";
+import { parseSize } from "../../../support/quantities.js";
 import { countOf } from "../../../support/text.js";
 import type { GateRecord } from "../record.js";
 import { labelAmong } from "./labels.js";
