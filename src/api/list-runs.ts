@@ -1,10 +1,15 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { INCUMBENTS_FOLDER } from "../evals/gate/incumbents.js";
+import { GATE_RECORD } from "../evals/gate/record.js";
 import type { Header } from "../records/header.js";
 import { readHeader } from "../records/read.js";
 import { RUNS_FOLDER } from "../records/writer.js";
+import { someOf } from "../report/names.js";
 import { InputError } from "../support/errors.js";
+import type { Control } from "../support/progress.js";
+
+const PATHS_SHOWN = 3;
 
 export interface RunEntry {
   path: string;
@@ -31,4 +36,18 @@ export async function listRuns(
 export function skipUnreadable(error: unknown): null {
   if (error instanceof InputError) return null;
   throw error;
+}
+
+/** `runs/*.jsonl` also matches the records of other commands. They are passed over if any run is left. */
+export async function runsAmong(
+  paths: readonly string[],
+  { onProgress }: Control,
+): Promise<readonly string[]> {
+  const runs: string[] = [];
+  for (const path of paths) if ((await readHeader(path)).command === GATE_RECORD.command) runs.push(path);
+  if (runs.length === 0) return paths;
+  const others = paths.filter((path) => !runs.includes(path));
+  const text = `Passed over, as no record of swapgate run: ${someOf(others, PATHS_SHOWN)}`;
+  if (others.length > 0) onProgress?.({ type: "status", text });
+  return runs;
 }

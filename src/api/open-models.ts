@@ -5,9 +5,10 @@ import { capabilitiesOf } from "../models/capabilities.js";
 import type { Target } from "../models/connect.js";
 import { connect } from "../models/connect.js";
 import type { Model } from "../models/model.js";
+import { unloadFully } from "../models/unload.js";
 import { type Destination, defaultRecordPath } from "../records/writer.js";
 import type { CaseResult } from "../runner/result.js";
-import { InputError, SetupError } from "../support/errors.js";
+import { InputError } from "../support/errors.js";
 import { onSameWeights, type Work, withRecord } from "./measure.js";
 import type { GateControl, GateRun } from "./run.js";
 import { withServers } from "./servers.js";
@@ -53,7 +54,7 @@ export class OpenModels {
     const { model, plan, origin } = open;
     const place = named ?? { path: defaultRecordPath(model.identity.name + (plan.tuning ? "-tuned" : "")) };
     return withRecord(GATE_RECORD, { ...place, ...origin }, this.control, async (writer) => {
-      for (const other of this.#open) if (other !== open) await unload(other.model);
+      for (const other of this.#open) if (other !== open) await unloadFully(other.model);
       return onSameWeights(model, () => work(model, writer));
     });
   }
@@ -101,12 +102,4 @@ export function assertComparable(baseline: OpenModel, candidate: OpenModel): voi
     const remedy = "Name two models. To compare one with its earlier self, give a record of it.";
     throw oneModelError(before, after, remedy);
   }
-}
-
-async function unload(model: Model): Promise<void> {
-  if (!capabilitiesOf(model).canUnload || (await model.unload())) return;
-  throw new SetupError(
-    `${model.identity.name} is still loaded, and would take memory and time from the other model.`,
-    "Stop whatever else is using it, and run the same command again.",
-  );
 }

@@ -12,15 +12,21 @@ import { readTally, type Tally } from "../records/votes.js";
 import type { Report } from "../report/document.js";
 import type { SwapVerdict } from "../stats/verdict.js";
 import { InputError } from "../support/errors.js";
+import type { Control } from "../support/progress.js";
 import { compareSources } from "./compare.js";
+import { runsAmong } from "./list-runs.js";
 
 /** One record of any kind, two as a comparison, or more runs as a table. The configuration is read only if needed. */
-export async function reportOfRecords(paths: readonly string[], readConfig: () => Config): Promise<Report> {
+export async function reportOfRecords(
+  paths: readonly string[],
+  readConfig: () => Config,
+  control: Control,
+): Promise<Report> {
   const [first = "", second = ""] = paths;
   if (paths.length === 1) return singleReport(first);
-  if (paths.length > 2) {
+  if (paths.length > 2 || (await isSearchAndRun(paths))) {
     const records: GateRecord[] = [];
-    for (const path of paths) records.push(await readRecord(path, GATE_RECORD));
+    for (const path of await runsAmong(paths, control)) records.push(await readRecord(path, GATE_RECORD));
     return modelsReport(records);
   }
   if ((await commonKind(paths)) === "bench") return (await compareBenchRecords(first, second)).report;
@@ -66,6 +72,12 @@ export async function commonKind(paths: readonly string[]): Promise<"run" | "ben
     `${paths[0]} is a record of "${kind}", but only those of "run" and "bench" can be compared.`,
     "Show it alone with swapgate report.",
   );
+}
+
+/** What `runs/*.jsonl` matches after a pick that needed only one candidate. */
+async function isSearchAndRun(paths: readonly string[]): Promise<boolean> {
+  const headers = await Promise.all(paths.map(readHeader));
+  return ["pick", "run"].every((kind) => headers.some(({ command }) => command === kind));
 }
 
 /** The votes on each baseline's own jobs, together. */

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from "commander";
+import { withoutCredentials } from "../models/http/secrets.js";
 import { InputError, messageOf, SwapgateError } from "../support/errors.js";
 import { printable } from "../support/printable.js";
 import { VERSION } from "../support/version.js";
@@ -100,7 +101,7 @@ function takesBareModel({ registeredArguments, options }: Command): boolean {
 
 /** Commander quotes a bad argument, which may hold a key, or an address with a password in it. */
 function withoutSecrets(text: string): string {
-  return text.replace(/\/\/\S*@/g, "//").replace(/(unknown option '[^=\s]+)=.*'/, "$1'");
+  return withoutCredentials(text).replace(/(unknown option '[^=\s]+)=.*'/, "$1'");
 }
 
 /** Tells the user what went wrong, and gives the exit code. */

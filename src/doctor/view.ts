@@ -1,7 +1,7 @@
 import type { Inventory } from "../models/inventory.js";
 import type { Header } from "../records/header.js";
 import { type Block, type Report, STATUS_TONES } from "../report/document.js";
-import { identityFacts } from "../report/identity.js";
+import { identityFacts, serverName } from "../report/identity.js";
 import { duration, memory, percent, speed } from "../report/units.js";
 import { MEBIBYTE } from "../support/limits.js";
 import { countOf, excerpt } from "../support/text.js";
@@ -11,7 +11,7 @@ type Row = [string, string];
 
 const NOT_SAID = "the server does not say";
 
-/** `next` is the command to type now. */
+/** `next` is the command to type now, for the JSON. */
 export function doctorReport(diagnosis: Diagnosis, header: Header, next: string): Report {
   const { ready, problems, model } = diagnosis;
   const entries = problems.map(({ severity, cause, remedy }) => ({
@@ -26,7 +26,7 @@ export function doctorReport(diagnosis: Diagnosis, header: Header, next: string)
           type: "verdict",
           tone: caveat ? "caution" : "good",
           text: `Ready${caveat}.`,
-          reasons: [`Next: ${next}`],
+          reasons: [],
         }
       : { type: "verdict", tone: "bad", text: "Not ready.", reasons: [] },
     { type: "entries", entries, shownInText: entries.length },
@@ -40,7 +40,7 @@ export function doctorReport(diagnosis: Diagnosis, header: Header, next: string)
 
 export function inventoryReport({ server, models }: Inventory, next: string): Report {
   const installed = models.map((model) => model.name);
-  const name = [server.kind, server.version].filter(Boolean).join(" ");
+  const name = serverName(server);
   const text = `${name} answers at ${server.host}, with ${countOf(installed.length, "model")}.`;
   const hasSizes = models.some(({ bytes }) => bytes !== null);
   const table: Block = {
@@ -49,7 +49,7 @@ export function inventoryReport({ server, models }: Inventory, next: string): Re
     rows: models.map(({ name, bytes }) => (hasSizes ? [name, memory(bytes && bytes / MEBIBYTE)] : [name])),
   };
   return reportOf("swapgate doctor", { server, installed, next }, [
-    { type: "verdict", tone: installed.length > 0 ? "good" : "caution", text, reasons: [`Next: ${next}`] },
+    { type: "verdict", tone: installed.length > 0 ? "good" : "caution", text, reasons: [] },
     ...(installed.length > 0 ? [table] : []),
   ]);
 }

@@ -3,7 +3,7 @@ import type { CaseImage } from "../cases/images.js";
 import type { Status } from "../checks/status.js";
 
 /**
- * A report before it has a format. Each job has one view that builds it, and each format one renderer.
+ * A report before it has a format. Each command has one view that builds it, and each format one renderer.
  * Every string in it is plain, untrusted text: escaping is the renderer's job.
  */
 export interface Report {
@@ -29,6 +29,28 @@ export const STATUS_TONES: Record<Status, Tone> = {
   warn: "caution",
   error: "unknown",
   fail: "bad",
+};
+
+/** Of the verdicts on one model's job, and on a swap. */
+export const VERDICT_TONES = {
+  usable: "good",
+  swap: "good",
+  blocked: "bad",
+  keep: "bad",
+  undecided: "unknown",
+} as const;
+export const VERDICT_OUTCOMES = {
+  usable: "passed",
+  swap: "passed",
+  blocked: "failure",
+  keep: "failure",
+  undecided: "error",
+} as const;
+export const STATUS_OUTCOMES: Record<Status, Test["outcome"]> = {
+  pass: "passed",
+  warn: "passed",
+  error: "error",
+  fail: "failure",
 };
 
 export type Cell = string | { text: string; tone: Tone };

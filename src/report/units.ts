@@ -1,6 +1,13 @@
 export const UNMEASURED = "not measured";
 
+/** A table's cell that has no figure. */
+export const NONE = "–";
+
 type Amount = number | null;
+
+export function orNone(amount: Amount, show: (amount: number) => string): string {
+  return amount === null ? NONE : show(amount);
+}
 
 export function duration(ms: Amount): string {
   if (ms === null) return UNMEASURED;

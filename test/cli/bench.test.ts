@@ -225,7 +225,9 @@ describe("two models", () => {
     await measure(app, "a.jsonl", wrong, [...MMLU, "--context", "9000"]);
     const { flags, asked } = await topListServer((row) => (asked.length <= 40 ? 400 : right(row)));
     const against = ["--baseline", "a.jsonl", "--until-decided", "--out", "b.jsonl"];
-    expect((await app.run(["bench", ...against, ...flags])).stderr).toContain("To retry the errors");
+    expect((await app.run(["bench", ...against, ...flags])).stderr).toContain(
+      "Next: swapgate bench --resume b.jsonl",
+    );
     expect((await app.run(["bench", "--resume", "b.jsonl"])).code).toBe(0);
     // What was asked for is inherited from the baseline, and what the server has is recorded.
     const [{ spec, settings }] = app.lines("b.jsonl");

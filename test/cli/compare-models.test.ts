@@ -104,7 +104,7 @@ describe("two models", () => {
     const { child, done } = start(["compare", "old", "new"]);
     await until(() => server.prompts.length === 4);
     child.kill("SIGINT");
-    expect(await done).toMatchObject({ code: 130, stderr: expect.stringContaining("run --resume runs") });
+    expect(await done).toMatchObject({ code: 130, stderr: expect.stringContaining("compare --resume runs") });
     measured();
     expect([(await compare("old", "new")).code, ...measured()]).toEqual([0, "new"]);
   });

@@ -83,7 +83,7 @@ describe("swapgate doctor", () => {
   test("pulls a missing model only when asked, and only once", async () => {
     const server = await registry([{ status: "success" }]);
     const args = ["--host", server.url, "--model", "fresh"];
-    expect((await doctor("--host", server.url)).stdout).toMatch(/Next: .* --pull/);
+    expect((await doctor("--host", server.url)).stderr).toMatch(/Next: .* --pull/);
     expect((await doctor(...args)).code).toBe(2);
     expect(await doctor(...args, "--pull")).toMatchObject({
       code: 0,

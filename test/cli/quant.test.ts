@@ -62,7 +62,7 @@ test("through a server, gives a lower bound on the reference's answers, says so,
   const asked = seen.lists.filter(([model, prompt]) => model === "small" && prompt.startsWith("<One?>"));
   expect(asked.map(([, prompt]) => prompt.slice(6))).toEqual(["", "It", "It is", "It is Paris"]);
   expect(seen.mostLoaded).toBe(1);
-  expect(folder.read("out/report.md")).toMatch(/KL at least 0\.250.*lower bound/s);
+  expect(folder.read("out/report.md")).toMatch(/divergence at least 0\.250.*lower bound/s);
   expect(folder.read("out/divergence.svg")).toContain("small (at least)");
 });
 

@@ -24,7 +24,7 @@ describe("what people type", () => {
 
   test.for([
     [["old", "new"], /takes one model.*compare/],
-    [["old", "--context", "1.5k"], /--context.*whole number/],
+    [["old", "--context", "lots"], /--context.*whole number/],
     [["old", "--stall-timeout", "1,500s"], /--stall-timeout.*such as 90s/],
     [["old", "--out", "report.html"], /name of a report.*--export/],
     [["old", "--out", "newdir/"], /is a folder.*--out newdir.today.jsonl/],

@@ -61,7 +61,10 @@ describeWith(["sh", "ps"], "--start", () => {
   test("neither starts nor stops anything when a server is listening", async () => {
     const server = await standInServer();
     const { folder, start } = await withOllama(STUBBORN);
-    expect(await start(["doctor", "--host", server.url]).done).toMatchObject({ code: 0, stderr: "" });
+    expect(await start(["doctor", "--host", server.url]).done).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/^Next: .*\n$/),
+    });
     expect(existsSync(folder.path("seen.json"))).toBe(false);
     expect((await fetch(`${server.url}/api/version`)).ok).toBe(true);
   });

@@ -22,7 +22,7 @@ export const resize = (page, size) => page.setViewportSize(SIZES[size]);
 /** Runs a command with `--export`, and gives the page's address and the CSV files beside it. */
 export async function exportOf(folder, args, out = "out") {
   const outcome = await folder.run([...args, "--export", out]);
-  expect(outcome.stderr).toMatch(/^Exported .*\n$/);
+  expect(outcome.stderr).toMatch(/^Exported .*\nNext: open .*\n$/);
   const csv = (name) =>
     Papa.parse(folder.read(`${out}/${name}.csv`).trimEnd(), { header: true, dynamicTyping: true }).data;
   return { ...folder, ...outcome, csv, url: pathToFileURL(folder.path(`${out}/report.html`)).href };

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { Command } from "commander";
+import { runsAmong } from "../../api/list-runs.js";
 import { CASES_FOLDER } from "../../cases/suite.js";
 import { readConfig } from "../../config/config.js";
 import { Curation } from "../../curate/curation.js";
@@ -47,8 +48,11 @@ addGroup(command, "Options", [
 
 async function run(paths: string[], options: CurateFlags): Promise<void> {
   const config = readConfig(options.config);
+  const caseFile = paths.find((path) => /\.(ya?ml|[ct]sv)$/i.test(path));
+  if (caseFile) throw new InputError(`${caseFile} is not a record.`, "Name case files after --cases.");
   const records: GateRecord[] = [];
-  for (const path of new Set(paths)) records.push(await readNamedRecord(path));
+  for (const path of await runsAmong([...new Set(paths)], terminal.control))
+    records.push(await readRecord(path, GATE_RECORD));
   if (!(options.cases ?? config.cases) && !existsSync(CASES_FOLDER)) {
     throw new InputError(
       `There is no folder ${CASES_FOLDER}/ here.`,
@@ -70,11 +74,6 @@ async function run(paths: string[], options: CurateFlags): Promise<void> {
   } finally {
     await summarize(curation);
   }
-}
-
-async function readNamedRecord(path: string): Promise<GateRecord> {
-  if (!/\.(ya?ml|[ct]sv)$/i.test(path)) return readRecord(path, GATE_RECORD);
-  throw new InputError(`${path} is not a record.`, "Name case files after --cases.");
 }
 
 function warnOfUnusedAnswers(curation: Curation, record: GateRecord): void {

@@ -4,6 +4,7 @@ import { readConfig } from "../../config/config.js";
 import { type DeliveryFlags, deliver, deliveryOptions } from "../deliver.js";
 import { type ConfigOption, configOption, example } from "../options.js";
 import { suggestPage } from "../present.js";
+import { terminal } from "../terminal.js";
 
 export const command = new Command("report")
   .summary("render records as text, JSON, Markdown, HTML, JUnit or CSV")
@@ -21,5 +22,5 @@ for (const option of [...deliveryOptions(), configOption()]) command.addOption(o
 
 async function run(paths: string[], options: DeliveryFlags & ConfigOption): Promise<void> {
   suggestPage("report", paths, { config: options.config });
-  await deliver(await reportOfRecords(paths, () => readConfig(options.config)), options);
+  await deliver(await reportOfRecords(paths, () => readConfig(options.config), terminal.control), options);
 }

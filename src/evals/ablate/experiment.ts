@@ -11,7 +11,7 @@ export interface Trial {
   settings: RecordedSettings;
   /** Ids, in the order of the data. */
   items: string[];
-  /** Puts these items in one variant's way, and reports each as soon as it is known. */
+  /** Asks these items as one variant words them, and reports each as soon as it is known. */
   ask(variant: string, items: ReadonlySet<string>, onAnswer: (answer: Answer) => void): Promise<void>;
   close?(): Promise<void>;
 }

@@ -1,19 +1,10 @@
 import type { Settings } from "../../models/settings.js";
 import type { Method } from "../../scoring/scorer.js";
+import { NO_USAGE } from "../../scoring/scorer.js";
 import { sha256OfJson } from "../../support/hash.js";
 import type { Item } from "../../tasks/dataset.js";
 import { evaluateItems } from "../../tasks/evaluate.js";
 import type { Prompts } from "../../tasks/prompts.js";
-
-const NO_USAGE = {
-  hits: 0,
-  misses: 0,
-  truncated: 0,
-  requests: 0,
-  promptTokens: 0,
-  outputTokens: 0,
-  computeMs: 0,
-};
 
 /** A hash of all that the model would be sent, found by a dry run, so that a change without effect is none. */
 export async function fingerprint(

@@ -1,6 +1,7 @@
+import { table } from "../../report/blocks.js";
 import type { Block, Cell, Chart, Report, Table, Test } from "../../report/document.js";
 import { errorEntries } from "../../report/error-entries.js";
-import { identityFacts } from "../../report/identity.js";
+import { benchmarkFacts, identityFacts } from "../../report/identity.js";
 import { intervalChart, intervalText, pText, valueText } from "../../report/metrics.js";
 import { duration, percent, points, UNMEASURED } from "../../report/units.js";
 import type { Range } from "../../stats/difference.js";
@@ -49,14 +50,6 @@ export function ablationReport(record: AblateRecord): Report {
   };
 }
 
-function table(label: string, figures: string[], rows: Cell[][]): Table {
-  return {
-    type: "table",
-    columns: [{ title: label }, ...figures.map((title) => ({ title, numeric: true }))],
-    rows,
-  };
-}
-
 function changeChart(name: string, title: string, rows: (Partial<Range> & { label: string })[]): Chart {
   return {
     type: "chart",
@@ -84,7 +77,7 @@ function variantsTable({ variants, until_decided }: AblateSummary): Table {
     ];
   });
   return table(
-    "Variant",
+    ["Variant"],
     ["n", "Accuracy", "95% interval", "Change", "95% interval", "Fixed", "Broken", ...evidence],
     rows,
   );
@@ -106,7 +99,7 @@ function costBlocks(summary: AblateSummary): Block[] {
   const text = `The cache answered ${cached.join(", ")}. That time is no variant's cost; --no-cache measures it all.`;
   return [
     { type: "heading", text: "Cost" },
-    table("Variant", [`Prompt tokens per ${noun}`, "Requests", "Time", `Time per ${noun}`], rows),
+    table(["Variant"], [`Prompt tokens per ${noun}`, "Requests", "Time", `Time per ${noun}`], rows),
     ...(cached.length > 0 ? [{ type: "paragraph" as const, text }] : []),
   ];
 }
@@ -131,7 +124,7 @@ function subjectBlocks({ task, variants: [baseline, ...others] }: AblateSummary)
       type: "paragraph",
       text: `Among this many comparisons some stand out by chance. Confirm one on other ${task === null ? "cases" : "items"} before you act on it.`,
     },
-    table(title, ["n", baseline.name, ...others.map(({ name }) => name)], rows),
+    table([title], ["n", baseline.name, ...others.map(({ name }) => name)], rows),
     ...others.map(({ name, subjects }, index) =>
       changeChart(
         `${group}s-${index + 1}`,
@@ -143,7 +136,7 @@ function subjectBlocks({ task, variants: [baseline, ...others] }: AblateSummary)
 }
 
 function methodFacts(header: AblateHeader): [string, string][] {
-  const { design, settings } = header;
+  const { design } = header;
   const variants = design.variants.map(({ name, changes }): [string, string] => [name, changesText(changes)]);
   if (design.on === "cases") return [...variants, ...identityFacts(header)];
   const { scoring, metric, data } = design;
@@ -151,9 +144,7 @@ function methodFacts(header: AblateHeader): [string, string][] {
     ...variants,
     ["Scoring", `${metric}, ${scoring.method}: ${scoring.source}`],
     ["Data", data.revision ? `${data.origin} at ${data.revision}` : `read from ${data.origin}`],
-    // A task has generation settings of its own, so the run's defaults would mislead.
-    ...identityFacts(header).filter(([label]) => label !== "Settings"),
-    ["Context", settings.context === null ? "unknown" : `${settings.context} tokens`],
+    ...benchmarkFacts(header),
   ];
 }
 

@@ -1,7 +1,8 @@
 import { resumeCommand } from "../../records/record.js";
+import { cautions, table } from "../../report/blocks.js";
 import type { Block, Report, Sheet, Table, Test } from "../../report/document.js";
 import { errorEntries } from "../../report/error-entries.js";
-import { identityFacts } from "../../report/identity.js";
+import { benchmarkFacts } from "../../report/identity.js";
 import { intervalChart, intervalText, valueText } from "../../report/metrics.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { GENERATED_METRIC } from "../../tasks/grade.js";
@@ -28,9 +29,7 @@ export function benchReport(record: BenchRecord): Report {
         type: "facts",
         rows: [
           ["Scoring", `${header.scoring.method}: ${header.scoring.source}. ${header.scoring.reason}`],
-          // Each task has generation settings of its own, so the run's defaults would mislead.
-          ...identityFacts(header).filter(([label]) => label !== "Settings"),
-          ["Context", header.settings.context === null ? "unknown" : `${header.settings.context} tokens`],
+          ...benchmarkFacts(header),
           ...header.tasks.map((task): [string, string] => [task.task, provenance(task)]),
           ["Cache", `${countOf(hits, "hit")}, ${countOf(misses, "miss", "misses")}`],
         ],
@@ -92,49 +91,40 @@ function progressNotes({ finished, header, path }: BenchRecord, tasks: TaskSumma
 }
 
 function taskNotes({ task, errors, undecided, truncated, unreadable, metrics }: TaskSummary): Block[] {
-  return [
-    errors > 0 &&
-      `${countOf(errors, "item")} could not be scored, so there is no single score. --resume tries again.`,
-    undecided > 0 &&
-      `the server's list of likeliest tokens cannot decide ${countOf(undecided, "item")}; the range covers both outcomes.`,
-    truncated > 0 && `${countOf(truncated, "input")} lost the beginning to fit the context. Raise --context.`,
-    unreadable > 0 && `${countOf(unreadable, "reply", "replies")} named no option, and counted as wrong.`,
-    GENERATED_METRIC in metrics &&
-      `the model wrote its answers, so ${GENERATED_METRIC} cannot be compared with acc.`,
-  ].flatMap((note) => (note ? { type: "paragraph", tone: "caution", text: `${task}: ${note}` } : []));
+  return cautions(
+    [
+      errors > 0 &&
+        `${countOf(errors, "item")} could not be scored, so there is no single score. --resume tries again.`,
+      undecided > 0 &&
+        `the server's list of likeliest tokens cannot decide ${countOf(undecided, "item")}; the range covers both outcomes.`,
+      truncated > 0 &&
+        `${countOf(truncated, "input")} lost the beginning to fit the context. Raise --context.`,
+      unreadable > 0 && `${countOf(unreadable, "reply", "replies")} named no option, and counted as wrong.`,
+      GENERATED_METRIC in metrics &&
+        `the model wrote its answers, so ${GENERATED_METRIC} cannot be compared with acc.`,
+    ].map((note) => note && `${task}: ${note}`),
+  );
 }
 
 function breakdown({ task, categories, subjects, metrics }: TaskSummary): Block[] {
   const [name] = Object.keys(metrics);
   if (!name || subjects.length < 2) return [];
-  const table = (title: string, groups: [string, Scores][]): Table => ({
-    type: "table",
-    columns: [
-      { title },
-      ...["Items", name, "95% interval"].map((heading) => ({ title: heading, numeric: true })),
-    ],
-    rows: groups.map(([label, { n, metrics }]) => [
-      label,
-      String(n),
-      valueText(name, metrics[name]),
-      intervalText(name, metrics[name]),
-    ]),
-  });
+  const scores = (title: string, groups: (Scores & { category: string; subject?: string })[]): Table =>
+    table(
+      [title],
+      ["Items", name, "95% interval"],
+      groups.map(({ category, subject = category, n, metrics: { [name]: metric } }) => [
+        subject,
+        String(n),
+        valueText(name, metric),
+        intervalText(name, metric),
+      ]),
+    );
   const points = subjects.map(({ subject, metrics }) => ({ label: subject, ...metrics[name] }));
   return [
     { type: "heading", text: `${task} by category and subject` },
-    ...(categories.length > 0
-      ? [
-          table(
-            "Category",
-            categories.map((group) => [group.category, group]),
-          ),
-        ]
-      : []),
-    table(
-      "Subject",
-      subjects.map((group) => [group.subject, group]),
-    ),
+    ...(categories.length > 0 ? [scores("Category", categories)] : []),
+    scores("Subject", subjects),
     {
       type: "chart",
       name: `${task}-subjects`,

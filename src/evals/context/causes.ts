@@ -16,7 +16,7 @@ const CAUSE_OF_CODE = new Map<string, Cause>([
   [PROMPT_CUT, "window"],
 ]);
 
-/** A fault that is the very limit being sought. In the gate it is an error, and here it ends the job. */
+/** An overflow or a lack of memory. `run` counts it as an error, but here it is the limit that is looked for. */
 export function limitIn({ findings }: CaseResult): Finding | undefined {
   const errors = findings.filter(({ severity }) => severity === "error");
   const overflow = errors.find(({ code }) => CAUSE_OF_CODE.get(code) === "window");

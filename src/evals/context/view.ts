@@ -1,15 +1,15 @@
-import type { Block, Cell, Entries, Report, Table, Tone } from "../../report/document.js";
+import { cautions, entrySection, table } from "../../report/blocks.js";
+import type { Block, Cell, Entries, Report, Table } from "../../report/document.js";
+import { VERDICT_TONES } from "../../report/document.js";
 import { identityFacts } from "../../report/identity.js";
 import { answerText } from "../../report/transcript.js";
-import { duration, memory } from "../../report/units.js";
+import { duration, memory, NONE, orNone } from "../../report/units.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { type Cause, type ContextRecord, OWN_LENGTH } from "./record.js";
 import { type ContextSummary, type JobLimit, summarizeContext } from "./summary.js";
 import { contextCharts } from "./view/charts.js";
 import { contextSheets, contextTests } from "./view/exports.js";
 
-const NONE = "–";
-const TONES: Record<JobLimit["verdict"], Tone> = { usable: "good", blocked: "bad", undecided: "unknown" };
 const CAUSE_TEXTS: Record<Cause, string> = {
   answers: "its answers go wrong",
   time: "it is too slow",
@@ -29,7 +29,7 @@ export function contextReport(record: ContextRecord): Report {
     json: summary,
     blocks: [
       verdictOf(summary),
-      ...cautions(summary, record).map((text) => ({ type: "paragraph", tone: "caution", text }) as const),
+      ...caveats(summary, record),
       ...contextCharts(jobs),
       { type: "heading", text: "Lengths" },
       trialTable(jobs),
@@ -84,14 +84,14 @@ function sentenceOf({ verdict, usable_tokens, failed_at_tokens, cause, reasons }
   return `${cleared}; at ${figure(failed_at_tokens)} ${CAUSE_TEXTS[cause]} (${why}).`;
 }
 
-function cautions({ jobs, filler }: ContextSummary, { results }: ContextRecord): string[] {
+function caveats({ jobs, filler }: ContextSummary, { results }: ContextRecord): Block[] {
   const lengthened = results
     .filter((line) => line.kind === "case")
     .filter(({ filler_bytes }) => filler_bytes > 0);
   const builtIn = [
     ...new Set(lengthened.filter((line) => line.filler === "built-in").map(({ result }) => result.id)),
   ];
-  return [
+  return cautions([
     ...jobs.map(
       ({ job, unsteady_at }) =>
         unsteady_at.length > 0 &&
@@ -101,19 +101,17 @@ function cautions({ jobs, filler }: ContextSummary, { results }: ContextRecord):
       (filler === null
         ? "The built-in filler has nothing to do with your cases, and is easier to ignore than real text. Give your own with --filler."
         : `${countOf(builtIn.length, "case")} had the built-in filler, because yours might hold the answer: ${excerpt(builtIn.join(", "), 120)}.`),
-  ].filter((text) => text !== false);
+  ]);
 }
 
 function trialTable(jobs: JobLimit[]): Table {
-  const shown = (amount: number | null, show: (amount: number) => string): string =>
-    amount === null ? NONE : show(amount);
   const rows = jobs.flatMap(({ job, trials }) =>
     trials.map((trial): Cell[] => {
       const { shortest_tokens: shortest, longest_tokens: longest } = trial;
       return [
         job,
         {
-          tone: TONES[trial.verdict],
+          tone: VERDICT_TONES[trial.verdict],
           text: trial.cause ?? (trial.verdict === "usable" ? "cleared" : "undecided"),
         },
         (trial.target === OWN_LENGTH ? "as written" : figure(trial.target)) +
@@ -121,13 +119,16 @@ function trialTable(jobs: JobLimit[]): Table {
         shortest === longest ? figure(longest) : `${figure(shortest)}–${figure(longest)}`,
         figure(trial.window),
         trial.asked === 0 ? NONE : `${trial.passed}/${trial.asked}`,
-        shown(trial.median_ttft_ms, duration),
-        shown(trial.peak_memory_mb, memory),
+        orNone(trial.median_ttft_ms, duration),
+        orNone(trial.peak_memory_mb, memory),
       ];
     }),
   );
-  const titles = ["Job", "Result", "Length", "Counted", "Window", "Passed", "First token", "Peak memory"];
-  return { type: "table", columns: titles.map((title, index) => ({ title, numeric: index > 1 })), rows };
+  return table(
+    ["Job", "Result"],
+    ["Length", "Counted", "Window", "Passed", "First token", "Peak memory"],
+    rows,
+  );
 }
 
 /** The cases of each job's confirmed failure. */
@@ -156,9 +157,5 @@ function failures(jobs: JobLimit[], { results }: ContextRecord): Block[] {
         quote: excerpt(answerText(result), QUOTED_CHARACTERS) || undefined,
       }));
   });
-  if (entries.length === 0) return [];
-  return [
-    { type: "heading", text: "What failed" },
-    { type: "entries", entries, shownInText: FAILURES_IN_TEXT },
-  ];
+  return entrySection("What failed", entries, FAILURES_IN_TEXT);
 }

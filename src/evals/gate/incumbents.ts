@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import { readRecord } from "../../records/read.js";
 import { fileNameOf } from "../../records/writer.js";
+import { serverName } from "../../report/identity.js";
 import { groupBy } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { claimFile } from "../../support/files/lock.js";
@@ -76,7 +77,7 @@ export async function writeIncumbent(
     tuned: header.tuning !== null,
     digest: model.digest,
     quantization: model.quantization,
-    server: [server.kind, server.version].filter(Boolean).join(" "),
+    server: serverName(server),
     verdict,
     measured_at: header.started_at,
     record: copy,

@@ -8,6 +8,7 @@ import type { CaseResult } from "../../runner/result.js";
 import { Runner, type RunnerOptions } from "../../runner/runner.js";
 import { settingWarnings } from "../../runner/warm.js";
 import { rounded } from "../../stats/percentile.js";
+import { sum } from "../../support/collections.js";
 import { inPool } from "../../support/pool.js";
 import type { Control } from "../../support/progress.js";
 import type { EarlyStop } from "./early-stop.js";
@@ -72,7 +73,7 @@ export async function runGate(
     attempt: index + 1,
     pending: cases.filter(({ id }) => (writer.stored(id, index + 1)?.status ?? "error") === "error"),
   })).filter(({ pending }) => pending.length > 0);
-  const total = passes.reduce((sum, { pending }) => sum + pending.length, 0);
+  const total = sum(passes.map(({ pending }) => pending.length));
   let done = 0;
   const settledJobs = async (): Promise<string[]> =>
     stop && writer.record ? stop.settledJobs(writer.record) : [];

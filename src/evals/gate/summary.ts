@@ -1,7 +1,7 @@
 import type { Status } from "../../checks/status.js";
 import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
 import { highest, lowest, median, percentile, rounded } from "../../stats/percentile.js";
-import { groupBy } from "../../support/collections.js";
+import { groupBy, sum } from "../../support/collections.js";
 import { type JobVerdict, judgeJob, partOf } from "./jobs.js";
 import { type GateRecord, settingsInForce, timingOf } from "./record.js";
 
@@ -61,7 +61,7 @@ export function summarizeRun(record: GateRecord): RunSummary {
     model: header.model.name,
     record: record.path,
     finished: record.finished,
-    partial: results.length < header.repeat * jobs.reduce((sum, { cases }) => sum + cases, 0),
+    partial: results.length < header.repeat * sum(jobs.map(({ cases }) => cases)),
     tuned: header.tuning !== null,
     think: settingsInForce(record).think,
     timing: timingOf(header),
@@ -116,7 +116,7 @@ function notesOn(measures: Record<string, number | null>, { results }: GateRecor
   if (measures.min_free_memory_mb === null)
     notes.min_free_memory_mb = "The model was not found on this machine.";
   if (measures.gpu_memory_mb === null)
-    notes.gpu_memory_mb = "Neither nvidia-smi nor the AMD driver lists the model's process.";
+    notes.gpu_memory_mb = "nvidia-smi is missing, or does not list the model's process.";
   if (measures.median_ttft_ms === null) notes.median_ttft_ms = "No token arrived.";
   if (measures.median_tokens_per_second === null) {
     notes.median_tokens_per_second = answered.some(({ output_tokens }) => output_tokens !== null)

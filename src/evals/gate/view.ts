@@ -1,5 +1,6 @@
 import { isPassing } from "../../checks/status.js";
 import { resumeCommand } from "../../records/record.js";
+import { entrySection } from "../../report/blocks.js";
 import {
   type Block,
   type Cell,
@@ -8,12 +9,13 @@ import {
   STATUS_TONES,
   type Table,
   type Tone,
+  VERDICT_TONES,
 } from "../../report/document.js";
 import { formOnlyCaution } from "../../report/form-only.js";
 import { identityFacts } from "../../report/identity.js";
 import { duration, memory, percent, speed } from "../../report/units.js";
 import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
-import { groupBy } from "../../support/collections.js";
+import { groupBy, sum } from "../../support/collections.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { type JobVerdict, partOf } from "./jobs.js";
 import { type GateRecord, settingsInForce } from "./record.js";
@@ -21,13 +23,8 @@ import { type RunSummary, summarizeRun } from "./summary.js";
 import { gateCharts } from "./view/charts.js";
 import { gateSheet, gateTests } from "./view/exports.js";
 import { gateGrid } from "./view/grid.js";
-import { runLabel } from "./view/labels.js";
+import { runLabel, traitsOf } from "./view/labels.js";
 
-const VERDICT_TONES: Record<JobVerdict["verdict"], Tone> = {
-  usable: "good",
-  blocked: "bad",
-  undecided: "unknown",
-};
 const TIMING_CAVEATS: Partial<Record<RunSummary["timing"], [string, string]>> = {
   uncleared: ["Prompt cache", "could not be cleared, so times may be too good"],
   warm: ["Prompt cache", "warm: each case's opening was cached before it was timed"],
@@ -64,7 +61,7 @@ export function gateReport(record: GateRecord): Report {
   };
 }
 
-export function verdictCell({ verdict, correct_but_slow }: JobVerdict): Cell {
+export function verdictCell({ verdict, correct_but_slow }: JobVerdict): Exclude<Cell, string> {
   return { tone: VERDICT_TONES[verdict], text: correct_but_slow ? "blocked: correct but slow" : verdict };
 }
 
@@ -80,7 +77,7 @@ function verdictOf(summary: RunSummary): Block {
     `${summary.warnings} with warnings`,
     `${summary.failed} failed`,
   ];
-  const total = summary.jobs.reduce((sum, { cases }) => sum + cases, 0);
+  const total = sum(summary.jobs.map(({ cases }) => cases));
   const rest = `This record is partial. To run the rest: ${resumeCommand("run", summary.record)}`;
   const unfinished = [
     !summary.finished && "This run is unfinished.",
@@ -123,22 +120,11 @@ function problemBlocks(outcomes: CaseOutcome[]): Block[] {
   const problems = outcomes
     .filter(({ status }) => !isPassing(status))
     .sort((a, b) => Number(b.case.critical) - Number(a.case.critical));
-  if (problems.length === 0) return [];
-  return [
-    { type: "heading", text: "Cases that did not pass" },
-    { type: "entries", entries: problems.map(entryOf), shownInText: FAILURES_IN_TEXT },
-  ];
+  return entrySection("Cases that did not pass", problems.map(entryOf), FAILURES_IN_TEXT);
 }
 
-function entryOf({
-  id,
-  job,
-  case: { critical },
-  status,
-  flaky,
-  findings,
-  worst,
-}: CaseOutcome): Entries["entries"][number] {
+function entryOf(outcome: CaseOutcome): Entries["entries"][number] {
+  const { id, status, findings, worst } = outcome;
   const reasons = findings.filter(({ severity }) => severity !== "warn");
   const hidden = reasons.length - REASONS_SHOWN;
   const lines = reasons
@@ -146,7 +132,7 @@ function entryOf({
     .map(({ code, explanation }) => `${excerpt(code, 70)} – ${explanation}`);
   return {
     tone: STATUS_TONES[status],
-    title: `${id} (${[job, critical && "critical", flaky && "flaky"].filter(Boolean).join(", ")})`,
+    title: `${id} (${traitsOf(outcome)})`,
     lines: lines.map((line, index) =>
       hidden > 0 && index === lines.length - 1 ? `${line} (+${hidden} more)` : line,
     ),
@@ -169,11 +155,7 @@ function warningBlocks(outcomes: CaseOutcome[]): Block[] {
     title: `${code} in ${countOf(new Set(group.map(({ id }) => id)).size, "case")}, such as ${group[0]?.id}: ${group[0]?.explanation}`,
     lines: [],
   }));
-  if (entries.length === 0) return [];
-  return [
-    { type: "heading", text: "Warnings" },
-    { type: "entries", entries, shownInText: entries.length },
-  ];
+  return entrySection("Warnings", entries);
 }
 
 function noted(text: string, note: string | undefined): string {

@@ -1,9 +1,10 @@
+import { entrySection } from "../../report/blocks.js";
 import {
   type Block,
   type Report,
   type Sheet,
+  STATUS_OUTCOMES,
   STATUS_TONES,
-  type Test,
   type Tone,
 } from "../../report/document.js";
 import { identityFacts } from "../../report/identity.js";
@@ -14,13 +15,7 @@ import type { GuardStatus } from "./verdict.js";
 
 const TONES: Record<GuardStatus, Tone> = { ...STATUS_TONES, inconclusive: "unknown" };
 
-const TEST_OUTCOMES: Record<GuardStatus, Test["outcome"]> = {
-  pass: "passed",
-  warn: "passed",
-  inconclusive: "skipped",
-  error: "error",
-  fail: "failure",
-};
+const TEST_OUTCOMES = { ...STATUS_OUTCOMES, inconclusive: "skipped" } as const;
 
 const IGNORED = "Look for a proxy that drops this setting, or a server option that overrides it.";
 
@@ -98,11 +93,7 @@ function evidenceBlocks({ guardrails }: GuardSummary): Block[] {
       lines: status === "fail" ? [...evidence, REMEDIES[name]] : evidence,
     }))
     .filter(({ lines }) => lines.length > 0);
-  if (entries.length === 0) return [];
-  return [
-    { type: "heading", text: "Evidence" },
-    { type: "entries", entries, shownInText: entries.length },
-  ];
+  return entrySection("Evidence", entries);
 }
 
 function sheetsOf({ guardrails }: GuardSummary, { results }: GuardRecord): Sheet[] {

@@ -1,14 +1,14 @@
-import type { Block, Cell, Entries, Facts, Report, Sheet, Table, Tone } from "../../report/document.js";
+import { cautions, entrySection } from "../../report/blocks.js";
+import type { Block, Cell, Entries, Facts, Report, Sheet, Table } from "../../report/document.js";
+import { VERDICT_TONES } from "../../report/document.js";
 import { someOf } from "../../report/names.js";
-import { duration, memory } from "../../report/units.js";
+import { duration, memory, orNone } from "../../report/units.js";
 import { groupBy } from "../../support/collections.js";
 import { countOf } from "../../support/text.js";
 import { jobCharts } from "./charts.js";
-import type { HistoryJob, HistoryRun, HistorySummary } from "./summary.js";
+import type { HistoryRun, HistorySummary } from "./summary.js";
 import { changesText, dateOf, labelOf } from "./words.js";
 
-const TONES: Record<HistoryJob["verdict"], Tone> = { usable: "good", blocked: "bad", undecided: "unknown" };
-const NONE = "–";
 const RUNS_IN_TEXT = 7;
 const ENTRIES_IN_TEXT = 10;
 const IDS_SHOWN = 10;
@@ -22,9 +22,7 @@ export function historyReport(summary: HistorySummary): Report {
     json: summary,
     blocks: [
       verdictOf(summary),
-      ...skipped.map(
-        ({ reason }): Block => ({ type: "paragraph", tone: "caution", text: `Passed over: ${reason}` }),
-      ),
+      ...cautions(skipped.map(({ reason }) => `Passed over: ${reason}`)),
       ...failingBlocks(summary),
       ...jobs.flatMap((job, index) => jobCharts(runs, job, index + 1)),
       ...models.flatMap(([label, own]): Block[] => [
@@ -102,11 +100,7 @@ function failingBlocks({ failing, runs }: HistorySummary): Block[] {
       ],
     }),
   );
-  if (entries.length === 0) return [];
-  return [
-    { type: "heading", text: "Cases that began to fail" },
-    { type: "entries", entries, shownInText: ENTRIES_IN_TEXT },
-  ];
+  return entrySection("Cases that began to fail", entries, ENTRIES_IN_TEXT);
 }
 
 function runTable(runs: HistoryRun[]): Table {
@@ -114,10 +108,10 @@ function runTable(runs: HistoryRun[]): Table {
     run.jobs.map((job, index): Cell[] => [
       dateOf(run) + (run.rescored_at ? ", rescored" : ""),
       job.job,
-      { tone: TONES[job.verdict], text: job.verdict },
+      { tone: VERDICT_TONES[job.verdict], text: job.verdict },
       `${job.passing}/${job.cases}${job.whole ? "" : job.errors > 0 ? `, ${countOf(job.errors, "error")}` : ", partial"}`,
-      job.median_elapsed_ms === null ? NONE : duration(job.median_elapsed_ms),
-      job.peak_memory_mb === null ? NONE : memory(job.peak_memory_mb),
+      orNone(job.median_elapsed_ms, duration),
+      orNone(job.peak_memory_mb, memory),
       index === 0 ? run.changes.map(({ what }) => what).join(", ") : "",
     ]),
   );

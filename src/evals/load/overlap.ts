@@ -8,7 +8,7 @@ const TRIMMED_SHARE = 0.1;
 const TRIMMED_MS = 3;
 
 export interface Overlap {
-  /** The most streamed replies that the server owed at one time. */
+  /** The most requests that had been sent and not yet answered, at one time. */
   most_in_flight: number;
   /** The most that it was really writing at one time. */
   most_streaming: number;

@@ -38,7 +38,7 @@ export function cellsOf(axes: Axes): Cell[] {
   return scenarios.flatMap((scenario) => levels.map((level) => ({ ...level, ...scenario })));
 }
 
-/** How hard a cell presses: its rate if it has one, else its concurrency. */
+/** A cell's load: its rate if it has one, else its concurrency. */
 export function levelOf({ rate, concurrency }: Cell): number {
   return rate ?? concurrency ?? 1;
 }

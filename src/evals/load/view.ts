@@ -1,6 +1,7 @@
+import { cautions, entrySection, table } from "../../report/blocks.js";
 import type { Block, Cell, Report, Table } from "../../report/document.js";
 import { identityFacts } from "../../report/identity.js";
-import { duration, memory, percent } from "../../report/units.js";
+import { duration, memory, orNone, percent } from "../../report/units.js";
 import { highest } from "../../stats/percentile.js";
 import { groupBy } from "../../support/collections.js";
 import { countOf } from "../../support/text.js";
@@ -11,7 +12,6 @@ import { type LoadSummary, SHARE_TO_MEET, summarizeLoad } from "./summary.js";
 import { describeFailures, levelName, loadCharts } from "./view/charts.js";
 import { loadSheets, loadTests } from "./view/exports.js";
 
-const NONE = "–";
 const RANKS: Rank[] = ["p50", "p95", "p99"];
 
 type Column = [title: string, show: (cell: CellSummary) => Cell];
@@ -25,7 +25,7 @@ export function loadReport(record: LoadRecord): Report {
     json: summary,
     blocks: [
       verdictOf(summary, record),
-      ...cautions(cells),
+      ...caveats(cells),
       ...(cells.length > 0 ? [...loadCharts(cells, finished, record.header.limits), ...tables(cells)] : []),
       ...errorBlocks(finished.flatMap(({ results }) => results)),
       { type: "facts", rows: [...identityFacts(record.header), ["Record", record.path]] },
@@ -69,7 +69,7 @@ function describeBehaviour({ behaviour, most_in_flight, most_streaming }: LoadSu
       `${inFlight} ${most_streaming} streamed at the same time.`,
     ];
   return [
-    "This run cannot tell how the server shares itself between requests.",
+    "This run cannot tell whether the server queues requests or runs them in parallel.",
     "That takes a concurrency of 2 or more, and replies that stream for longer than a prompt takes to read (--prompt short).",
   ];
 }
@@ -98,18 +98,18 @@ function describeLimits(
   return `${finding} The limits: ${stated}.`;
 }
 
-function cautions(cells: CellSummary[]): Block[] {
+function caveats(cells: CellSummary[]): Block[] {
   const strained = cells.filter(({ client_is_bottleneck }) => client_is_bottleneck);
   const lag = duration(highest(strained.map(({ client_lag_ms }) => client_lag_ms)));
   const busy = percent(highest(strained.map(({ client_busy }) => client_busy)), 0);
   const unheld = cells.find(({ level_held }) => !level_held);
   const paged = cells.find(({ paging }) => paging);
-  return [
+  return cautions([
     strained.length > 0 &&
       `swapgate itself was a bottleneck in ${countOf(strained.length, "cell")} (up to ${lag} late, ${busy} busy), so times there are too high. Give it a free core, or run it on another machine.`,
     unheld && describeUnheld(unheld),
     paged && `In ${cellId(paged)}: ${paged.paging}`,
-  ].flatMap((text) => (text ? { type: "paragraph" as const, tone: "caution" as const, text } : []));
+  ]);
 }
 
 function describeUnheld({ rate, concurrency, n }: CellSummary): string {
@@ -124,13 +124,14 @@ function tables(cells: CellSummary[]): Block[] {
     RANKS.map((rank) => [
       rank === "p50" ? `${title} ${rank}` : rank,
       (cell) =>
-        shown(
+        orNone(
           cell[`${name}_${rank}_ms`],
           (ms) => duration(ms) + (cell.too_few_for.includes(rank) ? "*" : ""),
         ),
     ]);
-  const perSecond = (amount: number | null): string => shown(amount, (value) => value.toFixed(1));
+  const perSecond = (amount: number | null): string => orNone(amount, (value) => value.toFixed(1));
   const notes = [
+    "p50 is the median. p95 and p99 are the times that 95% and 99% of the requests stayed within.",
     cells.some(({ too_few_for }) => too_few_for.length > 0) &&
       `* Too few requests to trust: p95 needs ${FEWEST_FOR.p95} and p99 needs ${FEWEST_FOR.p99} (--requests).`,
     ...new Set(cells.map(({ memory_note }) => memory_note && `Memory: ${memory_note}`)),
@@ -140,45 +141,39 @@ function tables(cells: CellSummary[]): Block[] {
     tableOf(cells, [
       ...times("ttft", "First token"),
       ...times("elapsed", "Total"),
-      ["In limits", ({ within_limits }) => shown(within_limits, (share) => percent(share, 0))],
+      ["In limits", ({ within_limits }) => orNone(within_limits, (share) => percent(share, 0))],
     ]),
     { type: "heading", text: "Throughput" },
     tableOf(cells, [
       ["Errors", ({ errors, n }) => (errors > 0 ? { tone: "bad", text: `${errors}/${n}` } : `0/${n}`)],
       ["Tokens/s each", (cell) => perSecond(cell.tokens_per_second)],
       ["Tokens/s in all", (cell) => perSecond(cell.total_tokens_per_second)],
-      ["Between tokens", (cell) => shown(cell.inter_token_p50_ms, duration)],
-      ["Longest gap", (cell) => shown(cell.longest_gap_ms, duration)],
+      ["Between tokens", (cell) => orNone(cell.inter_token_p50_ms, duration)],
+      ["Longest gap", (cell) => orNone(cell.longest_gap_ms, duration)],
       [
         "Output tokens",
         ({ output_tokens_min: min, output_tokens_max: max }) =>
-          shown(min, () => (min === max ? `${min}` : `${min}–${max}`)),
+          orNone(min, () => (min === max ? `${min}` : `${min}–${max}`)),
       ],
-      ["Peak memory", (cell) => shown(cell.peak_memory_mb, memory)],
+      ["Peak memory", (cell) => orNone(cell.peak_memory_mb, memory)],
     ]),
     ...notes.flatMap((text) => (text ? { type: "paragraph" as const, text } : [])),
   ];
 }
 
 function tableOf(cells: CellSummary[], measures: Column[]): Table {
-  return {
-    type: "table",
-    columns: [
-      ...["Prompt", "Stop", "Cache"].map((title) => ({ title })),
-      ...[levelName(cells), ...measures.map(([title]) => title)].map((title) => ({ title, numeric: true })),
-    ],
-    rows: cells.map((cell) => [
+  const figures = [levelName(cells), ...measures.map(([title]) => title)];
+  return table(
+    ["Prompt", "Stop", "Cache"],
+    figures,
+    cells.map((cell) => [
       cell.prompt,
       cell.stop ? "on" : "off",
       cell.cache,
       String(levelOf(cell)),
       ...measures.map(([, show]) => show(cell)),
     ]),
-  };
-}
-
-function shown(amount: number | null, show: (amount: number) => string): string {
-  return amount === null ? NONE : show(amount);
+  );
 }
 
 function errorBlocks(results: LoadRecord["results"]): Block[] {
@@ -188,9 +183,5 @@ function errorBlocks(results: LoadRecord["results"]): Block[] {
     title: `${kind}: ${countOf(group.length, "request")}, first in ${group[0]?.cell}`,
     lines: [group[0]?.error_detail ?? ""],
   }));
-  if (entries.length === 0) return [];
-  return [
-    { type: "heading", text: "Errors" },
-    { type: "entries", entries, shownInText: entries.length },
-  ];
+  return entrySection("Errors", entries);
 }

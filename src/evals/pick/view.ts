@@ -1,18 +1,15 @@
-import type { Block, Cell, Entries, Report, Sheet, Table, Test, Tone } from "../../report/document.js";
+import { cautions, table } from "../../report/blocks.js";
+import type { Block, Cell, Entries, Report, Sheet, Table, Test } from "../../report/document.js";
+import { VERDICT_TONES } from "../../report/document.js";
 import { formOnlyCaution } from "../../report/form-only.js";
-import { duration, memory, percent } from "../../report/units.js";
+import { duration, memory, orNone, percent } from "../../report/units.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import { countOf } from "../../support/text.js";
 import { pickCharts } from "./charts.js";
-import type { PickRecord, Standing } from "./record.js";
+import type { PickRecord } from "./record.js";
 import { type JobPick, outcomeOfPick, type PickSummary, summarizePick } from "./summary.js";
 
-const TONES: Record<Standing["verdict"], Tone> = {
-  usable: "good",
-  blocked: "bad",
-  undecided: "unknown",
-  skipped: "caution",
-};
+const TONES = { ...VERDICT_TONES, skipped: "caution" } as const;
 const BEST = { size: "smallest", speed: "fastest" };
 
 export function pickReport(record: PickRecord): Report {
@@ -24,8 +21,8 @@ export function pickReport(record: PickRecord): Report {
       verdictOf(summary),
       candidateTable(summary),
       { type: "entries", entries: summary.jobs.map(jobEntry), shownInText: summary.jobs.length },
-      ...summary.notes.map((text): Block => ({ type: "paragraph", tone: "caution", text })),
-      ...setAside(summary),
+      ...cautions(summary.notes),
+      ...withoutVerdict(summary),
       ...pickCharts(summary),
       {
         type: "facts",
@@ -69,20 +66,12 @@ function verdictOf(summary: PickSummary): Block {
 }
 
 function candidateTable({ jobs, models }: PickSummary): Table {
-  const figure = (megabytes: number | null): string => (megabytes === null ? "–" : memory(megabytes));
-  return {
-    type: "table",
-    columns: [
-      { title: "Model" },
-      ...jobs.map(({ job }) => ({ title: job })),
-      ...["Weights", "Estimate", "Peak"].map((title) => ({ title, numeric: true })),
-    ],
-    rows: models.map(({ model, size_bytes, estimate_mb, peak_memory_mb }, index) => [
-      model,
-      ...jobs.map((job) => cellOf(job, index)),
-      ...[size_bytes && size_bytes / MEBIBYTE, estimate_mb, peak_memory_mb].map(figure),
-    ]),
-  };
+  const rows = models.map(({ model, size_bytes, estimate_mb, peak_memory_mb }, index) => [
+    model,
+    ...jobs.map((job) => cellOf(job, index)),
+    ...[size_bytes && size_bytes / MEBIBYTE, estimate_mb, peak_memory_mb].map((each) => orNone(each, memory)),
+  ]);
+  return table(["Model", ...jobs.map(({ job }) => job)], ["Weights", "Estimate", "Peak"], rows);
 }
 
 function cellOf({ candidates, pick, cases }: JobPick, index: number): Cell {
@@ -125,7 +114,7 @@ function jobEntry(job: JobPick): Entries["entries"][number] {
 }
 
 /** Each reason once for a model, since most hold for all of its jobs. */
-function setAside({ jobs, models }: PickSummary): Block[] {
+function withoutVerdict({ jobs, models }: PickSummary): Block[] {
   const rows = models.flatMap(({ model, record }, index): [string, string][] => {
     const standings = jobs.flatMap(({ candidates }) => candidates[index] ?? []);
     const shown = standings.filter(

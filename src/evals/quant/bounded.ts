@@ -1,11 +1,12 @@
 import type { Job, TopList } from "../../models/likelihood/source.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
+import { unloadFully } from "../../models/unload.js";
 import { withRetries } from "../../scoring/retry.js";
 import { InputError, SetupError } from "../../support/errors.js";
 import type { Comparison, Material, Passage, Predictions, QuantSubject, Text } from "./comparison.js";
 import { leastKlDivergence } from "./divergence.js";
 import type { Answer } from "./record.js";
-import { loadIfUnknown, unload } from "./subjects.js";
+import { loadIfUnknown } from "./subjects.js";
 
 /** A server shows no tokenizer, so a chunk is measured in bytes. Most tokens have more than this. */
 export const BYTES_PER_TOKEN = 3;
@@ -30,7 +31,7 @@ export class BoundedComparison implements Comparison {
   async release(): Promise<void> {
     const subject = this.#loaded?.subject;
     this.#loaded = undefined;
-    if (subject) await unload(subject);
+    if (subject) await unloadFully(subject.model);
   }
 
   async list(subject: QuantSubject, prompt: string): Promise<TopList> {

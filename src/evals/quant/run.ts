@@ -1,5 +1,6 @@
 import type { Case } from "../../cases/case.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
+import { unloadFully } from "../../models/unload.js";
 import type { RecordWriter } from "../../records/writer.js";
 import { outcomesOf } from "../../runner/outcome.js";
 import type { CaseResult } from "../../runner/result.js";
@@ -14,7 +15,7 @@ import { ExactComparison } from "./exact.js";
 import { assertSameCounts, describePlan, type QuantPlan } from "./plan.js";
 import { type QuantHeader, type QuantRecord, type QuantResult, SCORINGS, type Scoring } from "./record.js";
 import { type Group, scorePassages } from "./scores.js";
-import { assertSameTokens, loadIfUnknown, unload } from "./subjects.js";
+import { assertSameTokens, loadIfUnknown } from "./subjects.js";
 import { summarizeQuant } from "./summary.js";
 
 type Writer = RecordWriter<QuantHeader, QuantResult>;
@@ -50,10 +51,10 @@ export async function runQuant<E extends QuantSubject>(
     bounded: new BoundedComparison(reference, signal),
   } satisfies Record<Scoring, Comparison>;
 
-  for (const subject of [reference, ...others]) await unload(subject);
+  for (const subject of [reference, ...others]) await unloadFully(subject.model);
   for (const subject of [reference, ...others]) {
     await loadIfUnknown(subject, signal);
-    await unload(subject);
+    await unloadFully(subject.model);
   }
   const unread = await assertSameTokens(reference, others);
   const header = await describePlan(plan, control);
@@ -86,7 +87,7 @@ export async function runQuant<E extends QuantSubject>(
     const stored = writer.stored(runId(number));
     if (stored?.kind === "run" && stored.cases.every(({ status }) => status !== "error")) continue;
     await generateWith(subject, number, plan, writer, control);
-    await unload(subject);
+    await unloadFully(subject.model);
   }
   return writer.finish(summarizeQuant);
 }
@@ -101,7 +102,7 @@ async function referenceAnswers<E extends QuantSubject>(
   const { reference, cases } = plan;
   const results = await generateWith(reference, 0, plan, writer, control);
   const found = await answersOf(reference, cases?.list ?? [], results, control.signal);
-  await unload(reference);
+  await unloadFully(reference.model);
   if (found.answers.length === 0) {
     throw new SetupError(
       `There is no answer to score: ${found.left_out[0]?.reason} in ${found.left_out[0]?.id}, and no other case has one.`,

@@ -4,23 +4,15 @@ import { weightsBytes } from "../../models/embedded/weights-file.js";
 import type { Job, LikelihoodSource } from "../../models/likelihood/source.js";
 import { type Model, ModelError } from "../../models/model.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
+import { unloadFully } from "../../models/unload.js";
 import { rounded } from "../../stats/percentile.js";
-import { InputError, SetupError } from "../../support/errors.js";
+import { InputError } from "../../support/errors.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import { countOf } from "../../support/text.js";
 import type { QuantSubject } from "./comparison.js";
 
 export const SAME_VOCABULARY =
-  "KL divergence needs one vocabulary: name quantizations of one model. To compare others, use swapgate compare.";
-
-/** Drops a model from its server's memory, where the server can. */
-export async function unload({ model }: QuantSubject): Promise<void> {
-  if (!capabilitiesOf(model).canUnload || (await model.unload())) return;
-  throw new SetupError(
-    `${model.identity.name} is still loaded, and would take memory from the next model.`,
-    "Stop whatever else is using it, and run the same command again.",
-  );
-}
+  "Probabilities can be compared only over one vocabulary: name quantizations of one model. To compare others, use swapgate compare.";
 
 /** Some servers say which weights they hold, and how they can be scored, only once these are loaded. */
 export async function loadIfUnknown(
@@ -42,7 +34,7 @@ export async function obstacleToExact(subject: QuantSubject, job: Job): Promise<
     return error.message.replace(/\.$/, "");
   } finally {
     await source.release?.();
-    await unload(subject);
+    await unloadFully(subject.model);
   }
 }
 

@@ -1,6 +1,7 @@
 import { isPassing } from "../../checks/status.js";
 import { bootstrap } from "../../stats/bootstrap.js";
 import { percentile } from "../../stats/percentile.js";
+import { sum } from "../../support/collections.js";
 import type { AnswersLine, QuantRecord, RunLine, ScoreLine, Scoring } from "./record.js";
 
 /** Null where nothing was scored. One passage gives a value, but no interval. */
@@ -76,7 +77,7 @@ export function summarizeQuant(record: QuantRecord): QuantSummary {
 }
 
 export function totalKl({ kl }: ScoreLine): number {
-  return kl.reduce((sum, value) => sum + value, 0);
+  return sum(kl);
 }
 
 export function scoresOf({ results }: QuantRecord, model: number): ScoreLine[] {
@@ -114,9 +115,7 @@ function perPosition(scores: readonly ScoreLine[], totalOf: (score: ScoreLine) =
   const totals = scores.map((score) => ({ total: totalOf(score), positions: score.kl.length }));
   const estimate = bootstrap(
     totals,
-    (sample) =>
-      sample.reduce((sum, { total }) => sum + total, 0) /
-      sample.reduce((sum, { positions }) => sum + positions, 0),
+    (sample) => sum(sample.map(({ total }) => total)) / sum(sample.map(({ positions }) => positions)),
   );
   return scores.length > 1 ? estimate : { value: estimate.value, low: null, high: null };
 }

@@ -1,6 +1,7 @@
-import type { Block, Cell, Entries, Report, Table } from "../../report/document.js";
+import { cautions, entrySection, table } from "../../report/blocks.js";
+import type { Block, Cell, Entries, Report } from "../../report/document.js";
 import { identityFacts } from "../../report/identity.js";
-import { memory, percent, speed, UNMEASURED } from "../../report/units.js";
+import { memory, NONE, percent, speed, UNMEASURED } from "../../report/units.js";
 import { groupBy } from "../../support/collections.js";
 import { countOf } from "../../support/text.js";
 import type { QuantRecord } from "./record.js";
@@ -17,10 +18,11 @@ import { quantCharts } from "./view/charts.js";
 import { quantSheets, quantTests } from "./view/exports.js";
 import { labelsOf } from "./view/labels.js";
 
-const NONE = "–";
 /** With fewer, a bootstrap's interval is clearly too narrow. */
 const FEWEST_PASSAGES = 10;
 const CHANGES_IN_TEXT = 10;
+const LEGEND =
+  "Divergence (KL, in nats) is how far a model's odds for the next token are from the reference's: 0 is identical. Same top is how often both favour the same token.";
 
 export function quantReport(record: QuantRecord): Report {
   const summary = summarizeQuant(record);
@@ -31,7 +33,8 @@ export function quantReport(record: QuantRecord): Report {
     blocks: [
       verdictOf(summary, labels),
       ...tables(summary, labels),
-      ...cautions(summary, record).map((text) => ({ type: "paragraph", tone: "caution", text }) as const),
+      { type: "paragraph", text: LEGEND },
+      ...caveats(summary, record),
       ...quantCharts(summary, labels),
       ...changes(summary, record, labels),
       {
@@ -59,7 +62,7 @@ function verdictOf({ reference, models, finished }: QuantSummary, labels: string
       size_mb !== null && reference.size_mb && `${percent(size_mb / reference.size_mb, 0)} of the size`,
       kl.value === null
         ? "not scored yet"
-        : `KL ${cost.scoring === "bounded" ? "at least " : ""}${nats(kl.value)}`,
+        : `divergence ${cost.scoring === "bounded" ? "at least " : ""}${nats(kl.value)}`,
       same_top.value !== null && `the same top token at ${percent(same_top.value)} of the positions`,
       regressed && fixed && `${countOf(regressed.length, "case")} regressed and ${fixed.length} fixed`,
     ];
@@ -87,11 +90,6 @@ function tables({ reference, models, cases }: QuantSummary, labels: string[]): B
     amount === null ? UNMEASURED : show(amount);
   const interval = ({ low, high }: Measure, show: (amount: number) => string): string =>
     low === null || high === null ? NONE : `${show(low)} to ${show(high)}`;
-  const table = (titles: string[], rows: Cell[][]): Table => ({
-    type: "table",
-    columns: titles.map((title, index) => ({ title, numeric: index > 0 })),
-    rows,
-  });
   const divergence = models.map((cost, index) => {
     const kl = (amount: number): string => (cost.scoring === "bounded" ? "≥ " : "") + nats(amount);
     return [
@@ -119,23 +117,24 @@ function tables({ reference, models, cases }: QuantSummary, labels: string[]): B
         ]),
   ]);
   return [
-    table(["Model", "Mean KL", "95% interval", "KL p99", "Same top", "95% interval"], divergence),
+    table(["Model"], ["Divergence", "95% interval", "Worst 1% from", "Same top", "95% interval"], divergence),
     table(
-      ["Model", "Size", "Peak memory", "Speed", ...(cases === null ? [] : ["Passed", "Regressed", "Fixed"])],
+      ["Model"],
+      ["Size", "Peak memory", "Speed", ...(cases === null ? [] : ["Passed", "Regressed", "Fixed"])],
       generating,
     ),
   ];
 }
 
-function cautions({ reference, models, left_out, text }: QuantSummary, record: QuantRecord): string[] {
+function caveats({ reference, models, left_out, text }: QuantSummary, record: QuantRecord): Block[] {
   const reasons = new Set(models.flatMap(({ scoring_reason }) => scoring_reason ?? []));
   const passages = Math.min(...models.map((cost) => cost.passages));
-  return [
+  return cautions([
     reasons.size > 0 &&
-      `KL marked ≥ is a lower bound, read from lists of the likeliest tokens: it can show that a model is far from the reference, never that it is close. ${[...reasons].join("; ")}.`,
+      `A divergence marked ≥ is a lower bound, read from lists of the likeliest tokens: it can show that a model is far from the reference, never that it is close. ${[...reasons].join("; ")}.`,
     passages > 0 &&
       passages < FEWEST_PASSAGES &&
-      `Intervals resample ${text === null ? "prompts" : "chunks"}, and with ${passages} they are ${passages === 1 ? "unknown" : "too narrow"}. Give ${FEWEST_PASSAGES} or more.`,
+      `With only ${countOf(passages, text === null ? "prompt" : "chunk")}, the intervals are ${passages === 1 ? "unknown" : "too narrow"}. Give ${FEWEST_PASSAGES} or more.`,
     answersIn(record)?.templated === false &&
       "The server does not show its chat template, so the answers were scored after the bare messages.",
     ...[...groupBy(left_out, ({ reason }) => reason)].map(
@@ -146,7 +145,7 @@ function cautions({ reference, models, left_out, text }: QuantSummary, record: Q
         errors?.length &&
         `${countOf(errors.length, "case")} had an error with ${model}, and count as neither regressed nor fixed. See ${run_record}.`,
     ),
-  ].filter((caution) => typeof caution === "string");
+  ]);
 }
 
 function changes({ models }: QuantSummary, record: QuantRecord, labels: string[]): Block[] {
@@ -166,11 +165,7 @@ function changes({ models }: QuantSummary, record: QuantRecord, labels: string[]
       })),
     ];
   });
-  if (entries.length === 0) return [];
-  return [
-    { type: "heading", text: "Cases that changed" },
-    { type: "entries", entries, shownInText: CHANGES_IN_TEXT },
-  ];
+  return entrySection("Cases that changed", entries, CHANGES_IN_TEXT);
 }
 
 function scoredText({ models }: QuantSummary, { header: { text } }: QuantRecord): string {

@@ -58,7 +58,7 @@ function escaped(text: string): string {
   return printableLine(text)
     .trim()
     .replace(
-      /[\\`*[\]|~$@#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)](?= )/gu,
+      /[\\`*[\]|~$@#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=www)\.|^[-+=]|[.)](?= )(?<=^\d+.)/gu,
       "\\$&",
     )
     .replace(/[&<>]/g, (character) => ({ "&": "&amp;", "<": "&lt;" })[character] ?? "&gt;");

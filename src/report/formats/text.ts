@@ -110,9 +110,7 @@ class Page {
         ...(quote ? this.#wrap("    > ", quote).map((line) => this.paint("dim", line)) : []),
       ]);
     const hidden = entries.length - shownInText;
-    return hidden > 0
-      ? [...shown, `… and ${hidden} more; swapgate report RECORD --format md lists them all`]
-      : shown;
+    return hidden > 0 ? [...shown, `… and ${hidden} more, which the HTML and Markdown reports list`] : shown;
   }
 
   #marked(tone: Tone, text: string): string[] {

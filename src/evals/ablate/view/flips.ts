@@ -1,3 +1,4 @@
+import { entrySection } from "../../../report/blocks.js";
 import type { Block, Entries, Tone } from "../../../report/document.js";
 import { countOf, excerpt } from "../../../support/text.js";
 import type { AblateRecord, Answer } from "../record.js";
@@ -13,13 +14,9 @@ const ANSWER_CHARACTERS = 200;
 export function flipBlocks(record: AblateRecord, variant: string, noun: string): Block[] {
   const { fixed, broken } = flipsOf(pairsOf(record, variant));
   function section(pairs: VariantPair[], verb: string, tone: Tone): Block[] {
-    if (pairs.length === 0) return [];
     const part = pairs.length > LISTED ? ` (the first ${LISTED}; --export has all in flips.csv)` : "";
     const entries = pairs.slice(0, LISTED).map((pair) => entryOf(pair, tone));
-    return [
-      { type: "heading", text: `${variant} ${verb} ${countOf(pairs.length, noun)}${part}` },
-      { type: "entries", entries, shownInText: SHOWN_IN_TEXT },
-    ];
+    return entrySection(`${variant} ${verb} ${countOf(pairs.length, noun)}${part}`, entries, SHOWN_IN_TEXT);
   }
   return [...section(fixed, "fixed", "good"), ...section(broken, "broke", "bad")];
 }

@@ -1,6 +1,7 @@
 import { resumeCommand } from "../../../records/record.js";
+import { cautions } from "../../../report/blocks.js";
 import type { Block, Tone } from "../../../report/document.js";
-import { intervalText, valueText } from "../../../report/metrics.js";
+import { intervalText, roughly, valueText } from "../../../report/metrics.js";
 import { points } from "../../../report/units.js";
 import { countOf } from "../../../support/text.js";
 import type { AblateSummary, VariantSummary } from "../summary.js";
@@ -66,22 +67,21 @@ export function sentence(variant: VariantSummary, summary: AblateSummary): strin
 function outlook({ items_to_settle, delta }: VariantSummary, noun: string): string {
   if (delta?.value === null) return `some ${noun}s have no outcome`;
   if (items_to_settle === null) return `there is no gap for more ${noun}s to settle`;
-  const step = 10 ** Math.max(0, String(items_to_settle).length - 2);
-  return `about ${countOf(Math.ceil(items_to_settle / step) * step, noun)} would settle a gap of this size`;
+  return `about ${countOf(roughly(items_to_settle), noun)} would settle a gap of this size`;
 }
 
 export function caveats(summary: AblateSummary): Block[] {
   const noun = nounOf(summary);
   return summary.variants.flatMap(({ name, errors, undecided, truncated }) =>
-    [
-      errors > 0 &&
-        `${countOf(errors, noun)} had an error; the ranges cover both outcomes. --resume tries again.`,
-      undecided > 0 &&
-        `the server's list of likeliest tokens cannot decide ${countOf(undecided, noun)}; the ranges cover both outcomes.`,
-      truncated > 0 &&
-        `${countOf(truncated, "prompt")} lost the beginning to fit the context. Raise --context.`,
-    ].flatMap((note): Block[] =>
-      note ? [{ type: "paragraph", tone: "caution", text: `${name}: ${note}` }] : [],
+    cautions(
+      [
+        errors > 0 &&
+          `${countOf(errors, noun)} had an error; the ranges cover both outcomes. --resume tries again.`,
+        undecided > 0 &&
+          `the server's list of likeliest tokens cannot decide ${countOf(undecided, noun)}; the ranges cover both outcomes.`,
+        truncated > 0 &&
+          `${countOf(truncated, "prompt")} lost the beginning to fit the context. Raise --context.`,
+      ].map((note) => note && `${name}: ${note}`),
     ),
   );
 }

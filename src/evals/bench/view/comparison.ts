@@ -1,4 +1,6 @@
-import type { Block, Report, Sheet, Table, Test, Tone } from "../../../report/document.js";
+import { entrySection, table } from "../../../report/blocks.js";
+import type { Block, Report, Sheet, Table, Tone } from "../../../report/document.js";
+import { VERDICT_OUTCOMES, VERDICT_TONES } from "../../../report/document.js";
 import { identityFacts } from "../../../report/identity.js";
 import { intervalChart, intervalText, pText, roughly, valueText } from "../../../report/metrics.js";
 import { points } from "../../../report/units.js";
@@ -8,12 +10,6 @@ import { isRate } from "../../../tasks/metrics.js";
 import type { BenchComparison, MetricComparison, TaskComparison } from "../compare.js";
 import type { BenchRecord } from "../record.js";
 
-const TONES: Record<SwapVerdict, Tone> = { swap: "good", keep: "bad", undecided: "unknown" };
-const OUTCOMES: Record<SwapVerdict, Test["outcome"]> = {
-  swap: "passed",
-  keep: "failure",
-  undecided: "error",
-};
 const FLIPS_SHOWN = 3;
 /** The record has them all; a page with thousands would not be read. */
 const FLIPS_LISTED = 100;
@@ -39,8 +35,8 @@ export function benchComparisonReport(
     title: `${comparison.candidate} against ${comparison.baseline}`,
     json: comparison,
     blocks: [
-      { type: "verdict", tone: TONES[verdict], text: headlines[verdict], reasons },
-      table(
+      { type: "verdict", tone: VERDICT_TONES[verdict], text: headlines[verdict], reasons },
+      differenceTable(
         "Task",
         jobs.flatMap(({ job, n, metrics }) =>
           Object.entries(metrics).map(([name, sides]) => row(job, n, name, sides)),
@@ -54,7 +50,7 @@ export function benchComparisonReport(
     tests: jobs.map((job) => ({
       suite: "compare",
       name: job.job,
-      outcome: OUTCOMES[job.verdict],
+      outcome: VERDICT_OUTCOMES[job.verdict],
       message: sentence(job, comparison),
     })),
   };
@@ -74,7 +70,9 @@ function sentence(job: TaskComparison, { margin, until_decided }: BenchCompariso
     equivalent: `Any difference is within ${(margin * 100).toFixed(1)} points`,
     none: "No difference is shown",
   }[difference ?? "none"];
-  const evidence = `${finding} on ${countOf(n, "item")}${p_holm === null ? "" : ` (adjusted p ${pText(p_holm)})`}.`;
+  const chance =
+    p_holm === null ? "" : ` (adjusted p ${pText(p_holm)}: how often chance alone gives such a gap)`;
+  const evidence = `${finding} on ${countOf(n, "item")}${chance}.`;
   if (until_decided && difference) {
     return `${evidence} Stopping saved ${countOf(items_saved, "item")}, and the interval allows for it.`;
   }
@@ -82,13 +80,8 @@ function sentence(job: TaskComparison, { margin, until_decided }: BenchCompariso
   return `${evidence} About ${countOf(roughly(items_to_settle), "item")} would settle a gap of this size.`;
 }
 
-function table(title: string, rows: string[][]): Table {
-  const numbers = ["Items", "Baseline", "Candidate", "Change", "95% interval"];
-  return {
-    type: "table",
-    columns: [{ title }, { title: "Metric" }, ...numbers.map((name) => ({ title: name, numeric: true }))],
-    rows,
-  };
+function differenceTable(title: string, rows: string[][]): Table {
+  return table([title, "Metric"], ["Items", "Baseline", "Candidate", "Change", "95% interval"], rows);
 }
 
 function row(
@@ -115,7 +108,7 @@ function subjectBlocks({ job, metric, subjects }: TaskComparison): Block[] {
   return [
     { type: "heading", text: `${job} by subject` },
     { type: "paragraph", text: "Exploratory: among many subjects, some differ by chance." },
-    table(
+    differenceTable(
       "Subject",
       subjects.map((sides) => row(sides.subject, sides.n, metric, sides)),
     ),
@@ -139,7 +132,6 @@ function flipBlocks(
     ({ results }) => new Map(results.map((result) => [result.id, result])),
   );
   function section(ids: string[], word: string, tone: Tone): Block[] {
-    if (ids.length === 0) return [];
     const entries = ids.slice(0, FLIPS_LISTED).map((id) => {
       const [was, is] = [before?.get(id), after?.get(id)];
       const answers = { Right: is?.expected, Baseline: was?.prediction, Candidate: is?.prediction };
@@ -156,10 +148,7 @@ function flipBlocks(
       return { tone, title: `${id}: ${excerpt(whole.question, 300)}`, lines, whole };
     });
     const part = ids.length > FLIPS_LISTED ? ` (the first ${FLIPS_LISTED}; --json has every id)` : "";
-    return [
-      { type: "heading", text: `${job}: ${countOf(ids.length, "item")} ${word}${part}` },
-      { type: "entries", entries, shownInText: FLIPS_SHOWN },
-    ];
+    return entrySection(`${job}: ${countOf(ids.length, "item")} ${word}${part}`, entries, FLIPS_SHOWN);
   }
   return [...section(regressed, "regressed", "bad"), ...section(fixed, "fixed", "good")];
 }

@@ -1,4 +1,5 @@
 import type { Sheet, Test } from "../../../report/document.js";
+import { VERDICT_OUTCOMES } from "../../../report/document.js";
 import { promptTokens } from "../asker.js";
 import type { ContextRecord } from "../record.js";
 import type { ContextSummary, JobLimit } from "../summary.js";
@@ -20,9 +21,8 @@ const OF_A_TRIAL = [
 ] as const;
 const OF_A_LINE = ["job", "target", "attempt", "depth", "filler"] as const;
 const OF_A_RESULT = ["id", "status", "ttft_ms", "elapsed_ms", "peak_memory_mb"] as const;
-const OUTCOMES = { usable: "passed", blocked: "failure", undecided: "error" } as const;
 
-/** `summary` has a row for each job, `lengths` one for each trial, and `cases` one for each case in a trial. */
+/** `summary` has a row for each job, `lengths` one for each trial, and `results` one for each case in a trial. */
 export function contextSheets({ jobs }: ContextSummary, { results }: ContextRecord): Sheet[] {
   return [
     { name: "summary", columns: [...OF_A_JOB], rows: jobs.map((limit) => OF_A_JOB.map((key) => limit[key])) },
@@ -34,7 +34,7 @@ export function contextSheets({ jobs }: ContextSummary, { results }: ContextReco
       ),
     },
     {
-      name: "cases",
+      name: "results",
       columns: [...OF_A_LINE, ...OF_A_RESULT, "prompt_tokens", "failures"],
       rows: results
         .filter((line) => line.kind === "case")
@@ -55,7 +55,7 @@ export function contextTests(jobs: readonly JobLimit[], describe: (limit: JobLim
     return {
       suite: "context",
       name: limit.job,
-      outcome: OUTCOMES[limit.verdict],
+      outcome: VERDICT_OUTCOMES[limit.verdict],
       message: text,
       output: text,
     };

@@ -1,5 +1,6 @@
 import type { Header } from "../../../records/header.js";
 import { type Served, threadsOf } from "../../../records/identity.js";
+import { serverName } from "../../../report/identity.js";
 import { type GateHeader, type GateRecord, settingsInForce, timingOf } from "../record.js";
 
 /** Something in which two runs differ. Null is unknown. */
@@ -70,7 +71,7 @@ function traitsOf(record: GateRecord): Record<string, string | null> {
     quantization: model.quantization,
     template: short(model.template_hash),
     "adapters and parameters": short(model.additions_hash ?? null),
-    server: [server.kind, server.version].filter(Boolean).join(" "),
+    server: serverName(server),
     ...Object.fromEntries(
       Object.entries(settings).map(([name, value]) => [name, value === null ? null : text(value)]),
     ),

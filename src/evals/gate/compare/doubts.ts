@@ -9,7 +9,7 @@ import { judgeLatency } from "./latency.js";
 import { mayBeFixed, netLossIn } from "./loss.js";
 import { objectionsTo } from "./rules.js";
 
-/** What hides the answer, and what would settle it. */
+/** Why a job is undecided, and what would settle it. */
 export interface Doubt {
   reason: string;
   remedy: string;
@@ -120,13 +120,13 @@ function latencyDoubt({ baseline, times }: Evidence, thresholds: Thresholds): Do
   );
 }
 
-/** A flaky case counts as failed. That hides the answer if the baseline, on a good day, would be kept. */
+/** A flaky case counts as failed. The job is undecided if the baseline would be kept had it passed those cases. */
 function flakiness(runs: JobRuns, { pairs }: Evidence, thresholds: Thresholds): Doubt | false {
   const flaky = pairs.filter(({ baseline, candidate }) => baseline?.flaky && !candidate?.flaky);
   if (flaky.length === 0) return false;
   const ids = new Set(flaky.map(({ id }) => id));
-  const goodDay = { ...runs, baseline: excusing(runs.baseline, ({ id }) => ids.has(id)) };
-  if (objectionsTo(goodDay, weigh(goodDay), thresholds).length === 0) return false;
+  const steady = { ...runs, baseline: excusing(runs.baseline, ({ id }) => ids.has(id)) };
+  if (objectionsTo(steady, weigh(steady), thresholds).length === 0) return false;
   return {
     reason: `The baseline is flaky on ${namesOf(flaky)}, and would be kept if it passed there every time.`,
     remedy: "Steady those cases (temperature 0, more room under limit_ms), and run both models again.",

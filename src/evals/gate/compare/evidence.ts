@@ -129,7 +129,7 @@ export function isUntimed({ status, attempts }: CaseOutcome, { timesDiffer }: Jo
   return attempts.every((attempt) => attempt.status !== "fail" || isTimeoutAlone(attempt));
 }
 
-/** A regressed case stays in, at no less than the baseline's time, so that failing cannot cure slowness. */
+/** A regressed case stays in, at no less than the baseline's time, so that a quick wrong answer cannot hide a slowdown. */
 function timesOf(pairs: CasePair[], runs: JobRuns): CaseTimes[] {
   const attempts = groupBy(runs.baseline, ({ id }) => id);
   return pairs

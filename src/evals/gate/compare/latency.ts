@@ -2,6 +2,7 @@ import type { Thresholds } from "../../../config/config.js";
 import { mean } from "../../../stats/bootstrap.js";
 import { median } from "../../../stats/percentile.js";
 import { seededNormals } from "../../../stats/random.js";
+import { sum } from "../../../support/collections.js";
 import { countOf } from "../../../support/text.js";
 
 /** Every time that one case took on each side, in milliseconds. Neither list is empty. */
@@ -113,10 +114,13 @@ function noiseOfRatios(cases: readonly CaseTimes[]): number {
 
 /** The standard deviation within groups, widened since few values tend to understate it. */
 function pooledDeviation(groups: number[][]): number | undefined {
-  const freedom = groups.reduce((sum, { length }) => sum + length - 1, 0);
+  const freedom = sum(groups.map(({ length }) => length - 1));
   if (freedom <= 0) return undefined;
-  const squares = groups.flatMap((values) => values.map((value) => (value - mean(values)) ** 2));
-  return Math.sqrt((mean(squares) * squares.length) / freedom) * (1 + 4 / freedom);
+  const squares = groups.flatMap((values) => {
+    const middle = mean(values);
+    return values.map((value) => (value - middle) ** 2);
+  });
+  return Math.sqrt(sum(squares) / freedom) * (1 + 4 / freedom);
 }
 
 /** How often the candidate would be too slow if all were timed as often again, with this much noise. */

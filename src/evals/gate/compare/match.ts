@@ -7,7 +7,7 @@ import { groupBy } from "../../../support/collections.js";
 import { VERSION } from "../../../support/version.js";
 import { describeCases, type GateRecord, type PlannedJob } from "../record.js";
 
-/** Two runs on an equal footing: the same checks and plan of jobs. */
+/** Two runs, judged by the same checks and the same plan of jobs. */
 export interface Match {
   baseline: GateRecord;
   candidate: GateRecord;
@@ -68,7 +68,7 @@ export async function matchRuns(
     return versions.size > 1 && !isCommand && stored.case.checks === undefined;
   }
 
-  async function level(record: GateRecord): Promise<GateRecord> {
+  async function underSameChecks(record: GateRecord): Promise<GateRecord> {
     const results: CaseResult[] = [];
     for (const stored of record.results.filter(isWanted)) {
       const checks = newestChecks.get(keyOf(stored))?.case ?? stored.case;
@@ -80,8 +80,8 @@ export async function matchRuns(
   }
 
   return {
-    baseline: await level(baseline),
-    candidate: await level(candidate),
+    baseline: await underSameChecks(baseline),
+    candidate: await underSameChecks(candidate),
     rescored: idsOf([...outdated.filter(isWanted), ...changed]),
     reworded: idsOf(recorded.filter((each) => current && latest.has(each.id) && !current.has(keyOf(each)))),
     retired: idsOf(

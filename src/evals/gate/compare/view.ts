@@ -1,5 +1,7 @@
 import type { Tally } from "../../../records/votes.js";
-import type { Block, Cell, Entries, Report, Table, Tone } from "../../../report/document.js";
+import { cautions, table } from "../../../report/blocks.js";
+import type { Cell, Entries, Report, Table } from "../../../report/document.js";
+import { VERDICT_TONES } from "../../../report/document.js";
 import type { GateRecord } from "../record.js";
 import { gateCharts } from "../view/charts.js";
 import { gateSheet } from "../view/exports.js";
@@ -11,13 +13,7 @@ import type { Match } from "./match.js";
 import { isNoLoss } from "./ruling.js";
 import { changedCases, differenceBlocks, repeatBlocks, reviewBlocks, worthOf } from "./view/evidence.js";
 import { comparisonSheet, comparisonTests } from "./view/exports.js";
-import { type Names, VERDICT_TONES, verdictOf } from "./view/verdict.js";
-
-const STANDING_TONES: Record<Standing["verdict"], Tone> = {
-  usable: "good",
-  blocked: "bad",
-  undecided: "unknown",
-};
+import { type Names, verdictOf } from "./view/verdict.js";
 
 /** `review` is the tally of the blind votes, if there were any. */
 export function comparisonReport(
@@ -37,7 +33,7 @@ export function comparisonReport(
       verdictOf(comparison, names),
       jobTable(comparison, names),
       { type: "entries", entries: comparison.jobs.map(jobEntry), shownInText: comparison.jobs.length },
-      ...comparison.notes.map((text): Block => ({ type: "paragraph", tone: "caution", text })),
+      ...cautions(comparison.notes),
       gateGrid(records, changesOf(comparison)),
       ...changedCases(comparison, matches),
       ...repeatBlocks(comparison),
@@ -59,21 +55,17 @@ function wholeCandidate(matches: readonly Match[]): GateRecord[] {
 
 function jobTable({ jobs, baselines }: Comparison, names: Names): Table {
   const standing = ({ verdict, passing }: Standing, cases: number, name?: string): Cell => ({
-    tone: STANDING_TONES[verdict],
+    tone: VERDICT_TONES[verdict],
     text: `${name ? `${name}: ` : ""}${verdict} ${passing}/${cases}`,
   });
   const several = baselines.length > 1;
   const incumbentOf = (job: string): string | undefined =>
     several ? names.baselines[baselines.findIndex((baseline) => baseline.jobs.includes(job))] : undefined;
-  return {
-    type: "table",
-    columns: [
-      ...["Job", "Verdict", several ? "Incumbent" : names.baselines.join(), names.candidate].map((title) => ({
-        title,
-      })),
-      ...["Fixed", "Regressed", "Latency"].map((title) => ({ title, numeric: true })),
-    ],
-    rows: jobs.map((job) => [
+  const labels = ["Job", "Verdict", several ? "Incumbent" : names.baselines.join(), names.candidate];
+  return table(
+    labels,
+    ["Fixed", "Regressed", "Latency"],
+    jobs.map((job) => [
       job.job,
       verdictCell(job),
       standing(job.baseline, job.cases, incumbentOf(job.job)),
@@ -82,7 +74,7 @@ function jobTable({ jobs, baselines }: Comparison, names: Names): Table {
       String(job.regressed.length),
       job.latency ? `${job.latency.ratio.value.toFixed(2)}×` : "–",
     ]),
-  };
+  );
 }
 
 function verdictCell(job: JobComparison): Exclude<Cell, string> {

@@ -1,5 +1,5 @@
-import type { Status } from "../../../checks/status.js";
 import type { Sheet, Test } from "../../../report/document.js";
+import { STATUS_OUTCOMES } from "../../../report/document.js";
 import type { CaseOutcome } from "../../../runner/outcome.js";
 import type { GateRecord } from "../record.js";
 import type { RunSummary } from "../summary.js";
@@ -14,13 +14,6 @@ const MEASURES = [
   "peak_memory_mb",
   "finish_reason",
 ] as const;
-
-const TEST_OUTCOMES: Record<Status, Test["outcome"]> = {
-  pass: "passed",
-  warn: "passed",
-  error: "error",
-  fail: "failure",
-};
 
 /** A row for each attempt. */
 export function gateSheet(records: readonly GateRecord[]): Sheet {
@@ -66,7 +59,7 @@ export function gateTests(outcomes: readonly CaseOutcome[], { jobs }: RunSummary
   const cases = outcomes.map(({ id, job, status, findings, worst }) => ({
     suite: job,
     name: id,
-    outcome: TEST_OUTCOMES[status],
+    outcome: STATUS_OUTCOMES[status],
     message: findings.map(({ code, explanation }) => `${code} – ${explanation}`).join("\n"),
     output: worst.output,
     seconds: worst.elapsed_ms === null ? undefined : worst.elapsed_ms / 1000,

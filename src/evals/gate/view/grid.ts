@@ -22,7 +22,7 @@ export function gateGrid(records: readonly GateRecord[], changes?: ReadonlyMap<s
     tuning: record.header.tuning,
     outcomes: new Map(outcomesOf(record.results).map((outcome) => [outcome.id, outcome])),
   }));
-  // Where the records describe a case differently, the last one's word stands.
+  // Where the records describe a case differently, the last record's description is shown.
   const cases = new Map(runs.flatMap(({ outcomes }) => [...outcomes]));
   const rows = [...cases.values()].map(({ id, job, case: { critical } }) => ({
     id,

@@ -1,9 +1,11 @@
+import { serverName } from "../../../report/identity.js";
+import type { CaseOutcome } from "../../../runner/outcome.js";
 import type { GateRecord } from "../record.js";
 
 /** What may tell two runs of one name apart, the most telling first. */
 const MARKS: ((record: GateRecord) => string | null)[] = [
   ({ header }) => header.model.quantization,
-  ({ header }) => [header.server.kind, header.server.version].filter(Boolean).join(" "),
+  ({ header }) => serverName(header.server),
   ({ header }) => `${header.started_at.slice(0, 16).replace("T", " ")} UTC`,
   ({ path }) => path,
 ];
@@ -22,4 +24,9 @@ export function labelAmong(records: readonly GateRecord[], record: GateRecord): 
     (markOf) => new Set(namesakes.map(markOf).filter(Boolean)).size === namesakes.length,
   );
   return `${label}, ${mark?.(record) ?? `run ${namesakes.indexOf(record) + 1}`}`;
+}
+
+/** Such as "extraction, critical, flaky". */
+export function traitsOf({ job, case: { critical }, flaky }: CaseOutcome): string {
+  return [job, critical && "critical", flaky && "flaky"].filter(Boolean).join(", ");
 }

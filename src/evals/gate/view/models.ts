@@ -1,3 +1,4 @@
+import { cautions } from "../../../report/blocks.js";
 import type { Block, Cell, Report, Sheet, Table } from "../../../report/document.js";
 import { formOnlyCaution } from "../../../report/form-only.js";
 import { duration, memory, speed } from "../../../report/units.js";
@@ -36,14 +37,14 @@ export function modelsReport(records: readonly GateRecord[]): Report {
     summary: summarizeRun(record),
   }));
   const jobs = jobRows(runs);
-  const cautions = cautionsOf(runs);
+  const notes = cautionsOf(runs);
   return {
     title: `swapgate report: ${countOf(runs.length, "run")}`,
-    json: { jobs, runs: runs.map(({ label, summary }) => ({ label, ...summary })), cautions },
+    json: { jobs, runs: runs.map(({ label, summary }) => ({ label, ...summary })), cautions: notes },
     blocks: [
       verdictOf(jobs),
       jobTable(jobs, runs),
-      ...cautions.map((text): Block => ({ type: "paragraph", tone: "caution", text })),
+      ...cautions(notes),
       gateGrid(records),
       { type: "heading", text: "Speed and memory" },
       measureTable(runs),
@@ -100,9 +101,7 @@ function jobCell(job: string, { jobs }: RunSummary): Cell {
   const judged = jobs.find((each) => each.job === job);
   if (!judged) return "not run";
   const cell = verdictCell(judged);
-  return typeof cell === "string"
-    ? cell
-    : { ...cell, text: `${cell.text} ${judged.passing}/${judged.cases}` };
+  return { ...cell, text: `${cell.text} ${judged.passing}/${judged.cases}` };
 }
 
 /** Whatever makes the columns less comparable than a table suggests. */

@@ -1,3 +1,4 @@
+import { sheet } from "../../../report/blocks.js";
 import type { Sheet, Test } from "../../../report/document.js";
 import type { QuantRecord } from "../record.js";
 import { type Generating, type ModelCost, type QuantSummary, runOf, scoresOf, totalKl } from "../summary.js";
@@ -27,11 +28,7 @@ const COLUMNS: Record<string, (row: Row) => Sheet["rows"][number][number] | unde
 /** `summary` has a row for each model, and `passages` one for each model and answer or chunk. */
 export function quantSheets({ reference, models }: QuantSummary, record: QuantRecord): Sheet[] {
   return [
-    {
-      name: "summary",
-      columns: Object.keys(COLUMNS),
-      rows: [reference, ...models].map((row) => Object.values(COLUMNS).map((cell) => cell(row) ?? null)),
-    },
+    sheet("summary", [reference, ...models], COLUMNS),
     {
       name: "passages",
       columns: ["model", "scoring", "passage", "positions", "kl", "same_top"],

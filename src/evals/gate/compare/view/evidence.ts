@@ -1,8 +1,10 @@
 import type { Tally } from "../../../../records/votes.js";
+import { table } from "../../../../report/blocks.js";
 import type { Block, Entries, Facts } from "../../../../report/document.js";
 import { duration, memory, percent, points } from "../../../../report/units.js";
 import { outcomesOf } from "../../../../runner/outcome.js";
 import { countOf, excerpt } from "../../../../support/text.js";
+import { traitsOf } from "../../view/labels.js";
 import type { Comparison } from "../compare.js";
 import type { JobComparison } from "../job.js";
 import type { Match } from "../match.js";
@@ -41,14 +43,14 @@ export function changedCases({ jobs }: Comparison, matches: readonly Match[]): B
   const entries = outcomesOf(matches.flatMap(({ candidate }) => candidate.results))
     .filter(({ id }) => regressed.has(id))
     .sort((a, b) => Number(b.case.critical) - Number(a.case.critical))
-    .map(({ id, job, case: { critical }, flaky, findings, worst }): Entries["entries"][number] => ({
+    .map((outcome): Entries["entries"][number] => ({
       tone: "bad",
-      title: `${id} regressed (${[job, critical && "critical", flaky && "flaky"].filter(Boolean).join(", ")})`,
-      lines: findings
+      title: `${outcome.id} regressed (${traitsOf(outcome)})`,
+      lines: outcome.findings
         .filter(({ severity }) => severity === "fail")
         .slice(0, 1)
         .map(({ code, explanation }) => `${excerpt(code, 70)} – ${explanation}`),
-      quote: excerpt(worst.output, 90),
+      quote: excerpt(outcome.worst.output, 90),
     }));
   const rows = (["fixed", "drifted"] as const).flatMap((change): Facts["rows"] => {
     const ids = jobs.flatMap((job) => job[change]);
@@ -72,17 +74,17 @@ export function repeatBlocks({ jobs }: Comparison): Block[] {
   ];
   return [
     { type: "heading", text: "Cases that flip between pass and fail" },
-    {
-      type: "table",
-      columns: [{ title: "Job" }, ...titles.map((title) => ({ title, numeric: true }))],
-      rows: repeated.map(({ job, attempts, cases, compared, baseline, candidate, fixed, regressed }) => [
+    table(
+      ["Job"],
+      titles,
+      repeated.map(({ job, attempts, cases, compared, baseline, candidate, fixed, regressed }) => [
         job,
         String(attempts),
         `${baseline.flaky.length}/${cases}`,
         `${candidate.flaky.length}/${cases}`,
         `${fixed.length + regressed.length}/${compared}`,
       ]),
-    },
+    ),
   ];
 }
 

@@ -1,20 +1,15 @@
+import { sheet } from "../../../../report/blocks.js";
 import type { Sheet, Test } from "../../../../report/document.js";
+import { VERDICT_OUTCOMES } from "../../../../report/document.js";
 import { formOnlyCaution } from "../../../../report/form-only.js";
-import type { SwapVerdict } from "../../../../stats/verdict.js";
 import type { Comparison } from "../compare.js";
 import type { JobComparison } from "../job.js";
-
-const OUTCOMES: Record<SwapVerdict, Test["outcome"]> = {
-  swap: "passed",
-  keep: "failure",
-  undecided: "error",
-};
 
 /** A row for each job. */
 export function comparisonSheet({ jobs, baselines, candidate }: Comparison): Sheet {
   const baselineOf = ({ job }: JobComparison): Comparison["baselines"][number] | undefined =>
     baselines.find((baseline) => baseline.jobs.includes(job));
-  const columns: Record<string, (job: JobComparison) => Sheet["rows"][number][number] | undefined> = {
+  return sheet("verdicts", jobs, {
     job: (job) => job.job,
     verdict: (job) => job.verdict,
     neither_usable: (job) => job.neither_usable,
@@ -38,12 +33,7 @@ export function comparisonSheet({ jobs, baselines, candidate }: Comparison): She
     memory_difference_mb: (job) => job.memory_difference_mb,
     reasons: (job) => job.reasons.join(" "),
     form_only: (job) => job.form_only,
-  };
-  return {
-    name: "verdicts",
-    columns: Object.keys(columns),
-    rows: jobs.map((job) => Object.values(columns).map((read) => read(job) ?? null)),
-  };
+  });
 }
 
 /** A test for each job, so that a CI server fails on what the verdict fails on, and not on a tolerated loss. */
@@ -51,7 +41,7 @@ export function comparisonTests({ jobs, left_out, candidate }: Comparison): Test
   return jobs.map(({ job, verdict, reasons, to_settle, regressed, fixed, drifted, form_only }) => ({
     suite: candidate.tuned ? `${candidate.model} (tuned)` : candidate.model,
     name: job,
-    outcome: left_out.includes(job) ? "skipped" : OUTCOMES[verdict],
+    outcome: left_out.includes(job) ? "skipped" : VERDICT_OUTCOMES[verdict],
     message: [...reasons, ...to_settle].join("\n"),
     output: Object.entries({ regressed, fixed, drifted })
       .filter(([, ids]) => ids.length > 0)

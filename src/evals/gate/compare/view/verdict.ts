@@ -1,13 +1,13 @@
 import type { Thresholds } from "../../../../config/config.js";
-import type { Block, Tone } from "../../../../report/document.js";
+import type { Block } from "../../../../report/document.js";
+import { VERDICT_TONES } from "../../../../report/document.js";
 import { formOnlyCaution } from "../../../../report/form-only.js";
 import type { SwapVerdict } from "../../../../stats/verdict.js";
+import { sum } from "../../../../support/collections.js";
 import { countOf } from "../../../../support/text.js";
 import type { Comparison } from "../compare.js";
 import type { JobComparison } from "../job.js";
 import { isNoLoss } from "../ruling.js";
-
-export const VERDICT_TONES: Record<SwapVerdict, Tone> = { swap: "good", keep: "bad", undecided: "unknown" };
 
 export interface Names {
   candidate: string;
@@ -22,7 +22,7 @@ const SAVING = 0.9;
 export function verdictOf(comparison: Comparison, names: Names): Block {
   const { verdict, cleared, jobs, left_out } = comparison;
   const counted = jobs.filter(({ job }) => !left_out.includes(job));
-  const listed = (wanted: SwapVerdict): string => namesOf(counted.filter((job) => job.verdict === wanted));
+  const listed = (wanted: SwapVerdict): string => jobNames(counted.filter((job) => job.verdict === wanted));
   const deciding = counted.filter((job) => job.verdict === verdict && !isNoLoss(job));
   const reasons = [
     ...deciding.slice(0, 1).map(({ job, reasons }) => verdict !== "swap" && `${job}: ${reasons[0]}`),
@@ -39,7 +39,7 @@ export function verdictOf(comparison: Comparison, names: Names): Block {
     tone: withheld ? "unknown" : VERDICT_TONES[verdict],
     text: [
       adviceOf(comparison, deciding, names),
-      ...(withheld ? [`But ${namesOf(faulty)} had errors, so the gate is not cleared.`] : []),
+      ...(withheld ? [`But ${jobNames(faulty)} had errors, so the gate is not cleared.`] : []),
       ...jobs.filter(isNoLoss).flatMap(progressOf),
     ].join(" "),
     reasons: reasons.filter((reason) => reason !== false),
@@ -51,16 +51,16 @@ function adviceOf(
   deciding: JobComparison[],
   names: Names,
 ): string {
-  if (verdict === "undecided") return `Undecided for ${namesOf(deciding)}.`;
+  if (verdict === "undecided") return `Undecided for ${jobNames(deciding)}.`;
   if (verdict === "swap")
-    return `Swap to ${names.candidate} for ${namesOf(deciding)}${gainOf(deciding, thresholds)}.`;
+    return `Swap to ${names.candidate} for ${jobNames(deciding)}${gainOf(deciding, thresholds)}.`;
   const kept = baselines.length === 1 ? names.baselines.join() : "the incumbents";
   return deciding.length > 0
-    ? `Keep ${kept} for ${namesOf(deciding)}.`
-    : `Keep ${kept}: neither model is usable for ${namesOf(jobs)}.`;
+    ? `Keep ${kept} for ${jobNames(deciding)}.`
+    : `Keep ${kept}: neither model is usable for ${jobNames(jobs)}.`;
 }
 
-/** Empty where the candidate passes more, which is what a swap is taken to mean. */
+/** What a swap gains besides passes. Empty where the candidate passes more cases, which needs no remark. */
 function gainOf(jobs: JobComparison[], { latency_ratio, latency_ms }: Thresholds): string {
   const passesMore = ({ fixed, regressed, baseline }: JobComparison): boolean =>
     fixed.length > regressed.length || baseline.verdict === "blocked";
@@ -80,7 +80,7 @@ function gainOf(jobs: JobComparison[], { latency_ratio, latency_ms }: Thresholds
       latency.baseline_ms - latency.candidate_ms >= latency_ms,
   );
   const gains = [
-    jobs.every(isFaster) ? "less time" : faster.length > 0 && `less time for ${namesOf(faster)}`,
+    jobs.every(isFaster) ? "less time" : faster.length > 0 && `less time for ${jobNames(faster)}`,
     jobs.every(isSmaller) && "less memory",
   ].filter(Boolean);
   return gains.length > 0
@@ -95,12 +95,12 @@ function progressOf({ job, cases, compared, baseline, candidate }: JobComparison
   ];
 }
 
-function namesOf(jobs: JobComparison[]): string {
+function jobNames(jobs: JobComparison[]): string {
   return jobs.map(({ job }) => job).join(", ");
 }
 
 function totalOf(jobs: JobComparison[]): string {
-  const compared = jobs.reduce((sum, job) => sum + job.compared, 0);
+  const compared = sum(jobs.map((job) => job.compared));
   const [fixed, regressed] = [jobs.flatMap((job) => job.fixed), jobs.flatMap((job) => job.regressed)];
   return `Of ${countOf(compared, "case")}, ${fixed.length} fixed and ${regressed.length} regressed.`;
 }
