@@ -44,6 +44,7 @@ test("passes bytes and streams on, and stores each exchange at once without its 
   const { here, exchange, stop } = await proxied();
   const streamed = await exchange("/api/chat?key=hush", {
     Authorization: "Bearer hush",
+    "X-Api-Key": "Hal",
     Origin: "http://localhost:3000",
   });
   expect(streamed.body.toString()).toBe(CHAT);
@@ -75,11 +76,17 @@ test("passes bytes and streams on, and stores each exchange at once without its 
   broken.outgoing.destroy();
   await expect(buffer(half)).rejects.toThrow();
 
+  const keys = { Authorization: `Basic ${btoa("me:hush/1")}`, "X-Api-Key": "hush2", "X-Title": "app" };
+  const refused = await exchange("/api/chat?key=hush3", keys);
+  refused.outgoing.writeHead(401).end("app: hush%2F1 hush2 hush3");
+  expect(String(await buffer((await once(refused.client, "response"))[0]))).toContain("hush2");
+
   const ended = await stop();
-  expect([ended.code, ended.json().exchanges]).toEqual([0, 3]);
+  expect([ended.code, ended.json().exchanges]).toEqual([0, 4]);
   expect(here.lines("t.jsonl").slice(1)).toMatchObject([
     { status: 429, request: CHAT, response: "slow down" },
     { partial: true },
+    { status: 401, response: "app: *** *** ***" },
   ]);
   expect(here.read("t.jsonl")).not.toContain("hush");
   expect(statSync(here.path("t.jsonl")).mode & 0o777).toBe(0o600);

@@ -3,6 +3,7 @@ import http, { type IncomingMessage, type ServerResponse } from "node:http";
 import https from "node:https";
 import type { AddressInfo } from "node:net";
 import type { Address } from "../../models/http/address.js";
+import { masker, secretsIn } from "../../models/http/secrets.js";
 import { codeOf, InputError, messageOf, SetupError } from "../../support/errors.js";
 import { copyBody } from "./body-copy.js";
 import type { Recording } from "./recording.js";
@@ -16,6 +17,8 @@ const APP_ORIGIN = /^(app|file|tauri|vscode-webview|vscode-file):\/\/|^https?:\/
 const RECORDED_PATH = /\/(api\/(chat|generate)|completions|responses|v1\/messages)\/?$/;
 /** Headers about one connection, which each side sets for its own. */
 const CONNECTION_HEADER = /^(host|connection|keep-alive|proxy-.*|te|upgrade|expect)$/i;
+/** Headers and query parameters that hold a secret. */
+const KEY_NAME = /^authorization$|(?:^|[-_]|api)(?:key|token|secret)$/i;
 /** Shorter than any server keeps an idle connection, so that none is reused just as it is closed. */
 const IDLE_CONNECTION_MS = 1000;
 
@@ -54,7 +57,7 @@ export async function startProxy(
     try {
       const onward = client.request(target, { agent, method: request.method, path, headers });
       if (request.method === "POST" && RECORDED_PATH.test(pathOf(request)))
-        record(request, onward, response, recording);
+        record(request, headers, onward, response, recording);
       relay(request, onward, response, server.base);
     } catch (error) {
       refuse(response, 400, `swapgate record cannot pass this on: ${messageOf(error)}.`);
@@ -130,8 +133,20 @@ function relay(
   request.pipe(onward);
 }
 
+/** `headers` are the names and values that were sent to the server, in turn. */
+function withoutKeys(
+  text: string | null,
+  headers: readonly string[],
+  { url = "" }: IncomingMessage,
+): string | null {
+  const fields = [...headers, ...[...new URLSearchParams(url.replace(/^[^?]*/, ""))].flat()];
+  const keys = fields.filter((_, index) => index % 2 === 1 && KEY_NAME.test(fields[index - 1] ?? ""));
+  return text && masker(keys.flatMap(secretsIn))(text);
+}
+
 function record(
   request: IncomingMessage,
+  headers: readonly string[],
   onward: http.ClientRequest,
   response: ServerResponse,
   recording: Recording,
@@ -154,8 +169,11 @@ function record(
     }));
   };
   onward.on("response", (reply) => {
-    responseText = copyBody(reply);
-    reply.on("end", () => append(reply.statusCode ?? null, false));
+    const { statusCode = 0 } = reply;
+    const text = copyBody(reply);
+    // A refusal may quote the key. An answer stays as it is, since a placeholder key such as "ollama" is a word.
+    responseText = statusCode < 300 ? text : () => withoutKeys(text(), headers, request);
+    reply.on("end", () => append(statusCode, false));
   });
   response.on("close", () => append(response.headersSent ? response.statusCode : null, true));
 }
