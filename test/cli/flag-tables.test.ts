@@ -229,12 +229,12 @@ describeWith(["linux", "tar", "git", "curl", "rsync", "ssh"], "tables from help 
     expect(existsSync(folder.path("ran"))).toBe(false);
   });
 
-  test("saved tables travel, and are never mixed with this machine's", () => {
+  test("saved tables travel, and are never mixed with this machine's", async () => {
     // Saving the whole allow-list starts hundreds of processes.
     const commands = new Map([...ALLOW_LIST].filter(([name]) => /^git( log)?$/.test(name)));
     vi.spyOn(ALLOW_LIST, "get").mockImplementation((name) => commands.get(name));
     const folder = machine({ "man/man1/pack.1": MAN_PAGE, "man/man1/peek.1": MDOC_PAGE });
-    saveFlagTables(folder.path("out/server.json"), ["pack"]);
+    await saveFlagTables(folder.path("out/server.json"), ["pack"]);
     expect(
       codes("pack --fast; git log --last; peek -z", openFlagTables(folder.path("out/server.json"))),
     ).toEqual(["invented_flag:pack --fast", "invented_flag:git log --last", "unverified_flag:peek"]);
@@ -261,8 +261,16 @@ describe("files of tables", () => {
     expect(stderr).toContain("r.jsonl is a record");
   });
 
-  test("a program without documents cannot be saved", () => {
-    expect(() => saveFlagTables(machine().path("t.json"), ["nonesuch"])).toThrow(
+  test("an interrupted save stops early, and writes nothing", async () => {
+    const [path, abort] = [machine().path("t.json"), new AbortController()];
+    const saving = saveFlagTables(path, [], abort.signal);
+    abort.abort(new Error("Ctrl-C"));
+    await expect(saving).rejects.toThrow("Ctrl-C");
+    expect(existsSync(path)).toBe(false);
+  });
+
+  test("a program without documents cannot be saved", async () => {
+    await expect(saveFlagTables(machine().path("t.json"), ["nonesuch"])).rejects.toThrow(
       /no man page or usable help for nonesuch/,
     );
   });

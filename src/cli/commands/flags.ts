@@ -18,7 +18,7 @@ export const command = new Command("flags")
   .action(async (programs: string[], { out }: { out: string }) => {
     await assertReplaceable(out, "the flag tables");
     terminal.note("Reading the manuals and help of this machine's programs, which can take a minute");
-    const tables = saveFlagTables(out, programs);
+    const tables = await saveFlagTables(out, programs, terminal.signal);
     terminal.setJson({ programs: tables.length, out });
     terminal.say(`Saved the flags of ${countOf(tables.length, "program")} to ${out}`);
     terminal.setNext(

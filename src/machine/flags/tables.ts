@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
 import { type FlagTable, type FlagTables, flagTableSchema } from "../../checks/shell/table.js";
 import { InputError } from "../../support/errors.js";
@@ -20,7 +21,11 @@ export function openFlagTables(file?: string): FlagTables {
 }
 
 /** Saves the tables of the allow-list's programs and of any further ones, and returns them. */
-export function saveFlagTables(file: string, programs: readonly string[] = []): FlagTable[] {
+export async function saveFlagTables(
+  file: string,
+  programs: readonly string[],
+  signal?: AbortSignal,
+): Promise<FlagTable[]> {
   const machine = machineTables();
   const missing = programs.filter((program) => !machine.get(program));
   if (missing.length > 0) {
@@ -34,6 +39,9 @@ export function saveFlagTables(file: string, programs: readonly string[] = []): 
   // A Set's iterator also visits the subcommands that are added on the way.
   for (const name of names) {
     const table = machine.get(name);
+    // Reading a table blocks, and Ctrl-C is only seen between turns of the event loop.
+    await nextTurn();
+    signal?.throwIfAborted();
     if (table) tables.push(table);
     for (const subcommand of table?.subcommands ?? []) names.add(`${name} ${subcommand}`);
   }
