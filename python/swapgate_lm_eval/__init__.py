@@ -24,6 +24,7 @@ __all__ = ["SwapgateError", "SwapgateLM"]
 _MAIN = Path(__file__).resolve().parents[2] / "dist" / "cli" / "main.js"
 # The harness hands these to every model; swapgate decides them for itself.
 _IGNORED = {"batch_size", "max_batch_size", "device", "trust_remote_code"}
+_ON_BY_DEFAULT = {"cache"}
 
 
 class SwapgateError(RuntimeError):
@@ -36,11 +37,15 @@ class SwapgateError(RuntimeError):
 
 def _flags(options: dict[str, object]) -> Iterator[str]:
     for name, value in options.items():
+        if value is None or name in _IGNORED:
+            continue
         flag = name.replace("_", "-")
-        if isinstance(value, bool):
-            yield from [] if value else [f"--no-{flag}"]
-        elif value is not None and name not in _IGNORED:
+        if not isinstance(value, bool):
             yield f"--{flag}={value}"
+        elif name == "think":
+            yield "--think=on" if value else "--think=off"
+        elif value != (name in _ON_BY_DEFAULT):
+            yield f"--{flag}" if value else f"--no-{flag}"
 
 
 @register_model("swapgate")

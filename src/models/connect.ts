@@ -1,3 +1,4 @@
+import { InputError } from "../support/errors.js";
 import type { Control } from "../support/progress.js";
 import { detectServer } from "./backends.js";
 import type { Model } from "./model.js";
@@ -40,6 +41,9 @@ export async function withModel<T>(
 }
 
 async function open(target: Target, control: Control): Promise<Model> {
+  // The name goes into messages and records as it is.
+  if (target.model !== undefined && /^https?:\/\/.*@/i.test(target.model))
+    throw new InputError("An address with a password was given as the model.", "Give it as --host.");
   if (isEmbedded(target)) {
     const { openEmbedded } = await import("./embedded/open.js");
     return openEmbedded(target.model, { threads: target.threads, ...control });

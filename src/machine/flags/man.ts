@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 
@@ -18,10 +18,10 @@ const PAGE_FILE = /^(.+)\.([18])[a-z]*(?:\.gz)?$/;
 /** As for `man`, MANPATH replaces the usual folders, and an empty entry in it stands for them. */
 export function indexManPages(): ManIndex {
   const roots = (process.env.MANPATH ?? "").split(delimiter).flatMap((root) => root || USUAL_FOLDERS);
-  const folders = roots.flatMap((root) => [join(root, "man1"), join(root, "man8")]).filter(existsSync);
+  const folders = roots.flatMap((root) => [join(root, "man1"), join(root, "man8")]);
   const index = new Map<string, string>();
   for (const folder of folders) {
-    for (const file of readdirSync(folder)) {
+    for (const file of namesIn(folder)) {
       const name = PAGE_FILE.exec(file)?.[1];
       if (name && !index.has(name)) index.set(name, `${folder}/${file}`);
     }
@@ -51,6 +51,15 @@ export function readManPage(path: string): string | undefined {
   if (!link) return source;
   const target = join(dirname(path), link.includes("/") ? ".." : ".", link);
   return readSource(target) ?? readSource(`${target}.gz`);
+}
+
+/** MANPATH often names folders that are missing, or another user's. */
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
 }
 
 function readSource(path: string): string | undefined {
