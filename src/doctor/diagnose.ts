@@ -6,6 +6,7 @@ import { divergence, wholeText } from "../runner/divergence.js";
 import type { CaseResult } from "../runner/result.js";
 import type { Scoring } from "../scoring/scorer.js";
 import { highest, lowest, median, rounded } from "../stats/percentile.js";
+import { sum } from "../support/collections.js";
 import { excerpt } from "../support/text.js";
 import type { Examination } from "./examine.js";
 
@@ -16,7 +17,7 @@ const LITTLE_FREE_MB = 1024;
 const SMALLER = "Use a smaller model or quantization, or a smaller --context.";
 
 interface Problem {
-  /** An `error` stands in the way of measuring. A `warn` colours the results. */
+  /** An `error` prevents measuring. A `warn` may change the results. */
   severity: "warn" | "error";
   cause: string;
   remedy: string | null;
@@ -82,8 +83,7 @@ function factsOf({ header, warm, samples, gpus, scoring }: Examination): Facts {
     memory_note: warm.meter.unmeasurable ?? first.memory_note,
     free_memory_mb,
     // This machine's cards say nothing of a server elsewhere.
-    free_gpu_memory_mb:
-      free_memory_mb !== null && freeOnGpus.length > 0 ? freeOnGpus.reduce((a, b) => a + b) : null,
+    free_gpu_memory_mb: free_memory_mb !== null && freeOnGpus.length > 0 ? sum(freeOnGpus) : null,
     scoring,
     samples: samples.map(({ id, output, elapsed_ms }) => ({ id, output, elapsed_ms })),
   };

@@ -5,7 +5,6 @@ import { MEBIBYTE } from "../support/limits.js";
 import type { Gpu } from "./gpu.js";
 
 const AMD_VENDOR = "0x1002";
-const UNITS: Record<string, number> = { KiB: 1024, MiB: MEBIBYTE };
 
 /** AMD cards, from the Linux driver's files. */
 export async function listAmdGpus(drm = "/sys/class/drm"): Promise<Gpu[]> {
@@ -13,11 +12,14 @@ export async function listAmdGpus(drm = "/sys/class/drm"): Promise<Gpu[]> {
   for (const card of (await namesIn(drm)).filter((name) => /^card\d+$/.test(name))) {
     const fact = (name: string): Promise<string> => textOf(join(drm, card, "device", name));
     if ((await fact("vendor")) !== AMD_VENDOR) continue;
-    const [total, used] = [await fact("mem_info_vram_total"), await fact("mem_info_vram_used")];
+    const [total, used] = [
+      bytesOf(await fact("mem_info_vram_total")),
+      bytesOf(await fact("mem_info_vram_used")),
+    ];
     gpus.push({
       name: (await fact("product_name")) || `AMD GPU ${await fact("device")}`.trim(),
-      memory_mb: total ? Math.round(Number(total) / MEBIBYTE) : null,
-      free_mb: total && used ? Math.round((Number(total) - Number(used)) / MEBIBYTE) : null,
+      memory_mb: megabytes(total),
+      free_mb: megabytes(total - used),
     });
   }
   return gpus;
@@ -40,12 +42,17 @@ export async function amdMemoryOf(pids: readonly number[], proc = "/proc"): Prom
         clients.set(`${field("pdev")} ${field("client-id")}`, sum(amounts.map(bytesOf)));
     }
   }
-  return clients.size > 0 ? Math.round(sum([...clients.values()]) / MEBIBYTE) : null;
+  return clients.size > 0 ? megabytes(sum([...clients.values()])) : null;
 }
 
+/** NaN where the text is no amount. */
 function bytesOf(amount: string): number {
-  const [count, unit = ""] = amount.split(/\s+/);
-  return Number(count) * (UNITS[unit] ?? 1);
+  const [, count, unit] = /^(\d+)(?: ([KM])iB)?$/.exec(amount) ?? [];
+  return Number(count) * (unit === "M" ? MEBIBYTE : unit === "K" ? 1024 : 1);
+}
+
+function megabytes(bytes: number): number | null {
+  return bytes >= 0 ? Math.round(bytes / MEBIBYTE) : null;
 }
 
 function namesIn(folder: string): Promise<string[]> {

@@ -1,3 +1,4 @@
+import { sum } from "../support/collections.js";
 import { amdMemoryOf, listAmdGpus } from "./amd.js";
 import { outputOf } from "./program.js";
 
@@ -40,13 +41,13 @@ export async function listNvidiaGpus(): Promise<Gpu[]> {
 async function nvidiaMemoryOf(pids: readonly number[]): Promise<number | null> {
   const rows = (await query("--query-compute-apps=pid,used_memory")) ?? [];
   const used = rows.filter(([pid]) => pids.includes(Number(pid))).map(([, amount]) => megabytes(amount));
-  if (used.length === 0 || used.includes(null)) return null;
-  return used.reduce<number>((sum, amount) => sum + (amount ?? 0), 0);
+  return used.length > 0 && used.every((amount) => amount !== null) ? sum(used) : null;
 }
 
 async function query(what: string): Promise<string[][] | undefined> {
   const output = await outputOf("nvidia-smi", [what, "--format=csv,noheader,nounits"]);
-  return output?.match(/.+/g)?.map((row) => row.split(",").map((cell) => cell.trim()));
+  // A line without a comma is a warning, such as that a card's infoROM is corrupted.
+  return output?.match(/^.*,.*/gm)?.map((row) => row.split(",").map((cell) => cell.trim()));
 }
 
 /** An unknown amount is printed as "[N/A]". */

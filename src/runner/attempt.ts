@@ -71,7 +71,7 @@ export async function attemptCase(
   };
 }
 
-/** A request is abandoned at twice its limit. This gives the limit at which that happens once the turn has taken twice its own. */
+/** A request is abandoned at twice its limit. This is the limit that abandons it when its turn reaches twice `limit_ms`. */
 function limitLeft(testCase: Case, steps: readonly Step[], turn: number): number | undefined {
   const { limit_ms } = caseOfTurn(testCase, turn);
   const spent = strainOf(steps.filter((step) => step.turn === turn)).elapsed_ms ?? 0;

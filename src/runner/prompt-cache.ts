@@ -55,12 +55,7 @@ function openingsOf(request: Request): string[] {
 /** What an app's server has seen before: the system prompt, the tools and the earlier turns. */
 function steadyPartOf({ input, tools }: Request): Preparation | undefined {
   if (typeof input === "string") return undefined;
-  const turns = input.slice(
-    0,
-    Math.max(
-      0,
-      input.findLastIndex(({ role }) => role === "user"),
-    ),
-  );
+  const latest = input.findLastIndex(({ role }) => role === "user");
+  const turns = input.slice(0, Math.max(0, latest));
   return turns.length > 0 || tools ? { turns, tools } : undefined;
 }

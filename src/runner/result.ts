@@ -49,7 +49,7 @@ export async function rejudge(result: CaseResult, testCase: Case, checker: Check
   };
 }
 
-/** Whether the checks or limits of its time ended it, so that other ones could need more than is stored. */
+/** Whether a check or a limit ended the attempt early, so that other checks could need replies that are not stored. */
 export function wasCutShort({ finish_reason, failures, steps, case: testCase }: CaseResult): boolean {
   if (finish_reason === "abandoned" || failures.includes("too_many_steps")) return true;
   return steps !== undefined && (steps.at(-1)?.turn ?? 0) < turnCount(testCase);

@@ -91,7 +91,7 @@ export class Runner {
     const measure = (): Promise<Timed> => {
       tries += 1;
       return this.#timer.measure(request, timing).catch((error: unknown) => {
-        if (isFault(error, SERVER_FAULTS)) this.#timer.forgetWarmth();
+        if (isFault(error, SERVER_FAULTS)) this.#timer.requireWarmUp();
         throw error;
       });
     };

@@ -22,7 +22,7 @@ export function strainOf(replies: readonly Reply[]): Partial<Reply> {
   const all = <K extends keyof Reply>(key: K): Reply[K][] => replies.map((reply) => reply[key]);
   const peak = highest(all("peak_memory_mb"));
   return {
-    elapsed_ms: rounded(sum(all("elapsed_ms"))),
+    elapsed_ms: rounded(totalOf(all("elapsed_ms"))),
     peak_memory_mb: peak,
     memory_note: replies.find((reply) => reply.peak_memory_mb === peak)?.memory_note ?? null,
     min_free_memory_mb: lowest(all("min_free_memory_mb")),
@@ -44,8 +44,8 @@ export function addUp(steps: readonly Step[]): Reply | undefined {
     ...strainOf(steps),
     reasoning: steps.flatMap(({ reasoning }) => reasoning || []).join("\n\n"),
     tool_calls: steps.flatMap(({ tool_calls }) => tool_calls),
-    prompt_tokens: sum(steps.map(({ prompt_tokens }) => prompt_tokens)),
-    output_tokens: sum(steps.map(({ output_tokens }) => output_tokens)),
+    prompt_tokens: totalOf(steps.map(({ prompt_tokens }) => prompt_tokens)),
+    output_tokens: totalOf(steps.map(({ output_tokens }) => output_tokens)),
     ttft_ms: first.ttft_ms,
     first_answer_ms: rounded(waitForAnswer(steps.filter((step) => step.turn === first.turn))),
     tokens_per_second: rounded(speedOf(steps), 2),
@@ -53,13 +53,13 @@ export function addUp(steps: readonly Step[]): Reply | undefined {
 }
 
 /** A part that was not measured leaves the whole unknown. */
-function sum(values: readonly (number | null)[]): number | null {
+function totalOf(values: readonly (number | null)[]): number | null {
   return values.reduce((total, value) => (total === null || value === null ? null : total + value), 0);
 }
 
 /** The user waits through every call before the turn's last reply begins. */
 function waitForAnswer(turn: readonly Step[]): number | null {
-  return sum(turn.map((step) => (step === turn.at(-1) ? step.first_answer_ms : step.elapsed_ms)));
+  return totalOf(turn.map((step) => (step === turn.at(-1) ? step.first_answer_ms : step.elapsed_ms)));
 }
 
 /** All tokens over all the time spent writing them, of the replies that were long enough to time. */

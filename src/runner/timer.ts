@@ -11,7 +11,7 @@ import { type Measurement, measurementOf, UNMEASURED } from "./measurement.js";
 import { type CacheClearing, type CacheMode, PromptCache } from "./prompt-cache.js";
 import { greet, loadAndWarm, opensThought, type WarmModel } from "./warm.js";
 
-/** A server that reports this much more than usual for loading had dropped the model, for another client's perhaps. */
+/** A load time this far above the usual means that the server had unloaded the model, perhaps for another client. */
 const RELOAD_MS = 750;
 
 export interface TimerOptions extends Control {
@@ -19,7 +19,7 @@ export interface TimerOptions extends Control {
   promptCache?: CacheMode;
   /** How many cases the caller runs at once. Above 1, nothing is abandoned, and no cache is prepared. */
   concurrency?: number;
-  /** The server is what is being tested: nothing is done on its behalf, and it is not asked twice. */
+  /** The server is under test, so swapgate applies no stop strings and looks for no set-up faults in a reply. */
   testsServer?: boolean;
 }
 
@@ -62,15 +62,15 @@ export class RequestTimer {
   ready(): Promise<WarmModel> {
     this.#warm ??= loadAndWarm(this.#model, this.#settings, this.#options.process, this.#options).catch(
       (error: unknown) => {
-        this.forgetWarmth();
+        this.requireWarmUp();
         throw error;
       },
     );
     return this.#warm;
   }
 
-  /** After a fault, when the server may have restarted. */
-  forgetWarmth(): void {
+  /** Has the next request load and warm the model first, as after a fault that may have restarted the server. */
+  requireWarmUp(): void {
     this.#warm = undefined;
   }
 
@@ -78,7 +78,7 @@ export class RequestTimer {
     const { coldCache } = this.#model;
     if (coldCache === "switch") return "switched_off";
     if (coldCache === "none") return "not_cleared";
-    this.forgetWarmth();
+    this.requireWarmUp();
     return (await this.#model.unload()) ? "reloaded" : "not_cleared";
   }
 
@@ -131,7 +131,7 @@ export class RequestTimer {
         "Keep other clients off it during a run.",
       );
     // Some backends cannot stop at once. Warming again keeps the next case out of their queue.
-    if (value.finish === "abandoned") this.forgetWarmth();
+    if (value.finish === "abandoned") this.requireWarmUp();
     if (value.ranPastStop) this.#warnOfStops();
 
     const isUnclosed = value.finish === "length" && value.reasoning === "" && !this.#options.testsServer;
@@ -174,7 +174,7 @@ export class RequestTimer {
 function setupFaultIn(reply: Generation, request: Request, { loaded }: WarmModel): Finding | undefined {
   const defect = defectIn(reply, request);
   if (defect) return fault(defect.code, defect.explanation);
-  // Servers that do constrain output leave some keywords out, so only here does a breach tell.
+  // Servers that do constrain output leave some keywords out, so a broken schema shows an ignored format only where that is suspected.
   const { format } = request;
   if (!loaded.mayIgnoreFormat || typeof format !== "object" || reply.finish !== "stop") return undefined;
   const value = parseExactJson(reply.answer);

@@ -28,7 +28,7 @@ export async function chooseScoring(
     if (objection) await source.release?.();
     return objection;
   });
-  // Its cause may pass, as a lack of memory does, and must not hold later runs to a worse method.
+  // A probe's failure may be temporary, as a lack of memory is, and must not hold later runs to a worse method.
   if (!failed) await cache.put(question, scoring);
   return scoring;
 }

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { afterEach, describe, expect, test, vi } from "vitest";
@@ -20,7 +20,7 @@ import { describeWith, ROOT } from "../support/needs.js";
 import { raw } from "../support/scripted-run.js";
 import { standInServer } from "../support/server.js";
 import { standInSwap } from "../support/switching-servers.js";
-import { tinyRepository } from "../support/tiny-model.js";
+import { tinyRepository, writeTinyModel } from "../support/tiny-model.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -250,10 +250,11 @@ describe("on the hub", () => {
     expect(await complaintOf(hubWeights(mend(reference, ...remedy.exec(complaint).slice(1)), {}))).toBe(null);
   });
 
-  test("the remedy for a damaged model works", async () => {
-    await useHub(REPOS);
-    const open = async () => complaintOf(weightsFacts(await hubWeights("org/plain", {}), {}));
-    writeFileSync(await hubWeights("org/plain", {}), "not a model");
+  test.each(["org/plain", "org/gguf"])("the remedy for a damaged copy of %s works", async (name) => {
+    const whole = readFileSync(await writeTinyModel(project().path("m.gguf")));
+    await useHub({ ...REPOS, "org/gguf": { "m-F16.gguf": whole } });
+    const open = async () => complaintOf(weightsFacts(await hubWeights(name, {}), {}));
+    writeFileSync(await hubWeights(name, {}), "junk", { flag: "r+" });
     rmSync(/Delete (.*), and run/.exec(await open())[1]);
     expect(await open()).toBe(null);
   });

@@ -33,7 +33,7 @@ const ABRIDGED = /(?:illegal|invalid|unknown|unrecognized) option.*-|BusyBox/i;
 const ZIP_ROW = /^ (\S{1,2}) {2,3}([a-z][a-z\d-]+) {2,}(?=.* [A-Za-z])/gm;
 /** `npm config ls -l` lists its flags as settings. */
 const NPM_SETTING = /^(?:; )?([a-z_][\w-]*) = .*/gm;
-/** The empty name is a prefix of every long flag. */
+/** The empty name is a prefix of every long flag, so getopt_long's refusal of it lists them all. */
 const AMBIGUOUS_FLAG = "--=x";
 
 export function readPages({ pages }: Sources): ManPage[] {
@@ -72,7 +72,7 @@ function withDashes(command: string, text: string): string {
 /** Asked about a subcommand that it lacks, a program prints an error or its own help. */
 function describes(command: string, text: string): boolean {
   const [, subcommand] = / (\S+)$/.exec(command) ?? [];
-  if (!subcommand) return /usage|commands|^\s+-\w|^\w+: \w+/im.test(text);
+  if (!subcommand) return /usage|commands|^[ \t\n][ \t]*-\w|^\w+: \w+/im.test(text);
   return (text.match(/usage:\s*.*(?:\n +or: .*)*|^aliases:\n.*/gim) ?? []).some((usage) =>
     usage.split(/[\s,]/).includes(subcommand),
   );

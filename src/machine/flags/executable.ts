@@ -14,9 +14,9 @@ export interface Executable {
   isWrapper: boolean;
 }
 
-/** A larger program holds so many words that finding one proves nothing. */
+/** A larger program holds so many words that finding a flag's name in it proves nothing. */
 const LARGEST = 2 * MEBIBYTE;
-const HANDS_ON = /^\s*(?:[^#\n]*\s)?exec\s.*(?:\$@|\$\{1\+|@ARGV)/m;
+const HANDS_ON = /^(?:[^#\n]*\s)?exec\s.*(?:\$@|\$\{1\+|@ARGV)/m;
 const STRING = /(?<=\0)[ -~]{2,200}(?=\0)/g;
 /** In getopt_long's table a name stands without its dashes. */
 const LONG_NAME = /^(?:--)?([a-z][a-z\d]+(?:-[a-z\d]+)*)=?$/;

@@ -6,19 +6,11 @@ export interface ManText {
   version: string | null;
 }
 
-const CHARACTERS: Record<string, string> = {
-  mi: "-",
-  hy: "-",
-  en: "-",
-  aq: "'",
-  dq: '"',
-  lB: "[",
-  rB: "]",
-  or: "|",
-  ba: "|",
-};
+const CHARACTERS = new Map(
+  Object.entries({ mi: "-", hy: "-", en: "-", aq: "'", dq: '"', lB: "[", rB: "]", or: "|", ba: "|" }),
+);
 const ESCAPE =
-  /\\(?:[fF*n](?:\[[^\]]*\]|\(..|.)|m\[[^\]]*\]|s[+-]?\d|[hvwN]'[^']*'|\((..)|\[([^\]]*)\]|(.))/g;
+  /\\(?:[fF*n](?:\[[^\]]{0,80}\]|\(..|.)|m\[[^\]]{0,80}\]|s[+-]?\d|[hvwN]'[^']*'|\((..)|\[([^\]]{0,80})\]|(.))/g;
 const ITALIC_WORD = /\\f(?:I|\(BI|\[B?I\])(?:\\,)?([A-Za-z](?:[\w.-]|\\-)*)/g;
 const ARGUMENT = /"((?:[^"]|"")*)"?|((?:\\.|\S)+)/g;
 const BREAKS = /^(?:[PLHTI]P|TQ|P|Pp|S[HhSs]|It|Bl|El|sp|br|in|ti|nf|fi|R[SE]|E[XE]|T[SE]|YS)$/;
@@ -108,7 +100,7 @@ function plain(text: string): string {
     .replace(ESCAPE, (_escape, short?: string, long?: string, single?: string) => {
       if (single) return "-. ".includes(single) ? single : "~0".includes(single) ? " " : "";
       const name = short ?? long;
-      return name ? (CHARACTERS[name] ?? " ") : "";
+      return name ? (CHARACTERS.get(name) ?? " ") : "";
     });
 }
 

@@ -55,10 +55,32 @@ function listeningEntry({ address, port }: Socket): { inode: string; uid: number
     .map((row) => row.trim().split(/\s+/))
     .map(([, local = "", , state, , , , uid, , inode = ""]) => ({ local, state, uid: Number(uid), inode }))
     .filter(({ local, state }) => state === LISTENING && Number.parseInt(local.slice(-4), 16) === port);
-  // The table holds IPv4 addresses as little-endian hexadecimal.
-  const exact = Buffer.from(address.split(".").map(Number).reverse()).toString("hex").toUpperCase();
-  const wildcard = entries.find(({ local }) => /^0+:/.test(local));
-  return entries.find(({ local }) => local.startsWith(`${exact}:`)) ?? wildcard ?? entries.at(-1);
+  const takers = addressesTaking(address).map((hex) =>
+    entries.find(({ local }) => local.startsWith(`${hex}:`)),
+  );
+  // `localhost` has two addresses, and a client turns to the other where nothing listens at the first.
+  return takers.find(Boolean) ?? entries.at(-1);
+}
+
+/** What a socket may be bound to and get connections to `address`, as /proc writes it. The kernel prefers the first. */
+function addressesTaking(address: string): string[] {
+  const anyIpv6 = "0".repeat(32);
+  if (address.includes(":")) return [inProc(ipv6Bytes(address)), anyIpv6];
+  const own = inProc(Buffer.from(address.split(".").map(Number)));
+  return [own, `0000000000000000FFFF0000${own}`, "00000000", anyIpv6];
+}
+
+function ipv6Bytes(address: string): Buffer {
+  const [head = "", tail = ""] = address
+    .replace(/\w+/g, (group) => group.padStart(4, "0"))
+    .split("::")
+    .map((part) => part.replaceAll(":", ""));
+  return Buffer.from(head + tail.padStart(32 - head.length, "0"), "hex");
+}
+
+/** Each four bytes are little-endian. */
+function inProc(bytes: Buffer): string {
+  return bytes.swap32().toString("hex").toUpperCase();
 }
 
 function sumUsage(pids: readonly number[]): Usage | null {

@@ -4,7 +4,7 @@ import { outputOf } from "../program.js";
 import { familyOf, hasArgument, isForwarder, isLlamaServer, isModelServer } from "./processes.js";
 import { numberAfter, type Process, type System } from "./system.js";
 
-/** The user's word on which process serves the model. */
+/** The process that the user has named as serving the model. */
 export interface ProcessChoice {
   pid?: number;
   container?: string;

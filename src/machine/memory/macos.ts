@@ -1,3 +1,4 @@
+import { sum } from "../../support/collections.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import { outputOf } from "../program.js";
 import { LOWER_BOUND, numberAfter, type Pressure, type Process, type System, type Usage } from "./system.js";
@@ -33,13 +34,13 @@ export const macos: System = {
 
   async footprint(pids): Promise<number | null> {
     const sizes = (await Promise.all(pids.map(footprintOf))).filter((size) => size !== null);
-    return sizes.length > 0 ? sizes.reduce((sum, size) => sum + size) : null;
+    return sizes.length > 0 ? sum(sizes) : null;
   },
 
   async usage(pids): Promise<Usage | null> {
     const sizesKb = (await outputOf("ps", ["-o", "rss=", "-p", pids.join(",")]))?.match(/\d+/g) ?? [];
     if (sizesKb.length < pids.length) return null;
-    const residentMb = sizesKb.map(Number).reduce((sum, size) => sum + size, 0) / 1024;
+    const residentMb = sum(sizesKb.map(Number)) / 1024;
     return { residentMb, highWaterMb: null, majorFaults: null };
   },
 

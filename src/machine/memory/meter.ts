@@ -29,7 +29,7 @@ interface Sample extends Pressure {
   usage: Usage | null;
 }
 
-/** What takes a program's run to read, and so is read seldom. */
+/** Amounts that are read by running a program, and so less often. */
 interface SlowSample {
   gpuMb: number | null;
   footprintMb: number | null;

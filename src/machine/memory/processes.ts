@@ -24,9 +24,10 @@ export function hasArgument({ command }: Process, argument: string): boolean {
 
 /** A process and all that descend from it, itself first. */
 export function familyOf(processes: Process[], root: number | null | undefined): Process[] {
-  const family = processes.filter(({ pid }) => pid === root);
-  for (const member of family) family.push(...processes.filter(({ parent }) => parent === member.pid));
-  return family;
+  // Ids are reused while the list is read, so a process can seem to descend from itself.
+  const family = new Set(processes.filter(({ pid }) => pid === root));
+  for (const member of family) for (const each of processes) if (each.parent === member.pid) family.add(each);
+  return [...family];
 }
 
 /** Those whose parent is not among them. */

@@ -8,11 +8,10 @@ import { type Config, configSchema, llamaMetadata, llamaTensors } from "./llama.
 import { listTensors } from "./safetensors.js";
 import { tokenizerConfigSchema, tokenizerMetadata, tokenizerSchema } from "./tokenizer.js";
 import { readSupported, Unconvertible } from "./unconvertible.js";
-import type { WeightType } from "./weight-types.js";
+import { WEIGHTS_FILE, type WeightType } from "./weight-types.js";
 
 type Source = Pick<Snapshot, "paths" | "download">;
 
-const WEIGHTS = /^model(-\d+-of-\d+)?\.safetensors$/;
 const TEMPLATE = "chat_template.jinja";
 
 /** Writes a GGUF of a Llama safetensors repository. The same source always gives the same bytes. */
@@ -22,15 +21,14 @@ export async function convert(
   target: { path: string; type: WeightType },
   control: Control,
 ): Promise<void> {
+  const weights = source.paths.filter((path) => WEIGHTS_FILE.test(path));
   try {
-    if (!source.paths.some((path) => WEIGHTS.test(path))) throw new Unconvertible("it has no safetensors");
+    if (weights.length === 0) throw new Unconvertible("it has no safetensors");
     // The small files come first, so that a refusal does not cost the download of the weights.
     const config = readSupported(configSchema, await required(source, "config.json"));
     const metadata = await describe(name, source, config, target.type);
     const stored = [];
-    for (const path of source.paths.filter((candidate) => WEIGHTS.test(candidate))) {
-      stored.push(...(await listTensors(await source.download(path))));
-    }
+    for (const path of weights) stored.push(...(await listTensors(await source.download(path))));
     const tensors = withProgress(llamaTensors(config, stored, target.type), control);
     await writeGguf(target.path, metadata, tensors, control.signal);
   } catch (error) {

@@ -6,7 +6,7 @@ import { Unconvertible } from "./unconvertible.js";
 import { Q8_BLOCK, type TensorType, type WeightType } from "./weight-types.js";
 
 const VALUES_PER_BLOCK = 1 << 18;
-const size = z.int().positive();
+const size = z.uint32().positive();
 
 /** Defaults are those of transformers' LlamaConfig. */
 export const configSchema = z.object({
@@ -59,6 +59,7 @@ export function llamaMetadata(config: Config): Metadata {
 
 /** Every stored tensor must have its place and every place its tensor. */
 export function llamaTensors(config: Config, stored: readonly StoredTensor[], wanted: WeightType): Tensor[] {
+  if (headSize(config) % 2 !== 0) throw new Unconvertible("the size of its attention heads is not even");
   const unplaced = new Map(stored.map((tensor) => [tensor.name, tensor]));
   const tensors = slots(config).map((slot): Tensor => {
     const source = unplaced.get(`${slot.source}.weight`);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isObject, type JsonObject } from "../../support/json.js";
 import type { Metadata } from "./gguf-writer.js";
 import { Unconvertible } from "./unconvertible.js";
 
@@ -40,7 +41,11 @@ export const tokenizerSchema = z.object({
     type: z.literal("BPE"),
     byte_fallback: z.literal(false).optional(),
     ignore_merges: z.literal(false).optional(),
-    vocab: z.record(z.string(), z.int().min(0)),
+    // `z.record` would drop a token that is spelt `__proto__`.
+    vocab: z
+      .custom<JsonObject>(isObject)
+      .transform(Object.entries)
+      .pipe(z.array(z.tuple([z.string(), z.int().min(0)]))),
     merges: z.array(z.union([z.string(), z.array(z.string()).transform((pair) => pair.join(" "))])),
   }),
 });
@@ -76,7 +81,7 @@ export function tokenizerMetadata(
     return tokens.indexOf(text);
   }
 
-  for (const [text, id] of Object.entries(tokenizer.model.vocab)) define(id, text, TOKEN_TYPES.normal);
+  for (const [text, id] of tokenizer.model.vocab) define(id, text, TOKEN_TYPES.normal);
   for (const { id, content, special } of tokenizer.added_tokens) {
     define(id, content, special ? TOKEN_TYPES.control : TOKEN_TYPES.userDefined);
   }

@@ -1,3 +1,6 @@
+/** The files of a repository that are converted. */
+export const WEIGHTS_FILE = /^model(-\d+-of-\d+)?\.safetensors$/;
+
 /** What the matrices of a converted model can be stored as. The first is the default. */
 export const WEIGHT_TYPES = ["F16", "BF16", "Q8_0"] as const;
 export type WeightType = (typeof WEIGHT_TYPES)[number];

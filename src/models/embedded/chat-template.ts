@@ -63,7 +63,7 @@ export class ChatTemplate {
         "Serve the model with Ollama, or with llama-server and --mmproj.",
       );
     }
-    // A grammar holds from the first token, which leaves no room to think.
+    // A grammar constrains the first token already, so the model cannot think first.
     const think = format ? "off" : settings.think;
     const calls = tools?.length ? this.#callSyntax() : undefined;
     let prompt = this.render(input, {

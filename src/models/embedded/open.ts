@@ -11,8 +11,6 @@ import { EngineScorer, engineLikelihoods } from "./likelihood.js";
 import type { EngineFacts, Setup } from "./protocol.js";
 import { watchWeights, weightsFacts } from "./weights-file.js";
 
-const HUB_PREFIX = "hf:";
-
 /** `name` is a GGUF file or `hf:org/repo[:quant]`, which is downloaded here if it is not cached. */
 export async function openEmbedded(name: string, options: { threads?: number } & Control): Promise<Model> {
   requireEngine();
@@ -65,7 +63,7 @@ export async function openEmbedded(name: string, options: { threads?: number } &
 }
 
 async function locate(name: string, control: Control): Promise<string> {
-  if (!name.startsWith(HUB_PREFIX)) return resolve(name);
+  if (!name.startsWith("hf:")) return resolve(name);
   const { hubWeights } = await import("../hub/weights.js");
-  return hubWeights(name.slice(HUB_PREFIX.length), control);
+  return hubWeights(name, control);
 }

@@ -2,11 +2,18 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { isObject, parseJson } from "../../support/json.js";
 import type { Control } from "../../support/progress.js";
-import { BYTES_PER_VALUE, type WeightType } from "../convert/weight-types.js";
+import { BYTES_PER_VALUE, WEIGHTS_FILE, type WeightType } from "../convert/weight-types.js";
 import { type Metadata, readMetadata } from "../memory-estimate.js";
 import { askHub } from "./client.js";
 import { openSnapshot, type Snapshot } from "./snapshot.js";
-import { choose, conversionType, convertedPath, type HubModel, modelsAmong } from "./weights.js";
+import {
+  choose,
+  conversionType,
+  convertedPath,
+  type HubModel,
+  modelsAmong,
+  readReference,
+} from "./weights.js";
 
 const CONFIG = "config.json";
 
@@ -20,8 +27,7 @@ export interface HubOffer {
 
 /** What `hf:org/repo`, `hf:org/repo:quant` or `hf:org/repo:*` stands for. */
 export async function offersOnHub(reference: string, control: Control): Promise<HubOffer[]> {
-  const [, name = "", ...rest] = reference.split(":");
-  const quant = rest.join(":") || undefined;
+  const { name, quant } = readReference(reference);
   const repo = { type: "model", name } as const;
   const snapshot = await openSnapshot(repo, control);
   const models = modelsAmong(snapshot.files);
@@ -52,18 +58,14 @@ async function toConvert(
   snapshot: Snapshot,
   type: WeightType,
 ): Promise<HubOffer> {
-  const weights = snapshot.files.filter(({ path }) => /^model[^/]*\.safetensors$/.test(path));
+  const weights = snapshot.files.filter(({ path }) => WEIGHTS_FILE.test(path));
+  const paths = weights.map(({ path }) => path);
   const converted = convertedPath(name, snapshot, type);
   const values = weights.reduce((sum, { size }) => sum + size, 0) / (await publishedBytesPerValue(snapshot));
   return {
     name: reference,
     bytes: Math.ceil(values * BYTES_PER_VALUE[type]),
-    downloadBytes: existsSync(converted)
-      ? 0
-      : missingBytes(
-          snapshot,
-          weights.map(({ path }) => path),
-        ),
+    downloadBytes: existsSync(converted) ? 0 : missingBytes(snapshot, paths),
     metadata: () => readMetadata(converted),
   };
 }

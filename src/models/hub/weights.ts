@@ -23,10 +23,15 @@ export interface HubModel {
   bytes: number;
 }
 
-/** The local GGUF file for `org/repo[:quant]`, downloaded or converted on first use. */
+/** The parts of `org/repo[:quant]`, with or without `hf:` before it. */
+export function readReference(reference: string): { name: string; quant: string | undefined } {
+  const [name = "", ...rest] = reference.replace(/^hf:/, "").split(":");
+  return { name, quant: rest.join(":") || undefined };
+}
+
+/** The local GGUF file for a reference, downloaded or converted on first use. */
 export async function hubWeights(reference: string, control: Control): Promise<string> {
-  const [name = "", ...rest] = reference.split(":");
-  const quant = rest.join(":") || undefined;
+  const { name, quant } = readReference(reference);
   const snapshot = await openSnapshot({ type: "model", name }, control);
   const models = modelsAmong(snapshot.files);
   if (models.length === 0) return converted(name, quant, snapshot, control);

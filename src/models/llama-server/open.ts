@@ -37,7 +37,7 @@ interface Serving {
   pid: number | null;
 }
 
-/** A router has no context of its own, so its reply does not pass for this one. */
+/** A router has no context of its own, so its `/props` fails this schema. */
 export async function findLlamaServer(connection: Connection): Promise<Server | null> {
   const props = await connection.probe("/props", propsSchema);
   if (!props) return null;

@@ -69,7 +69,7 @@ async function openOnRouter(
       args: [],
     };
 
-  /** The router refuses an order that another client has just given, which is as good as obeying it. */
+  /** The router refuses an order that another client has just given, and that refusal counts as success. */
   async function order(action: "load" | "unload", signal?: AbortSignal): Promise<void> {
     await client
       .json(`/models/${action}`, z.unknown(), { body: { model: id }, signal })

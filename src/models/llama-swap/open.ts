@@ -66,7 +66,7 @@ async function openOnSwap(
     control.onProgress?.({ type: "warning", text });
   }
   const escaped = id.split("/").map(encodeURIComponent).join("/");
-  // This route passes by the filters that change sampling, and by the loading text that is sent as reasoning.
+  // This route avoids the filters that change sampling, and the loading text that is sent as reasoning.
   const upstream = new RoutedClient(choices, (path, call) => [`/upstream/${escaped}${path}`, call]);
   const running = async (call: Call): Promise<Running | undefined> =>
     (await client.json("/running", runningSchema, call)).running.find(({ model }) => model === id);

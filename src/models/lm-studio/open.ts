@@ -84,7 +84,7 @@ function openOnLmStudio(client: HttpClient, server: ServerIdentity, name: string
 
   async function load(settings: Settings, { signal }: Control): Promise<Model> {
     const now = await entryNow({ signal });
-    // LM Studio may grant less than it was asked for, and would again.
+    // LM Studio may grant less than it was asked for, so its instance is kept for the same request.
     const isOurs = ({ id }: Instance): boolean => id === inUse?.instance && settings.context === inUse.asked;
     const fitting = now.loaded_instances.filter((each) => isOurs(each) || hasContext(each, settings));
     const { id, config } =

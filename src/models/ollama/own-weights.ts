@@ -89,7 +89,7 @@ export function disagreement(theirs: readonly TopList[], ours: readonly TopList[
   return sum(gaps) / gaps.length;
 }
 
-/** Ollama has just answered from this file. It mends some of its own files as it loads them, gpt-oss among them. */
+/** The file is not damaged, since Ollama has just answered from it. Ollama converts some of its own files as it loads them, gpt-oss among them. */
 function onlyOllamaReads(error: unknown): string {
   if (!(error instanceof ModelError && error.remedy?.includes("damaged"))) throw error;
   return "only Ollama reads this file (for exact scores, name a standard GGUF of the model, as in --model hf:ORG/REPO-GGUF)";

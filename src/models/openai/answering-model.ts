@@ -1,17 +1,7 @@
-import { z } from "zod";
 import { SetupError, SwapgateError } from "../../support/errors.js";
 import type { HttpClient } from "../http/client.js";
 import { IDENTITY_CALL } from "../replaced-weights.js";
-
-const entrySchema = z.object({
-  id: z.string(),
-  /** vLLM lists one model under each of its names, with the same root. */
-  root: z.string().nullish(),
-  /** llama-swap lists names that stand for others. */
-  meta: z.object({ llamaswap: z.object({ type: z.string().optional() }).optional() }).nullish(),
-});
-
-const listSchema = z.object({ data: z.array(entrySchema) });
+import { listModels } from "./list.js";
 
 /** The pairs of names, asked and answering, that have been found to be one model. */
 const cleared = new WeakMap<HttpClient, Set<string>>();
@@ -21,12 +11,13 @@ export async function assertAnsweredBy(client: HttpClient, asked: string, answer
   const known = cleared.get(client) ?? new Set();
   const pair = `${asked}\n${answering}`;
   if (isSpelling(answering, asked) || known.has(pair)) return;
-  const { data } = await client.json("/v1/models", listSchema, IDENTITY_CALL).catch((error: unknown) => {
-    if (error instanceof SwapgateError) return { data: [] };
+  const data = await listModels(client, IDENTITY_CALL).catch((error: unknown) => {
+    if (error instanceof SwapgateError) return [];
     throw error;
   });
   const own = data.find(({ id }) => id === asked);
   const other = data.find(({ id }) => isSpelling(answering, id));
+  // llama-swap lists names that stand for others, and vLLM gives each name of a model the same root.
   const isAlias =
     (own?.meta?.llamaswap?.type ?? "model") !== "model" || (own?.root && own.root === other?.root);
   if (own && other && !isAlias) {
@@ -40,12 +31,10 @@ export async function assertAnsweredBy(client: HttpClient, asked: string, answer
 
 /** A name may come back as a path, or with its default tag, or as a second instance. */
 function isSpelling(a: string, b: string): boolean {
-  const [first, second] = [a, b].map(
-    (name) =>
-      `/${name
-        .toLowerCase()
-        .replace(/\\/g, "/")
-        .replace(/\.gguf$|:latest$|:\d$/, "")}`,
-  );
-  return Boolean(first && second && (first.endsWith(second) || second.endsWith(first)));
+  const asPath = (name: string): string =>
+    `/${name}`
+      .toLowerCase()
+      .replaceAll("\\", "/")
+      .replace(/\.gguf$|:latest$|:\d$/, "");
+  return asPath(a).endsWith(asPath(b)) || asPath(b).endsWith(asPath(a));
 }

@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { JsonObject } from "../../support/json.js";
 import type { HttpClient } from "../http/client.js";
 import type { Job, TopList } from "../likelihood/source.js";
-import { ModelError } from "../model.js";
 
 export interface Entry {
   text: string;
@@ -80,8 +79,4 @@ export async function completeOne(client: HttpClient, fields: JsonObject, job: J
     promptTokens: usage?.prompt_tokens ?? null,
     outputTokens: usage?.completion_tokens ?? 1,
   };
-}
-
-export function isRefusal(error: unknown): error is ModelError {
-  return error instanceof ModelError && error.fault === "rejected";
 }

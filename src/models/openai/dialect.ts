@@ -41,7 +41,7 @@ const VLLM: Dialect = {
 
 export const MLX_LM: Dialect = {
   coldCache: "none",
-  // It never batches a request that has a seed, and at temperature 0 a seed decides nothing.
+  // mlx_lm never batches a request that has a seed, and at temperature 0 a seed decides nothing.
   fields: ({ settings }) => (settings.temperature === 0 ? { seed: undefined } : {}),
   likelihoods: (client, model) => [pieceListSource(client, model)],
   facts: { mayIgnoreFormat: true },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { JsonObject } from "../../support/json.js";
 import type { HttpClient } from "../http/client.js";
-import { overTopList } from "../likelihood/over-top-list.js";
+import { type ListTop, overTopList } from "../likelihood/over-top-list.js";
 import {
   type Job,
   type LikelihoodSource,
@@ -10,7 +10,7 @@ import {
   type TopList,
 } from "../likelihood/source.js";
 import { ModelError } from "../model.js";
-import { completeOne, isRefusal } from "./completion.js";
+import { completeOne } from "./completion.js";
 
 /** OpenAI's own limit on this route, which some servers keep. */
 const SHORT_LIST_SIZE = 5;
@@ -24,22 +24,28 @@ export function topListSource(client: HttpClient, model: string): LikelihoodSour
       const { entries, promptTokens } = await completeOne(client, { model, prompt, logprobs: asked }, job);
       return { tokens: entries[0]?.top ?? [], promptTokens };
     } catch (error) {
-      if (asked === SHORT_LIST_SIZE || !isRefusal(error) || !/logprobs/i.test(error.message)) throw error;
+      const isRefusal = error instanceof ModelError && error.fault === "rejected";
+      if (asked === SHORT_LIST_SIZE || !isRefusal || !/logprobs/i.test(error.message)) throw error;
       size = SHORT_LIST_SIZE;
       return listTop(prompt, job);
     }
   }
 
-  /** Bounds are only as good as the list, so the token that was generated must head it, spelt the same. */
-  async function checkList(job: Job): Promise<string | undefined> {
+  return checkedListSource(listTop, async (job) => {
     const { text, entries } = await completeOne(client, { model, prompt: PROBE_PROMPT, logprobs: size }, job);
-    return entries[0]?.top[0]?.text === text
-      ? undefined
-      : "the server's likeliest token is not the one it generates";
-  }
+    return entries[0]?.top[0]?.text === text;
+  });
+}
 
+/** Bounds are only as good as the list, so the token that the server generates must head it. */
+export function checkedListSource(
+  listTop: ListTop,
+  headsList: (job: Job) => Promise<boolean>,
+): LikelihoodSource {
   const source = overTopList(listTop);
-  const probe = async (job: Job): Promise<string | undefined> => (await source.probe(job)) ?? checkList(job);
+  const probe = async (job: Job): Promise<string | undefined> =>
+    (await source.probe(job)) ??
+    ((await headsList(job)) ? undefined : "the server's likeliest token is not the one it generates");
   return { ...source, probe, name: "the server's likeliest tokens", build: "", remote: true };
 }
 

@@ -5,6 +5,7 @@ import {
   type Finish,
   type Model,
   ModelError,
+  promptOf,
   type Request,
   type ServerIdentity,
 } from "../model.js";
@@ -70,9 +71,9 @@ export function openAiModel(
 }
 
 /** These routes cannot forbid cutting. But a word takes at least one token, so too low a count reveals it. */
-function refuseCutPrompt({ input }: Request, { promptTokens }: Finish): void {
+function refuseCutPrompt(request: Request, { promptTokens }: Finish): void {
   if (promptTokens === null || promptTokens < SMALLEST_CONTEXT) return;
-  const words = countWords(typeof input === "string" ? input : input.map(({ content }) => content).join(" "));
+  const words = countWords(promptOf(request));
   if (promptTokens >= words) return;
   throw new ModelError(
     "context_overflow",

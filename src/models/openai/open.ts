@@ -31,7 +31,7 @@ export async function openListed(connection: Connection, entry: ListedModel): Pr
   return openAiModel(connection.client, server, entry, dialect);
 }
 
-/** A gateway's models can be on servers of different kinds, so each entry speaks for itself. */
+/** A gateway's models can be on servers of different kinds, so the kind is found for each entry. */
 async function recognise(
   connection: Connection,
   entry: ListedModel | undefined,

@@ -1,8 +1,8 @@
 import type { HttpClient } from "../http/client.js";
-import { overTopList } from "../likelihood/over-top-list.js";
 import { type Job, type LikelihoodSource, PROBE_PROMPT, type TopList } from "../likelihood/source.js";
 import { byteLevelBytes } from "../likelihood/vocabulary.js";
 import { type Completion, completeOne } from "./completion.js";
+import { checkedListSource } from "./likelihood.js";
 
 /** The most that mlx_lm lists. */
 const LIST_SIZE = 11;
@@ -37,15 +37,9 @@ export function pieceListSource(client: HttpClient, model: string): LikelihoodSo
     return { tokens, promptTokens, generated };
   }
 
-  /** mlx_lm may drop the space before the first word of a reply. */
-  async function checkList(job: Job): Promise<string | undefined> {
+  return checkedListSource(listTop, async (job) => {
     const { tokens, generated } = await listTop(PROBE_PROMPT, job);
-    return tokens[0]?.text.trim() === generated.trim()
-      ? undefined
-      : "the server's likeliest token is not the one it generates";
-  }
-
-  const source = overTopList(listTop);
-  const probe = async (job: Job): Promise<string | undefined> => (await source.probe(job)) ?? checkList(job);
-  return { ...source, probe, name: "the server's likeliest tokens", build: "", remote: true };
+    // mlx_lm may drop the space before the first word of a reply.
+    return tokens[0]?.text.trim() === generated.trim();
+  });
 }

@@ -78,7 +78,7 @@ async function* chunksOf(
 function partsOf(content: unknown, type: "answer" | "reasoning"): Chunk[] {
   if (typeof content === "string") return content === "" ? [] : [{ type, text: content }];
   return listOf(content).flatMap((part) => {
-    const isThought = /^(thinking|reasoning)/.test(String(part.type));
+    const isThought = /^(thinking|reasoning)/.test(textOf(part.type) ?? "");
     if (isThought && type === "answer") return partsOf(part.thinking ?? part.text, "reasoning");
     return typeof part.text === "string" ? partsOf(part.text, type) : [];
   });

@@ -1,4 +1,5 @@
 import { parseJson } from "../../support/json.js";
+import { memoize } from "../../support/memoize.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { promptOf, type Request } from "../model.js";
 import { TURN_TOKENS } from "./families.js";
@@ -34,21 +35,27 @@ export function defectIn(reply: Generation, request: Request): Defect | undefine
 }
 
 function leakedTurnToken({ answer }: Generation, request: Request): string | undefined {
+  const prompt = promptOf(request);
+  // `</s>` also ends struck-out text in HTML.
+  const isExpected = memoize(
+    (token: string) => prompt.includes(token) || (token === "</s>" && answer.includes("<s>")),
+  );
+  let isAboutTokens: boolean | undefined;
   for (const span of unquotedSpans(TURN_TOKEN, answer)) {
     const token = answer.slice(span.start, span.end);
-    if (isShown(answer, span, token, promptOf(request))) continue;
+    isAboutTokens ??= /\b(?:tokens?|templates?|markers?|ChatML)\b/i.test(prompt);
+    if (isExpected(token) || isShown(answer, span, isAboutTokens)) continue;
     return `The reply holds ${token}, which marks a turn, so the chat template or its end token is wrong for this model. Serve it with its own template, or make that token a stop string.`;
   }
   return undefined;
 }
 
 /** A leaked token is glued to the text before it. One that the answer is about has a place in a sentence. */
-function isShown(answer: string, span: Span, token: string, prompt: string): boolean {
-  if (prompt.includes(token) || isInSentence(answer, span)) return true;
-  if (token === "</s>" && answer.includes("<s>")) return true;
+function isShown(answer: string, span: Span, isAboutTokens: boolean): boolean {
+  if (isInSentence(answer, span)) return true;
   const [before, after] = around(answer, span);
   const standsApart = /(?:^|\s)$/.test(before) && /^(?:$|\s|[.,;:])/.test(after);
-  if (standsApart && /\b(?:tokens?|templates?|markers?|ChatML)\b/i.test(prompt)) return true;
+  if (standsApart && isAboutTokens) return true;
   return /^ \p{Ll}/u.test(after) ? standsApart : /\S+ \S+ \S*[^\s.!?] $/.test(before);
 }
 

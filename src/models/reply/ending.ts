@@ -8,8 +8,8 @@ const ENDINGS: Record<Finish["reason"], string[]> = {
   repetition: ["repetition"],
 };
 
-/** Under a lower limit, a whole answer and its end marker often use up the limit exactly. */
-const SMALLEST_TELLING_LIMIT = 8;
+/** Under a lower token limit than this, a whole answer and its end marker often use up the limit exactly. */
+const SMALLEST_LIMIT_FOR_A_CUT = 8;
 
 export function reasonOf(spelling: string): Finish["reason"] | undefined {
   const entry = Object.entries(ENDINGS).find(([, spellings]) => spellings.includes(spelling.toLowerCase()));
@@ -41,5 +41,5 @@ function count(given: number | null, least: number): number | null {
 
 function looksCut({ text, calls, maxTokens }: Written): boolean {
   if (calls.length > 0) return typeof calls.at(-1)?.arguments === "string";
-  return maxTokens >= SMALLEST_TELLING_LIMIT && !/[.!?。！？}\]`]/.test(text.trimEnd().slice(-1));
+  return maxTokens >= SMALLEST_LIMIT_FOR_A_CUT && !/[.!?。！？}\]`]/.test(text.trimEnd().slice(-1));
 }

@@ -23,7 +23,7 @@ function isBareCall(answer: string, name: string): boolean {
   const forms = [
     String.raw`${named}\s*,\s*(?:${LABEL}\s*,\s*){0,2}${ARGUMENTS_KEY}`,
     String.raw`${ARGUMENTS_KEY}[\s\S]{0,2000}?[}"]\s*,\s*${named}`,
-    String.raw`^(?:\x60{3}\w*\s*)?\[?\s*\{\s*(?:["']type["']\s*:\s*["']function["']\s*,\s*)?${named}\s*\}`,
+    String.raw`^(?:\x60{3}\w*)?\s*(?:\[\s*)?\{\s*(?:["']type["']\s*:\s*["']function["']\s*,\s*)?${named}\s*\}`,
     String.raw`^(?:\x60{3}\w*\s*)?(?:\[(?:[\w.]+\(.{0,2000}\),\s*)?)?${tool}\(.*\)\]?(?:\s*\x60{3})?$`,
     // Mistral's form, once the server has dropped some or all of its special tokens.
     String.raw`^${tool}(?:\[ARGS\])?\{`,

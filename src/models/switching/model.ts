@@ -22,7 +22,7 @@ export interface Switch {
   close(): void;
 }
 
-/** A model on a server that loads and unloads. Such a server tells the most of a model while it is loaded. */
+/** A model on a server that loads and unloads. Such a server shows some facts of a model only while it is loaded. */
 export class SwitchedModel implements Model {
   readonly identity: ModelIdentity;
   readonly server: ServerIdentity;

@@ -25,35 +25,59 @@ export async function grammarFor(llama: Llama, format: "json" | JsonObject): Pro
   }
 }
 
-/** The binding forces `null` wherever a schema leaves the type unsaid, so this says it. */
+/** The binding forces `null` wherever a schema names no type, so this adds one everywhere. */
 function explicit(schema: unknown): JsonObject {
   if (!isObject(schema)) return ANY_VALUE;
   const $defs = mapSchemas({ ...objectOf(schema.definitions), ...objectOf(schema.$defs) });
   return { ...shapeOf(schema), $defs };
 }
 
-function shapeOf(schema: JsonObject): JsonObject {
-  const { $ref, type, properties, required, items, prefixItems, anyOf, oneOf, allOf } = schema;
+function shapeOf({ allOf, anyOf, oneOf, ...schema }: JsonObject): JsonObject {
+  const { $ref, type, properties, required, items, prefixItems } = schema;
   if (typeof $ref === "string") return { $ref: $ref.replace("#/definitions/", "#/$defs/") };
   if ("const" in schema || schema.enum) return schema;
-  if (Array.isArray(type)) return { oneOf: type.map((one: unknown) => shapeOf({ ...schema, type: one })) };
+  if (Array.isArray(allOf)) return shapeOf(allOf.reduce(merged, { ...schema, anyOf, oneOf }));
+  const choices = anyOf ?? oneOf ?? (Array.isArray(type) && type.map((one: unknown) => ({ type: one })));
+  if (Array.isArray(choices)) return { oneOf: choices.map((choice) => explicit(merged(schema, choice))) };
   if (type === "object" || (!type && (properties || required))) return objectShape(schema);
-  if (type === "array" || (!type && (items || prefixItems))) {
-    const leading = Array.isArray(prefixItems) ? prefixItems.map(explicit) : undefined;
-    return { ...schema, type: "array", items: explicit(items), prefixItems: leading };
-  }
-  const choices = anyOf ?? oneOf;
-  if (!type && Array.isArray(choices)) return { oneOf: choices.map(explicit) };
-  if (allOf) throw new Error("allOf is not supported.");
+  if (type === "array" || (!type && (items || prefixItems))) return arrayShape(schema);
   const knownFormat = ["date", "time", "date-time"].includes(String(schema.format));
-  return type ? { ...schema, oneOf: undefined, format: knownFormat ? schema.format : undefined } : ANY_VALUE;
+  return type ? { ...schema, format: knownFormat ? schema.format : undefined } : ANY_VALUE;
+}
+
+/** One schema with the keywords of both. Where both have a keyword or a property, that of `part` holds. */
+function merged({ $defs, definitions, ...schema }: JsonObject, part: unknown): JsonObject {
+  const other = objectOf(part);
+  const both = { ...schema, ...other };
+  if (both.$ref && (both.properties || (schema.$ref && other.$ref)))
+    throw new Error("a $ref cannot be combined with other properties.");
+  if (!both.properties && !both.required) return both;
+  return {
+    ...both,
+    properties: { ...objectOf(schema.properties), ...objectOf(other.properties) },
+    required: [schema.required ?? [], other.required ?? []].flat(),
+  };
 }
 
 function objectShape({ properties, required, additionalProperties: others }: JsonObject): JsonObject {
-  const fields = { ...objectOf(properties) };
-  for (const key of Array.isArray(required) ? required : []) fields[String(key)] ??= true;
-  const open = others !== false && (others !== undefined || Object.keys(fields).length === 0);
-  return { type: "object", properties: mapSchemas(fields), additionalProperties: open && explicit(others) };
+  const fields = new Map(Object.entries(objectOf(properties)).filter(([, schema]) => schema !== false));
+  for (const key of Array.isArray(required) ? required : []) if (!fields.has(key)) fields.set(key, others);
+  const open = others !== false && (others !== undefined || fields.size === 0);
+  return {
+    type: "object",
+    properties: mapSchemas(Object.fromEntries(fields)),
+    additionalProperties: open && explicit(others),
+  };
+}
+
+/** Draft 7 writes `prefixItems` as a list under `items`, and `items` as `additionalItems`. */
+function arrayShape(schema: JsonObject): JsonObject {
+  const [first, rest] = Array.isArray(schema.items)
+    ? [schema.items, schema.additionalItems]
+    : [schema.prefixItems, schema.items];
+  const prefixItems = Array.isArray(first) ? first.map(explicit) : [];
+  const maxItems = rest === false ? prefixItems.length : schema.maxItems;
+  return { ...schema, type: "array", prefixItems, items: explicit(rest), maxItems };
 }
 
 function mapSchemas(schemas: JsonObject): JsonObject {

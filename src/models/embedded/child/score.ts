@@ -20,7 +20,7 @@ export async function score(
   const context = input.context as Token[];
   const continuations = input.continuations as Token[][];
   const root: Branch = { next: new Map() };
-  const paths = continuations.map((tokens) => ({ tokens, branches: plant(root, tokens) }));
+  const paths = continuations.map((tokens) => ({ tokens, branches: addPath(root, tokens) }));
   let evaluated = 0;
 
   for (const { tokens, branches } of paths.toSorted((a, b) => compare(a.tokens, b.tokens))) {
@@ -86,13 +86,13 @@ function tokensEvaluated({ tokenMeter }: LlamaContextSequence): number {
   return tokenMeter.usedInputTokens + tokenMeter.usedOutputTokens;
 }
 
-/** A continuation's last token is only looked up, so it needs no return. */
+/** Whether evaluation comes back to this branch. A continuation's last token is looked up, and never evaluated. */
 function isReturnedTo({ next }: Branch): boolean {
   return [...next.values()].filter((branch) => branch.next.size > 0).length > 1;
 }
 
-/** The branch before each token. */
-function plant(root: Branch, tokens: readonly Token[]): Branch[] {
+/** Adds a continuation to the tree, and returns the branch before each of its tokens. */
+function addPath(root: Branch, tokens: readonly Token[]): Branch[] {
   let branch = root;
   return tokens.map((token) => {
     const before = branch;
