@@ -7,6 +7,7 @@ import { lmStudio } from "./lm-studio.js";
 import { openWebUi } from "./open-webui.js";
 import { openAi } from "./openai.js";
 import { openTelemetry } from "./opentelemetry.js";
+import { openTelemetryLogs } from "./opentelemetry-logs.js";
 import { recording } from "./recording.js";
 import { shareGpt } from "./sharegpt.js";
 
@@ -19,9 +20,10 @@ export const FORMATS: Format[] = [
   liteLlm,
   llmLogs,
   langfuse,
+  openTelemetryLogs,
   openTelemetry,
   har,
   openAi,
 ];
 
-export const FORMAT_NAMES = [...FORMATS.map(({ name }) => name), "promptfoo"].join(", ");
+export const FORMAT_NAMES = [...new Set(FORMATS.map(({ name }) => name)), "promptfoo"].join(", ");

@@ -5,14 +5,16 @@ import { asText, decoded, listIn, objectAt, objectsIn } from "../values.js";
 import { answersIn } from "../wire/reply.js";
 import { NO_CHAT, requestOf } from "../wire/request.js";
 
+export const MESSAGE_EVENT = /^gen_ai\.(?:(system|user|assistant|tool)\.message|choice)$/;
+
 /** A span. The lists of `resourceSpans` or `batches` around it are opened by the file's reader. */
 export const openTelemetry: Format = {
   name: "opentelemetry",
   recognises: (record) => "spanId" in record || "span_id" in record || "span_id" in objectAt(record.context),
-  reader: () => read,
+  reader: () => readSpan,
 };
 
-function read(span: JsonObject): Found[] {
+export function readSpan(span: JsonObject): Found[] {
   const flat = attributesOf(span.attributes);
   for (const event of objectsIn(span.events)) Object.assign(flat, attributesOf(event.attributes));
   const under = (prefix: string): unknown => decoded(flat[prefix]) ?? nested(flat, prefix);
@@ -50,9 +52,8 @@ function read(span: JsonObject): Found[] {
 function messagesInEvents(span: JsonObject): { input?: JsonObject[]; output?: JsonObject[] } {
   const messages: ReturnType<typeof messagesInEvents> = {};
   for (const event of objectsIn(span.events)) {
-    const name = asText(event.name);
-    const role = /^gen_ai\.(system|user|assistant|tool)\.message$/.exec(name)?.[1];
-    if (!role && name !== "gen_ai.choice") continue;
+    const [name, role] = MESSAGE_EVENT.exec(asText(event.name)) ?? [];
+    if (!name) continue;
     const attributes = attributesOf(event.attributes);
     const body = bodyIn(
       attributes["gen_ai.event.content"] ?? attributes,
@@ -92,15 +93,15 @@ function asMessage(turn: unknown, role: string): unknown {
   return { role, ...turn, content: turn.contents ?? (isParts ? parts : turn.content) };
 }
 
-function attributesOf(attributes: unknown): JsonObject {
+export function attributesOf(attributes: unknown): JsonObject {
   if (isObject(attributes)) return { ...attributes };
-  return Object.fromEntries(objectsIn(attributes).map(({ key, value }) => [asText(key), plain(value)]));
+  return Object.fromEntries(objectsIn(attributes).map(({ key, value }) => [asText(key), plainValue(value)]));
 }
 
 /** OTLP wraps each value in an object that names its type. */
-function plain(value: unknown): unknown {
+export function plainValue(value: unknown): unknown {
   if (!isObject(value)) return value;
-  if (value.arrayValue) return listIn(objectAt(value.arrayValue).values).map(plain);
+  if (value.arrayValue) return listIn(objectAt(value.arrayValue).values).map(plainValue);
   return value.kvlistValue ? attributesOf(objectAt(value.kvlistValue).values) : Object.values(value)[0];
 }
 

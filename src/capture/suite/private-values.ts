@@ -70,6 +70,10 @@ const looksRandom = ifTrue(
     /\d/.test(found) || (/^(?:[a-z]{0,4}[A-Z]){6}|^[A-Za-z]{32,}$/.test(found) && /[a-z]/.test(found)),
 );
 
+/** What code and forms put after the label in place of a value. */
+const NO_PASSWORD =
+  /^(pass(word|wd|phrase)?|string|secretstr|bytes|text|varchar|none|null|undefined|true|false|required|optional|empty|hidden|redacted|missing|invalid|incorrect|wrong|expired|changed|reset|unchanged|unknown)$/i;
+
 export const SECRETS: PrivateKind[] = [
   key(
     String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:(?!-----)[\w\s+/=\\:,-]){0,20000}(?:-----END [A-Z ]{0,40}-----)?`,
@@ -107,6 +111,12 @@ export const SECRETS: PrivateKind[] = [
     String.raw`(?:${PASSWORD_LABEL}${ASSIGNED}|--password )(?<value>[^\s"'\x60\\,;()[\]{}<>]{3,200}[^\s"'\x60\\,;()[\]{}<>.*])(?![\w([])`,
     "i",
     ifTrue((found) => /[\d!@#%^&]|.\$/.test(found)),
+  ),
+  // A plain word is the password where it ends its clause, or is too long for the start of a sentence.
+  key(
+    String.raw`${PASSWORD_LABEL}\*{0,2}(?::\*{0,2} {0,24}|=)\x60?(?<value>[a-z]{4,200}(?= {0,9}(?:$|[\r\n,;&)\x60]|\\n|[.!](?!\w)))|[a-z]{14,200}(?= ))`,
+    "i",
+    ifTrue((found) => !NO_PASSWORD.test(found) && !/[a-z](Password|Pass|Pwd)|^password[A-Z]/.test(found)),
   ),
   // In an environment variable or a connection string, a plain word is the password itself.
   key(

@@ -7,7 +7,7 @@ import { decoded, firstText, listIn, objectAt, objectsIn } from "../values.js";
 export function eventsIn(value: unknown): JsonObject[] | undefined {
   if (
     typeof value === "string" &&
-    /^\s*(:.*\s+)*(data: ?\{|event: ?\w+\s+data:)/.test(value.slice(0, 2000))
+    /^\s*(:[^\r\n]*[\r\n]\s*)*(data: ?\{|event: ?\w+\s+data:)/.test(value.slice(0, 2000))
   ) {
     const events: unknown[] = [];
     const parser = createParser({

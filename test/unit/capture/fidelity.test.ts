@@ -54,6 +54,50 @@ test("reads spans with one event for each message", async () => {
   expect(skipped).toMatchObject([{ reason: "it has tool calls in Bedrock's form", count: 1 }]);
 });
 
+test("reads log records, also where two calls overlap", async () => {
+  const wrapped = (value) => {
+    if (Array.isArray(value)) return { arrayValue: { values: value.map(wrapped) } };
+    return typeof value === "string" ? { stringValue: value } : { kvlistValue: { values: pairs(value) } };
+  };
+  const pairs = (object) => Object.entries(object).map(([key, value]) => ({ key, value: wrapped(value) }));
+  const log = (spanId, name, body, attributes = {}) => ({
+    observedTimeUnixNano: "1",
+    spanId,
+    eventName: name && `gen_ai.${name}`,
+    body: wrapped(body),
+    attributes: pairs(attributes),
+  });
+  const said = (role, content) => [{ role, parts: [{ type: "text", content }] }];
+  const whole = {
+    "gen_ai.input.messages": said("user", "C"),
+    "gen_ai.output.messages": said("assistant", "c"),
+  };
+  const logRecords = [
+    log("1", "system.message", { content: "S" }),
+    log("2", undefined, { content: "B" }, { "event.name": "gen_ai.user.message" }),
+    log("1", "user.message", { content: "A" }),
+    log("2", "choice", { message: { content: "b" } }),
+    log("1", "choice", { message: { content: "a" } }),
+    log("1", "choice", { message: { content: "another" } }),
+    log("3", "client.inference.operation.details", {}, whole),
+    log("", "user.message", { content: "D" }),
+    log("4", undefined, "Listening on port 80"),
+  ];
+  const { written, skipped } = await imported({ log: [{ resourceLogs: [{ scopeLogs: [{ logRecords }] }] }] });
+  expect(written.map(({ system, prompt, meta }) => [prompt, system, meta.answers[0].answer]).sort()).toEqual([
+    ["A", "S", "a"],
+    ["B", undefined, "b"],
+    ["C", undefined, "c"],
+  ]);
+  expect(skipped.map(({ count }) => count)).toEqual([1, 1]);
+});
+
+test("an answer of many colons is no stream, and does not hang the import", async () => {
+  const answer = ":) ".repeat(200).trim();
+  const { written } = await imported({ log: [{ model: "m", prompt: "Q", response: answer }] });
+  expect(written[0].meta.answers).toMatchObject([{ answer }]);
+});
+
 test("gives an IBAN one stand-in in any letter case, and leaves a hash that passes its checksum", () => {
   const clean = (text) => redacted(text, false).value;
   const expected = clean("to DE89370400440532013000 by noon");

@@ -4,6 +4,7 @@ import { caseYaml } from "../../../dist/capture/suite/case-yaml.js";
 import { redacted } from "../../../dist/capture/suite/redact.js";
 import { checksOnlyForm } from "../../../dist/checks/form-only.js";
 import { parseYaml } from "../../../dist/support/files/yaml.js";
+import { fuzzing } from "../../support/fuzz.js";
 import { imported, logged, reasons } from "../../support/traffic.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -123,6 +124,9 @@ test.each([
   ["key", "<password>%</password>", "hunter2"],
   ["key", "DB_PASSWORD=%\n", "correcthorsebattery"],
   ["key", "Server=db;Password=%;", "correcthorsebattery"],
+  ["key", "user: bob\npassword: %\nhost: db", "correcthorsebattery"],
+  ["key", "log in with password: % and then wait", "correcthorsebattery"],
+  ["key", "**Password:** %.", "correcthorsebattery"],
   ["key", "APP_KEY=base64:%", fake("", 32)],
   ["key", "api_key       = %", fake("", 16)],
   ["key", "Authorization: %", fake("", 32)],
@@ -152,6 +156,7 @@ test.each([
   "On 2025-03-01 10:30:00, or 01.02.2025 10:30, pay 1 234 567.89 for order 4111111111111112",
   "token = get_token(); password = input(); max_tokens: 12345678; api_key=os.environ",
   "PRIMARY_KEY=customer_id2; PASSWORD=$SECRET; PASSWORD=os.environ; f(password=password); curl -u $USER:$PASS x",
+  "password: string; password: hashedPassword, Forgot your password: please click here. Password: required.",
   "curl x && docker run -u 1000:1000 x; 1.234,05 20250301; 1,234,567,890.12; 2019\u20132024",
   "ssh git@github.com; npm i a@1.2.3; 192.168.100.200; 1700000000000; +40.7127753; sk-learn-is-a-library-name",
 ])("leaves %j alone", (text) => {
@@ -165,6 +170,12 @@ test.each([
   ["jo@example.org", "jo%40example.org"],
 ])("gives %j the same stand-in when it is spelt %j", (plain, other) => {
   expect(redacted(`\u2013 ${other}`, false).value).toBe(`\u2013 ${redacted(plain, false).value}`);
+});
+
+test("replaces a short password of letters beside its label, and not the same word elsewhere", () => {
+  expect(redacted("password: dragon\nA dragon.", false).value).toMatch(
+    /^password: REDACTED_\w+\nA dragon\.$/,
+  );
 });
 
 test("replaces a card that follows another", () => {
@@ -206,6 +217,6 @@ test("writes any text so that it reads back, with no control character in the fi
       expect(parseYaml("f", yaml, undefined, "exact").value).toEqual([written]);
       expect(yaml).not.toMatch(/[^\P{Cc}\n\t]|\u202e/u);
     }),
-    { seed: 14, numRuns: 500 },
+    fuzzing(300),
   );
 });
