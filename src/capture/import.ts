@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
+import { sum } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { claimFile } from "../support/files/lock.js";
 import { OUT } from "../support/files/write.js";
@@ -106,7 +107,7 @@ function write(selection: Selection, suite: CaseFiles, options: ImportOptions): 
     }
     warnings.push(...roomWarnings(job, candidates, { ...DEFAULT_SETTINGS, ...options.settings }));
   }
-  const total = (tally: Tally): number => tally.list().reduce((sum, { count }) => sum + count, 0);
+  const total = (tally: Tally): number => sum(tally.list().map(({ count }) => count));
   return {
     source: sources.join(", "),
     requests,

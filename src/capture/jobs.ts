@@ -1,4 +1,4 @@
-import { groupBy } from "../support/collections.js";
+import { groupBy, sum } from "../support/collections.js";
 import { sha256 } from "../support/hash.js";
 import type { Exchange } from "./exchange.js";
 import { HashSet } from "./fingerprint.js";
@@ -35,7 +35,7 @@ export class JobCensus {
   grouping(): (signature: Signature) => string {
     const sizes = new Map<string, number>();
     for (const [family, variants] of groupBy(this.#variants.values(), (variant) => variant.family)) {
-      const total = variants.reduce((sum, { conversations }) => sum + conversations, 0);
+      const total = sum(variants.map(({ conversations }) => conversations));
       const isRare = ({ conversations }: Variant): boolean =>
         conversations < Math.max(COMMON.conversations, total * COMMON.share);
       const merges = variants.filter(isRare).length >= RARE_VARIANTS_TO_MERGE;

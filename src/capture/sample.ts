@@ -1,3 +1,4 @@
+import { sum } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { canonicalJson } from "../support/json.js";
@@ -21,7 +22,7 @@ const ANSWERS_KEPT = 5;
 const MOST_CHARACTERS = 256 * MEBIBYTE;
 
 /**
- * Keeps, for each group, the requests whose seeded hash is lowest, with rated ones first. The sample is so the same
+ * Keeps, for each group, the requests whose seeded hash is lowest, with rated ones first. So the sample is the same
  * in whatever order they come, and a log that has grown keeps most of it.
  */
 export class Sampler {
@@ -100,5 +101,5 @@ function charactersOf({ request, answers }: Exchange): number {
     ]),
     ...answers.map(({ answer }) => answer),
   ];
-  return texts.reduce((sum, text) => sum + text.length, 0);
+  return sum(texts.map(({ length }) => length));
 }

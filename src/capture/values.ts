@@ -1,18 +1,12 @@
-import {
-  isObject,
-  type JsonObject,
-  nestsDeeperThan,
-  parseExactJson,
-  stringifyJson,
-} from "../support/json.js";
-import { LIMITS } from "../support/limits.js";
+import { isObject, type JsonObject, parseExactJson, stringifyJson } from "../support/json.js";
+import { excessOf } from "../support/json-text.js";
 
 /** Logs often hold JSON inside a string, and some do it twice. Any other value is returned as it is. */
 export function decoded(value: unknown): unknown {
-  if (typeof value !== "string" || !/^\s*"?[[{]/.test(value)) return value;
+  if (typeof value !== "string" || !/^\s*"?[[{]/.test(value) || excessOf(value)) return value;
   const parsed = parseExactJson(value);
   if (typeof parsed === "string") return decoded(parsed);
-  return parsed === undefined || nestsDeeperThan(parsed, LIMITS.nesting) ? value : parsed;
+  return parsed ?? value;
 }
 
 /** Empty where the value is no object, so that a path through foreign data needs no test at each step. */

@@ -1,7 +1,8 @@
 import { readNumber } from "../support/exact-number.js";
-import { nestsDeeperThan, parseExactJson } from "../support/json.js";
-import { LIMITS } from "../support/limits.js";
+import { parseExactJson } from "../support/json.js";
+import { excessOf } from "../support/json-text.js";
 import { type Reading, readYesOrNo } from "../support/quantities.js";
+import { excerpt } from "../support/text.js";
 
 /** A yes or a no, or JSON that says more. */
 export function readSwitch(cell: string): Reading {
@@ -15,13 +16,15 @@ export function readNumeral(cell: string): Reading {
   if (/^-?\d+([.,]\d+)?$/.test(typed) && !/^-?[1-9]\d{0,2},\d{3}$/.test(typed)) {
     return { value: readNumber(typed.replace(",", ".")) };
   }
-  return { problem: `"${cell}" should be a number with a decimal point and no grouping, such as 1200.5` };
+  return {
+    problem: `"${excerpt(cell, 40)}" should be a number with a decimal point and no grouping, such as 1200.5`,
+  };
 }
 
 function asJson(cell: string): Reading {
+  const excess = excessOf(cell);
+  if (excess) return { problem: `is ${excess}` };
   const value = parseExactJson(cell);
-  if (nestsDeeperThan(value, LIMITS.nesting))
-    return { problem: `is nested past the limit of ${LIMITS.nesting} levels` };
   return value === undefined ? { problem: "should hold JSON, with straight double quotes" } : { value };
 }
 
@@ -40,6 +43,18 @@ function asWordOrJson(cell: string): Reading {
   return /^\s*[[{]/.test(cell) ? asJson(cell) : { value: cell.trim() };
 }
 
+function asNote(cell: string): Reading {
+  const reading = /^[[{]/.test(cell) ? asJson(cell) : undefined;
+  return reading && "value" in reading ? reading : { value: cell };
+}
+
+const SEARCHED_TEXTS = ["must_include", "must_not_include", "must_match", "must_not_match"];
+
+/** A spreadsheet does not show a space at the end of a cell, and the check would look for it. */
+export function hasHiddenSpace(column: string, cell: string): boolean {
+  return SEARCHED_TEXTS.includes(column) && cell !== cell.trim() && !/^(\[|$)/.test(cell.trim());
+}
+
 /** The schema itself reads numbers and flags from text. */
 const READERS: [(cell: string) => Reading, string[]][] = [
   [asJson, ["json_schema", "json_equals", "json_like", "messages", "tools", "settings", "severity"]],
@@ -49,10 +64,7 @@ const READERS: [(cell: string) => Reading, string[]][] = [
   [asWordOrJson, ["documents", "documents_layout", "images", "response_format", "checks"]],
   [asWordOrJson, ["expect_call", "expect_calls", "call_order", "other_calls", "cite_by"]],
   [(cell) => ({ value: cell.trim() }), ["system_file", "prompt_file"]],
-  [
-    (cell) => (/^[[{]/.test(cell) && parseExactJson(cell) !== undefined ? asJson(cell) : { value: cell }),
-    ["meta"],
-  ],
+  [asNote, ["meta"]],
 ];
 
 export function readCell(column: string, cell: string): Reading {

@@ -28,4 +28,3 @@ export const severities = z
   .describe("Makes a check, or one of its codes, a warning or a failure");
 
 export const jsonObject = z.record(z.string(), z.unknown());
-export { sizeText as size } from "../support/quantities.js";

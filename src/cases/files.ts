@@ -1,10 +1,11 @@
 import { readdirSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
 import { InputError } from "../support/errors.js";
-import { linesOfObjects, readJson, readJsonLines } from "../support/files/json.js";
-import { readText, unreadable } from "../support/files/text.js";
+import { holdsJsonLines, readJson, readJsonLines } from "../support/files/json.js";
+import { unreadable } from "../support/files/text.js";
 import { type KeyPath, readYaml, type YamlFile } from "../support/files/yaml.js";
-import { isObject, type JsonObject } from "../support/json.js";
+import { isObject, type JsonObject, objectOf } from "../support/json.js";
+import { linesOfObjects } from "../support/json-text.js";
 import { type FieldProblem, validate } from "../support/schema-problems.js";
 import { nearest } from "../support/suggest.js";
 import { withoutNulls } from "./case.js";
@@ -14,9 +15,9 @@ import { entriesOfTable } from "./table.js";
 import { holdsCaseText } from "./yaml-text.js";
 
 const READERS = new Map<string, (path: string) => Iterable<Entry>>([
-  [".jsonl", (path) => fromAnyJson(path, fromJsonLines)],
-  [".ndjson", (path) => fromAnyJson(path, fromJsonLines)],
-  [".json", (path) => fromAnyJson(path, fromJson)],
+  [".jsonl", fromAnyJson],
+  [".ndjson", fromAnyJson],
+  [".json", fromAnyJson],
   [".yaml", fromYaml],
   [".yml", fromYaml],
   [".csv", entriesOfTable],
@@ -46,7 +47,10 @@ export function caseFilesAt(path: string): string[] {
 export function readEntries(path: string, ending: string = extname(path)): Iterable<Entry> {
   const read = READERS.get(ending.toLowerCase());
   if (!read)
-    throw new InputError(`${path} is not a case file.`, `Give it one of these endings: ${EXTENSIONS}.`);
+    throw new InputError(
+      `${path} is not a case file.`,
+      `Save it in one of these formats, with its ending: ${EXTENSIONS}.`,
+    );
   return read(path);
 }
 
@@ -54,11 +58,8 @@ function fromYaml(path: string): Entry[] {
   return entriesIn(readYaml(path, holdsCaseText, "exact"));
 }
 
-/** The content tells one JSON value from JSON Lines. The ending decides only where it cannot. */
-function fromAnyJson(path: string, byEnding: (path: string) => Iterable<Entry>): Iterable<Entry> {
-  const text = readText(path).trim();
-  if (/^\{[ \t]*\n/.test(text) || (text.startsWith("[") && text.endsWith("]"))) return fromJson(path);
-  return /^\{.*\}[ \t]*\n\s*\{/.test(text) ? fromJsonLines(path) : byEnding(path);
+function fromAnyJson(path: string): Iterable<Entry> {
+  return holdsJsonLines(path) ? fromJsonLines(path) : fromJson(path);
 }
 
 function* fromJsonLines(path: string): Generator<Entry> {
@@ -134,5 +135,5 @@ function partsOf(file: JsonObject): { cases: unknown[]; defaults: JsonObject; pr
       message,
     })),
   ];
-  return { cases: [file.cases].flat(), defaults: isObject(defaults) ? defaults : {}, problems };
+  return { cases: [file.cases].flat(), defaults: objectOf(defaults), problems };
 }

@@ -8,8 +8,16 @@ import { isConversation } from "./turns.js";
 const NOT_CHECKED = new Set<string>([...SENT_FIELDS, "id", "meta", "review", "suggested"]);
 const HASH_LENGTH = 16;
 
+const promptHashes = new WeakMap<Case, string>();
+
 /** Of what is sent. Answers to two cases that differ in this cannot be compared. */
 export function promptHash(testCase: Case): string {
+  const hash = promptHashes.get(testCase) ?? hashOfSent(testCase);
+  promptHashes.set(testCase, hash);
+  return hash;
+}
+
+function hashOfSent(testCase: Case): string {
   const { settings = {}, tools = [], follow_ups = [] } = testCase;
   // As text, because the order of a schema's keys decides the order in which a model writes them.
   const constraints = stringifyJson([formatOf(testCase), toolsOf(testCase)]);

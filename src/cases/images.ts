@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { z } from "zod";
 import type { Image } from "../models/message.js";
 import { InputError } from "../support/errors.js";
 import { readBytes } from "../support/files/text.js";
+import { sha256 } from "../support/hash.js";
 import { LIMITS, MEBIBYTE } from "../support/limits.js";
 import { listOf } from "./fields.js";
 
@@ -46,21 +46,17 @@ export function describeImage(path: string): CaseImage {
   const bytes = readBytes(path);
   const start = bytes.toString("latin1", 0, SIGNATURE_BYTES);
   const [media_type] = Object.entries(SIGNATURES).find(([, signature]) => signature.test(start)) ?? [];
-  if (media_type) return { path, media_type, sha256: digestOf(bytes) };
+  if (media_type) return { path, media_type, sha256: sha256(bytes) };
   throw new InputError(`${path} is not a PNG, JPEG, WebP or GIF image.`, "Convert it to PNG or JPEG.");
 }
 
 /** The bytes at `path`, which must be those that the case was loaded with. */
-export function imageBytes({ path, sha256 }: CaseImage): Buffer {
+export function imageBytes({ path, sha256: digest }: CaseImage): Buffer {
   const bytes = readBytes(path, LIMITS.imageBytes);
-  if (digestOf(bytes) === sha256) return bytes;
+  if (sha256(bytes) === digest) return bytes;
   throw new InputError(`${path} has changed since its case was read.`, "Restore it, or start a new run.");
 }
 
 export function loadImage(image: CaseImage): Image {
   return { media_type: image.media_type, base64: imageBytes(image).toString("base64") };
-}
-
-function digestOf(bytes: Buffer): string {
-  return createHash("sha256").update(bytes).digest("hex");
 }

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
 import type { FormatsPlugin } from "ajv-formats";
 import { validateExactly, withExactKeywords, withStandIns } from "../support/exact-keywords.js";
-import { holdsExactNumber, isObject, type JsonObject, stringifyJson } from "../support/json.js";
+import { holdsExactNumber, isObject, type JsonObject, mapMembers, stringifyJson } from "../support/json.js";
 import { compilePattern } from "../support/pattern.js";
 import { ANNOTATIONS, fromOpenApi, NOTED_FORMATS } from "../support/schema-dialects.js";
 import { withinPatternTime } from "../support/time-limit.js";
@@ -78,17 +78,14 @@ export function demandObjects(schema: JsonObject): JsonObject {
     return isObject(value) ? demandObjects(value) : value;
   };
   const untyped = !("type" in schema);
-  const entries = Object.entries(schema).map(([keyword, value]) => {
-    if (/^(properties|\$defs|definitions)$/.test(keyword) && isObject(value)) {
-      return [keyword, Object.fromEntries(Object.entries(value).map(([name, part]) => [name, inner(part)]))];
-    }
+  const members = mapMembers(schema, (value, keyword) => {
+    if (/^(properties|\$defs|definitions)$/.test(keyword) && isObject(value)) return mapMembers(value, inner);
     const descends = /^(items|prefixItems)$/.test(keyword) || (untyped && /^(all|any|one)Of$/.test(keyword));
-    return [keyword, descends ? inner(value) : value];
+    return descends ? inner(value) : value;
   });
-  return {
-    ...(untyped && ("required" in schema || "properties" in schema) && { type: "object" }),
-    ...Object.fromEntries(entries),
-  };
+  return untyped && ("required" in schema || "properties" in schema)
+    ? { type: "object", ...members }
+    : members;
 }
 
 function compilerFor(declared: string, exact: boolean): Ajv {

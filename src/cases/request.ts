@@ -34,6 +34,11 @@ function withDocuments(turns: Turn[], question: number, testCase: Case): Turn[] 
   );
 }
 
+/** What the user last asked, without the documents. */
+export function questionOf({ prompt, messages }: Case): string {
+  return prompt ?? messages?.findLast(({ role }) => role === "user")?.content ?? "";
+}
+
 export function turnOf({ prompt, images }: FollowUp): Turn {
   return { role: "user", content: prompt, ...defined({ images }) };
 }

@@ -1,10 +1,11 @@
 import { distance } from "fastest-levenshtein";
 import { settingsSchema } from "../models/settings.js";
+import { groupBy } from "../support/collections.js";
 import { columnName, readCsv } from "../support/files/csv.js";
 import { isObject, type JsonObject } from "../support/json.js";
 import type { FieldProblem } from "../support/schema-problems.js";
 import { writtenCaseSchema } from "./case.js";
-import { readCell } from "./cells.js";
+import { hasHiddenSpace, readCell } from "./cells.js";
 import type { Entry } from "./entry.js";
 
 const FIELDS = Object.keys(writtenCaseSchema.shape);
@@ -23,18 +24,28 @@ export function entriesOfTable(path: string): Entry[] {
   });
   const columns = Object.keys(rows[0]?.cells ?? {});
   const variables = columns.filter((column) => VARIABLE.test(column));
-  const notes = columns.filter((column) => !variables.includes(column) && !resemblesField(column));
+  const others = groupBy(
+    columns.filter((column) => !VARIABLE.test(column)),
+    resemblesField,
+  );
+  const [fields = [], notes = []] = [others.get(true), others.get(false)];
   const doubts = notes
     .filter((column) => !NOTE.test(column))
     .map((column) => `the column "${column}" is no field, so it is kept as a note and checks nothing.`);
+  for (const column of fields) {
+    const { line } = rows.find(({ cells }) => hasHiddenSpace(column, cells[column] ?? "")) ?? {};
+    if (line)
+      doubts.push(
+        `${column} on line ${line} starts or ends with a space, which the check looks for too. Remove it, or write ["text "] if it is meant.`,
+      );
+  }
 
   return rows.map(({ line, cells }, index) => {
     const value: JsonObject = {};
     const problems: FieldProblem[] = [];
     const filled = (column: string): boolean => (cells[column] ?? "").trim() !== "";
-    for (const [column, cell] of Object.entries(cells)) {
-      if (!filled(column) || variables.includes(column) || notes.includes(column)) continue;
-      const reading = readCell(column, cell);
+    for (const column of fields.filter(filled)) {
+      const reading = readCell(column, cells[column] ?? "");
       if ("value" in reading) value[column] = reading.value;
       else problems.push({ keys: [column], message: reading.problem });
     }
@@ -43,13 +54,13 @@ export function entriesOfTable(path: string): Entry[] {
       filled(column) ? cells[column] : null,
     ]);
     const noted = notes.filter(filled).map((column) => [column, cells[column]]);
-    if (vars.length > 0) value.vars = { ...Object.fromEntries(vars), ...asObject(value.vars, "vars") };
-    if (noted.length > 0) value.meta = { ...asObject(value.meta, "meta"), ...Object.fromEntries(noted) };
+    if (vars.length > 0) value.vars = { ...Object.fromEntries(vars), ...underKey(value.vars, "vars") };
+    if (noted.length > 0) value.meta = { ...underKey(value.meta, "meta"), ...Object.fromEntries(noted) };
     return { value, problems, doubts: index === 0 ? doubts : [], lineOf: () => line };
   });
 }
 
-function asObject(value: unknown, key: string): JsonObject {
+function underKey(value: unknown, key: string): JsonObject {
   if (value === undefined) return {};
   return isObject(value) ? value : { [key]: value };
 }

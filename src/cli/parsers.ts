@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from "commander";
 import { z } from "zod";
 import { asCount, asDecimal, asMilliseconds, asSeconds, asTokens, sizeText } from "../support/quantities.js";
+import { validate } from "../support/schema-problems.js";
 
 type Parser<T> = (text: string) => T;
 
@@ -33,10 +34,11 @@ export function names(text: string, earlier: string[] = []): string[] {
 
 function parserOf<T>(schema: z.ZodType<T>): Parser<T> {
   return (text) => {
-    const parsed = schema.safeParse(text);
-    if (parsed.success) return parsed.data;
+    const checked = validate(schema, text);
+    if ("value" in checked) return checked.value;
     // Commander has just named the option and quoted the text.
-    const problem = parsed.error.issues[0]?.message.replace(`"${text}" `, "").replace(/^should/, "It should");
-    throw new InvalidArgumentError(`${problem}.`);
+    throw new InvalidArgumentError(
+      `${checked.problems[0]?.message.replace(/^(".*" )?should/, "It should")}.`,
+    );
   };
 }

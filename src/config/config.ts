@@ -13,6 +13,9 @@ import { validateYaml } from "../support/schema-problems.js";
 
 export const CONFIG_FILE = "swapgate.yaml";
 
+/** Fields in which an unquoted `3.10` or `12e34` is a name, and no number. */
+const NAMES = /^(model|container)$/;
+
 export const serverBackendSchema = z.enum(BACKENDS).exclude(["embedded"]);
 
 const modelEntrySchema = z
@@ -63,7 +66,7 @@ export type ModelEntry = z.output<typeof modelEntrySchema>;
 export function readConfig(path?: string): Config {
   const file = path ?? [CONFIG_FILE, "swapgate.yml"].find((name) => existsSync(name));
   if (file === undefined) return {};
-  const yaml = readYaml(file, holdsPromptText);
+  const yaml = readYaml(file, (keys) => NAMES.test(String(keys.at(-1))) || holdsPromptText(keys));
   const config = validateYaml(configSchema, file, { ...yaml, value: withoutEmptyKeys(yaml.value) });
   const located = (inner: string): string => (isAbsolute(inner) ? inner : join(dirname(file), inner));
   return {

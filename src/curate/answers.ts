@@ -5,8 +5,9 @@ import type { ToolCall } from "../models/message.js";
 import { type CaseResult, repliesByTurn } from "../runner/result.js";
 import { groupBy } from "../support/collections.js";
 import { sha256OfJson } from "../support/hash.js";
+import { objectOf } from "../support/json.js";
 import type { FiledCase } from "./case-file.js";
-import { asList, asObject, fieldsOfTurn } from "./fields.js";
+import { asList, fieldsOfTurn } from "./fields.js";
 
 export type Label = "good" | "bad";
 
@@ -43,7 +44,7 @@ export function answersTo(
   turn: number,
   runs: readonly RunAnswer[],
 ): Answer[] {
-  const stored = asList(turn === 1 ? asObject(fields.meta).answers : undefined).flatMap((value) => {
+  const stored = asList(turn === 1 ? objectOf(fields.meta).answers : undefined).flatMap((value) => {
     const { data } = storedSchema.safeParse(value);
     if (!data) return [];
     return answerOf(data.answer || undefined, data.calls, [

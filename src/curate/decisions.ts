@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { InputError } from "../support/errors.js";
-import { isObject, type JsonObject } from "../support/json.js";
+import { isObject, type JsonObject, objectOf } from "../support/json.js";
 import { excerpt } from "../support/text.js";
 import type { Answer, Label } from "./answers.js";
-import { asList, asObject, type CheckItem, checksIn, withChanges, without } from "./fields.js";
+import { asList, type CheckItem, checksIn, withChanges, without } from "./fields.js";
 import { isSame } from "./splice.js";
 import type { CaseTurn } from "./turn.js";
 import { widen } from "./widen.js";
@@ -33,7 +33,7 @@ export interface Outcome {
 }
 
 export function isKept({ meta }: JsonObject): boolean {
-  return asObject(meta).curated === true;
+  return objectOf(meta).curated === true;
 }
 
 /** What a decision makes of a case's fields. Nothing is saved here. */
@@ -41,7 +41,10 @@ export async function outcomeOf(decision: z.output<typeof decisionSchema>, turn:
   const { fields, testCase } = turn.filed;
   const id = excerpt(testCase.id, 40);
   const inTurn = (changes: JsonObject, summary: string): Outcome => ({
-    fields: turn.changed(changes),
+    fields: turn.changed({
+      ...changes,
+      ...withoutHeldSuggestions(withChanges(turn.fields, changes), changes),
+    }),
     summary,
   });
   const quoted = "text" in decision ? `"${excerpt(decision.text, 40)}"` : "";
@@ -93,15 +96,27 @@ type ItemPlace = Omit<CheckItem, "value">;
 
 /** An item joins the case's list of its name. Any other suggestion replaces the case's field. */
 export function accepted(fields: JsonObject, place: ItemPlace): JsonObject {
-  const { field, index, value } = itemAt(asObject(fields.suggested), place);
+  const { field, index, value } = itemAt(objectOf(fields.suggested), place);
   return {
     ...(index === undefined ? { [field]: value } : added(fields, field, value)),
     ...dismissed(fields, place),
   };
 }
 
+/** Takes out of `suggested` what the changed fields now hold. */
+function withoutHeldSuggestions(fields: JsonObject, changes: JsonObject): JsonObject {
+  const checks = checksIn(fields).filter(({ field }) => field in changes);
+  const held = checksIn(objectOf(fields.suggested)).filter(({ field, value }) =>
+    checks.some((check) => check.field === field && isSame(check.value, value)),
+  );
+  let rest: JsonObject = {};
+  // From the end, so that removing an item does not move those that are still to go.
+  for (const item of held.reverse()) rest = dismissed(withChanges(fields, rest), item);
+  return rest;
+}
+
 function dismissed(fields: JsonObject, place: ItemPlace): JsonObject {
-  const suggested = asObject(fields.suggested);
+  const suggested = objectOf(fields.suggested);
   const rest = withChanges(suggested, removal(suggested, place));
   return { suggested: Object.keys(rest).length > 0 ? rest : undefined };
 }

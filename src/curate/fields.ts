@@ -1,5 +1,6 @@
 import { adjustments, EXPECTATION_FIELDS } from "../cases/check-fields.js";
-import { isObject, type JsonObject } from "../support/json.js";
+import { defined } from "../support/collections.js";
+import { type JsonObject, objectOf } from "../support/json.js";
 
 /** One check as the page lists it: a whole field, or one item of a list whose items must all hold. */
 export interface CheckItem {
@@ -33,10 +34,6 @@ export function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [value];
 }
 
-export function asObject(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
-}
-
 export function checksIn(fields: JsonObject): CheckItem[] {
   return Object.entries(fields).flatMap(([field, value]): CheckItem[] => {
     if (!CHECK_FIELDS.includes(field) || value === null) return [];
@@ -52,7 +49,7 @@ export function withChanges(fields: JsonObject, changes: JsonObject): JsonObject
     if (checks.some((check) => check in changes) && checks.every((check) => changed[check] === undefined))
       changed[setting] = undefined;
   }
-  return Object.fromEntries(Object.entries(changed).filter(([, value]) => value !== undefined));
+  return defined(changed);
 }
 
 /** The list without the items at these places, or undefined if none is left. */
@@ -63,7 +60,7 @@ export function without(list: unknown, indexes: readonly number[]): unknown[] | 
 
 /** The fields that hold a turn's checks and samples: the case's own for turn 1, and then each follow-up's. */
 export function fieldsOfTurn(fields: JsonObject, turn: number): JsonObject {
-  return turn === 1 ? fields : asObject(asList(fields.follow_ups)[turn - 2]);
+  return turn === 1 ? fields : objectOf(asList(fields.follow_ups)[turn - 2]);
 }
 
 export function withTurnChanges(fields: JsonObject, turn: number, changes: JsonObject): JsonObject {

@@ -1,11 +1,11 @@
 import type { Place, Screen } from "../browser/curate-messages.js";
 import { messagesOf } from "../cases/request.js";
-import type { JsonObject } from "../support/json.js";
+import { type JsonObject, objectOf } from "../support/json.js";
 import { printable } from "../support/printable.js";
 import { hasLabel } from "./answers.js";
 import { type Curation, type Row, versionOf } from "./curation.js";
 import { accepted } from "./decisions.js";
-import { asObject, checksIn } from "./fields.js";
+import { checksIn } from "./fields.js";
 import type { CaseTurn, JudgedAnswer } from "./turn.js";
 import type { Offer } from "./view/answer.js";
 import { CaseView, type Suggestion } from "./view/case.js";
@@ -63,7 +63,7 @@ async function caseView(turn: CaseTurn, kept: boolean): Promise<ReturnType<typeo
   const after = (changes: JsonObject): Promise<JudgedAnswer[]> | undefined => turn.with(changes)?.judgeAll();
 
   const suggestions: Suggestion[] = [];
-  for (const item of checksIn(asObject(turn.fields.suggested)))
+  for (const item of checksIn(objectOf(turn.fields.suggested)))
     suggestions.push({ ...item, answers: await after(accepted(turn.fields, item)) });
 
   const offers = new Map<string, Offer>();

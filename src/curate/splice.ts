@@ -10,7 +10,7 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from "yaml";
-import { exactNumberTags } from "../support/files/yaml-parse.js";
+import { exactNumberTags, YAML_STYLE } from "../support/files/yaml-parse.js";
 import { canonicalJson, isObject, type JsonObject, stringifyJson } from "../support/json.js";
 
 /*
@@ -34,21 +34,22 @@ interface Member {
   node: unknown;
 }
 
-const STYLE = { customTags: exactNumberTags, lineWidth: 0, aliasDuplicateObjects: false };
 const ONE_LINE = {
-  ...STYLE,
+  ...YAML_STYLE,
   collectionStyle: "flow",
   blockQuote: false,
   doubleQuotedAsJSON: true,
   flowCollectionPadding: false,
 } as const;
 const QUOTED = {
-  ...STYLE,
+  ...YAML_STYLE,
   defaultStringType: "QUOTE_DOUBLE",
   defaultKeyType: "PLAIN",
   doubleQuotedAsJSON: true,
 } as const;
 const SHORT = 70;
+/** New checks go above these, beside the case's others. */
+const LAST_FIELDS = ["suggested", "meta"];
 
 /** A case file with its case number `index` changed from `before` to `after`, or removed if that is undefined. */
 export function spliceCase(
@@ -124,6 +125,7 @@ class Splicer {
     this.#append(
       map,
       added.map((pair) => Object.fromEntries([pair])),
+      members.findLast((member) => !isGone(member) && !LAST_FIELDS.includes(member.name)),
     );
   }
 
@@ -163,9 +165,8 @@ class Splicer {
     }
   }
 
-  /** Each of `additions` is a collection of one member. */
-  #append(parent: YAMLMap | YAMLSeq, additions: unknown[]): void {
-    const last = this.#membersOf(parent).at(-1);
+  /** Each of `additions` is a collection of one member. They go after the member `last`. */
+  #append(parent: YAMLMap | YAMLSeq, additions: unknown[], last = this.#membersOf(parent).at(-1)): void {
     if (!last) return;
     const column = this.#columnOf(last.start);
     for (const addition of additions) {
@@ -255,7 +256,7 @@ class Splicer {
 
   /** Without the indent of its first line, and without a last line break. */
   #block(collection: unknown, column: number): string {
-    const plain = stringify(collection, { ...STYLE, blockQuote: "literal", doubleQuotedAsJSON: true });
+    const plain = stringify(collection, { ...YAML_STYLE, blockQuote: "literal", doubleQuotedAsJSON: true });
     // A block text that keeps its last line breaks would take in the blank lines that follow it.
     const isSafe = !/\|\d?\+$/m.test(plain) && readsBack(plain, collection);
     const lines = isSafe ? plain : stringify(collection, QUOTED);

@@ -2,9 +2,9 @@ import type { ErrorObject } from "ajv";
 import { schemaErrors } from "../cases/json-schema.js";
 import { matcherIn, matches } from "../checks/matchers.js";
 import { type AnyNumber, distanceBetween, isNumber, isWhole } from "../support/exact-number.js";
-import { isObject, type JsonObject } from "../support/json.js";
+import { isObject, type JsonObject, mapMembers, objectOf, typeOf } from "../support/json.js";
 import { maximumMatching } from "../support/matching.js";
-import { asList, asObject, withChanges, without } from "./fields.js";
+import { asList, withChanges, without } from "./fields.js";
 
 /** Each round mends one keyword. */
 const MOST_ROUNDS = 200;
@@ -29,9 +29,7 @@ export function widenPattern(pattern: unknown, actual: unknown): unknown {
   }
   if (!name && isObject(pattern) && isObject(actual)) {
     const partOf = (key: string): unknown => (Object.hasOwn(actual, key) ? actual[key] : undefined);
-    return Object.fromEntries(
-      Object.entries(pattern).map(([key, part]) => [key, widenPattern(part, partOf(key))]),
-    );
+    return mapMembers(pattern, (part, key) => widenPattern(part, partOf(key)));
   }
   if (Array.isArray(pattern) && Array.isArray(actual) && pattern.length === actual.length) {
     if (matches({ $unordered: pattern }, actual)) return { $unordered: pattern };
@@ -44,10 +42,8 @@ export function widenPattern(pattern: unknown, actual: unknown): unknown {
 
 /** The pattern that means this very value, even if its keys look like matchers. */
 export function asPattern(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(asPattern);
-  if (!isObject(value)) return value;
-  if (Object.keys(value).some((key) => key.startsWith("$"))) return { $literal: value };
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, asPattern(item)]));
+  const looksLikeMatcher = Object.keys(objectOf(value)).some((key) => key.startsWith("$"));
+  return looksLikeMatcher ? { $literal: value } : mapMembers(value, asPattern);
 }
 
 /** The schema with each keyword that refuses `value` eased just enough, or undefined if that cannot be done. */
@@ -69,7 +65,7 @@ function eased(schema: JsonObject, { keyword, params }: ErrorObject, data: unkno
   const current = schema[keyword];
   if (keyword === "required")
     return { required: without(current, [asList(current).indexOf(params.missingProperty)]) };
-  if (keyword === "type") return { type: [...asList(current ?? "object"), typeOf(data)] };
+  if (keyword === "type") return { type: [...asList(current ?? "object"), narrowestType(data)] };
   if (keyword === "enum") return { enum: [...asList(current), data] };
   if (keyword === "const") return { const: undefined, enum: [current, data] };
   if (keyword === "minimum" || keyword === "maximum") return { [keyword]: data };
@@ -79,13 +75,13 @@ function eased(schema: JsonObject, { keyword, params }: ErrorObject, data: unkno
   if (keyword === "anyOf") return { anyOf: [...asList(current), { const: data }] };
   const extra: string | undefined = params.additionalProperty ?? params.unevaluatedProperty;
   if (extra === undefined) return { [keyword]: undefined };
-  return { properties: { ...asObject(schema.properties), [extra]: { type: typeOf(asObject(data)[extra]) } } };
+  return {
+    properties: { ...objectOf(schema.properties), [extra]: { type: narrowestType(objectOf(data)[extra]) } },
+  };
 }
 
-function typeOf(data: unknown): string {
-  if (isNumber(data)) return isWhole(data) ? "integer" : "number";
-  if (Array.isArray(data)) return "array";
-  return data === null ? "null" : typeof data;
+function narrowestType(data: unknown): string {
+  return isNumber(data) && isWhole(data) ? "integer" : typeOf(data);
 }
 
 function pointerKeys(pointer: string): string[] {

@@ -7,9 +7,9 @@ import { jsonIn } from "../checks/json.js";
 import { numberStatedIn } from "../checks/number.js";
 import { isPassing } from "../checks/status.js";
 import { distanceBetween, isNumber } from "../support/exact-number.js";
-import { type JsonObject, parseExactJson, stringifyJson } from "../support/json.js";
+import { type JsonObject, mapMembers, objectOf, parseExactJson, stringifyJson } from "../support/json.js";
 import type { Answer } from "./answers.js";
-import { asList, asObject, without } from "./fields.js";
+import { asList, without } from "./fields.js";
 import { isSame } from "./splice.js";
 import type { CaseTurn } from "./turn.js";
 import { asCall, widenCalls } from "./widen-calls.js";
@@ -53,7 +53,7 @@ const WIDENERS: Partial<Record<Field, Widener>> = {
   },
   grounded: ({ turn, findings }) => {
     const quotes = new Set(findings.flatMap(({ quote }) => quote ?? []));
-    return [{ grounded: { allow: [...asList(asObject(turn.fields.grounded).allow), ...quotes] } }];
+    return [{ grounded: { allow: [...asList(objectOf(turn.fields.grounded).allow), ...quotes] } }];
   },
   json_schema: ({ checks, answer }) => {
     const value = jsonIn(checks, answer.text);
@@ -126,7 +126,7 @@ export async function widen(original: CaseTurn, answer: Answer): Promise<JsonObj
   const excused = (await codesOf(turn)).map((code) => [code.split(":", 1)[0], "warn"]);
   if (excused.length > 0)
     await tryEach(
-      [{ severity: { ...asObject(turn.fields.severity), ...Object.fromEntries(excused) } }],
+      [{ severity: { ...objectOf(turn.fields.severity), ...Object.fromEntries(excused) } }],
       async () => true,
     );
 
@@ -207,7 +207,5 @@ async function raisedLimit({ field, turn, answer }: Failing): Promise<JsonObject
 
 /** At the top, undefined removes a field. Further in, a file has no way to say it. */
 function withoutUndefinedInside(changes: JsonObject): JsonObject {
-  const plain = (value: unknown): unknown =>
-    value === undefined ? value : parseExactJson(stringifyJson(value));
-  return Object.fromEntries(Object.entries(changes).map(([field, value]) => [field, plain(value)]));
+  return mapMembers(changes, (value) => (value === undefined ? value : parseExactJson(stringifyJson(value))));
 }

@@ -1,10 +1,11 @@
 import { createReadStream } from "node:fs";
-import { z } from "zod";
+import type { z } from "zod";
 import { InputError } from "../support/errors.js";
 import { refuseNewerFormat } from "../support/files/stored.js";
 import { unreadable } from "../support/files/text.js";
 import { isObject, type JsonObject, parseExactJson } from "../support/json.js";
 import { numberedLines } from "../support/lines.js";
+import { onOneLine, validate } from "../support/schema-problems.js";
 import { type Header, headerSchema, RECORD_FORMAT } from "./header.js";
 import { type RecordKind, type Result, resultKey, resumeCommand, type StoredRecord } from "./record.js";
 
@@ -93,20 +94,16 @@ function requireCommand(path: string, header: Header, command: string): void {
 }
 
 function parseLine<T>(path: string, { number, value }: Line, schema: z.ZodType<T>): T {
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  throw damaged(
-    path,
-    number,
-    z
-      .prettifyError(parsed.error)
-      .replace(/\s*[✖→]\s*/g, " ")
-      .trim(),
-  );
+  const checked = validate(schema, value);
+  if ("value" in checked) return checked.value;
+  throw damaged(path, number, onOneLine(checked.problems));
 }
 
 function damaged(path: string, line: number, problem: string): InputError {
-  return new InputError(`${path}:${line} is damaged: ${problem}.`, "Mend or delete that line.");
+  return new InputError(
+    `${path}:${line} is damaged: ${problem}.`,
+    line === 1 ? "Mend that line, or restore the file." : "Mend or delete that line.",
+  );
 }
 
 function notARecord(path: string): InputError {

@@ -1,16 +1,36 @@
 import { randomUUID } from "node:crypto";
-import { createRequire } from "node:module";
 import { ExactNumber, readNumber } from "./exact-number.js";
+import { closingQuote } from "./json-text.js";
 
 export type JsonObject = Record<string, unknown>;
 
 /** A double keeps any number of up to 15 digits whose exponent has up to two. */
-const LONG_NUMBER = /(?:^|[\s:,[])(-?(?=[\d.]{16}|[\d.]+[eE][+-]?\d{3})\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)/g;
-
-const require = createRequire(import.meta.url);
+const LONG_NUMBER = /-?(?=[\d.]{16}|[\d.]+[eE][+-]?\d{3})\d[\d.eE+-]*/;
+const QUOTE_OR_LONG_NUMBER = new RegExp(`"|${LONG_NUMBER.source}`, "g");
 
 export function isObject(value: unknown): value is JsonObject {
   return isCollection(value) && !Array.isArray(value);
+}
+
+/** Empty where the value is no object. */
+export function objectOf(value: unknown): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+/** A copy of an array or object with each of its members changed. Any other value is returned as it is. */
+export function mapMembers(value: JsonObject, change: (member: unknown, key: string) => unknown): JsonObject;
+export function mapMembers(value: unknown, change: (member: unknown, key: string) => unknown): unknown;
+export function mapMembers(value: unknown, change: (member: unknown, key: string) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => change(item, String(index)));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, change(member, key)]));
+}
+
+/** As JSON Schema names it. */
+export function typeOf(value: unknown): string {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  return value instanceof ExactNumber ? "number" : typeof value;
 }
 
 function isCollection(value: unknown): value is object {
@@ -34,23 +54,32 @@ export function parseExactJson(text: string): unknown {
   return value === undefined ? undefined : withExactNumbers(value, text);
 }
 
-/** `value` is what `JSON.parse` made of `text`. Only a text that holds a long number is parsed again. */
+/**
+ * `value` is what `JSON.parse` made of `text`. Node 20 gives a reviver no source text, so a text that holds long
+ * numbers is parsed again with each of them as a marked string.
+ */
 export function withExactNumbers(value: unknown, text: string): unknown {
-  if (!holdsLongNumber(text)) return value;
-  const { parse }: typeof import("lossless-json") = require("lossless-json");
+  if (!LONG_NUMBER.test(text)) return value;
+  const mark = randomUUID();
+  let [marked, copied] = ["", 0];
+  const tokens = new RegExp(QUOTE_OR_LONG_NUMBER);
+  for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
+    if (match[0] === '"') tokens.lastIndex = closingQuote(text, match.index) + 1;
+    else if (readNumber(match[0]) instanceof ExactNumber) {
+      marked += `${text.slice(copied, match.index)}"${mark}${match[0]}"`;
+      copied = tokens.lastIndex;
+    }
+  }
+  if (copied === 0) return value;
   try {
-    return parse(text, null, { parseNumber: readNumber, onDuplicateKey: ({ newValue }) => newValue });
+    return JSON.parse(marked + text.slice(copied), (_key, item: unknown) =>
+      typeof item === "string" && item.startsWith(mark) ? readNumber(item.slice(mark.length)) : item,
+    );
   } catch (error) {
-    // Nested thousands deep, which callers refuse by its depth.
+    // The text is nested thousands deep, and callers refuse it for that.
     if (error instanceof RangeError) return value;
     throw error;
   }
-}
-
-function holdsLongNumber(text: string): boolean {
-  for (const [, written = ""] of text.matchAll(LONG_NUMBER))
-    if (readNumber(written) instanceof ExactNumber) return true;
-  return false;
 }
 
 /** As `JSON.stringify`, with every digit of an `ExactNumber`. Node 20 has no `JSON.rawJSON`. */
@@ -78,10 +107,7 @@ export function mapExactNumbers(
 ): unknown {
   if (value instanceof ExactNumber) return replace(value);
   if (!isCollection(value) || !holdsExactNumber(value)) return value;
-  const inner = (item: unknown): unknown => mapExactNumbers(item, replace, onCopy);
-  const copy = Array.isArray(value)
-    ? value.map(inner)
-    : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inner(item)]));
+  const copy = mapMembers(value, (item) => mapExactNumbers(item, replace, onCopy)) as object;
   onCopy?.(copy, value);
   return copy;
 }
@@ -93,11 +119,7 @@ export function canonicalJson(value: unknown): string {
 }
 
 function withSortedKeys(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withSortedKeys);
-  if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(sortKeys(value)).map(([key, item]) => [key, withSortedKeys(item)]),
-  );
+  return mapMembers(isObject(value) ? sortKeys(value) : value, withSortedKeys);
 }
 
 function sortKeys(object: JsonObject): JsonObject {

@@ -8,6 +8,8 @@ export const LIMITS = {
   yamlLinesAndCommas: 500_000,
   jsonValues: 2_000_000,
   rows: 500_000,
+  cells: 5_000_000,
+  columns: 16_384,
   cases: 100_000,
   nesting: 64,
   yamlAliases: 20_000,

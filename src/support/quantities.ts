@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { excerpt } from "./text.js";
 
 /*
  * How a yes, a number, a time and a size are read from text. Flags, variables, cells, YAML and JSON all use these
@@ -27,6 +28,7 @@ const SIZE_UNITS: Units = [
   [/^g(i?b)?$/i, 1024],
   [/^t(i?b)?$/i, 1024 * 1024],
 ];
+const QUOTED_CHARACTERS = 40;
 const SIZE_HINT = "should be a size with its unit, such as 20G or 512M";
 
 type Units = [name: RegExp, factor: number][];
@@ -45,7 +47,7 @@ export function typed<T>(read: (text: string) => Reading, schema: z.ZodType<T>):
 export function readYesOrNo(text: string): Reading<boolean> {
   const word = text.trim();
   if (YES.test(word) || NO.test(word)) return { value: YES.test(word) };
-  return { problem: `"${text}" should be true or false` };
+  return { problem: `"${excerpt(text, QUOTED_CHARACTERS)}" should be true or false` };
 }
 
 export const yesOrNo: z.ZodType<boolean> = z.preprocess(
@@ -96,7 +98,9 @@ function reader(
   return (schema) =>
     typed((text) => {
       const value = numberIn(text.trim());
-      return value === undefined ? { problem: `"${text}" should be ${wanted}` } : { value };
+      return value === undefined
+        ? { problem: `"${excerpt(text, QUOTED_CHARACTERS)}" should be ${wanted}` }
+        : { value };
     }, schema);
 }
 

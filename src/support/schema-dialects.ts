@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "./json.js";
+import { isObject, type JsonObject, mapMembers } from "./json.js";
 
 /** Keywords that OpenAPI and its relatives add, and that constrain nothing. */
 export const ANNOTATIONS = [
@@ -39,8 +39,8 @@ export function fromOpenApi(schema: JsonObject): JsonObject {
     if (Array.isArray(value)) return value.map(inner);
     return isObject(value) ? fromOpenApi(value) : value;
   };
-  const standard = mapValues(schema, (value, keyword) => {
-    if (NAMED_SCHEMAS.test(keyword) && isObject(value)) return mapValues(value, inner);
+  const standard = mapMembers(schema, (value, keyword) => {
+    if (NAMED_SCHEMAS.test(keyword) && isObject(value)) return mapMembers(value, inner);
     return INNER_SCHEMAS.test(keyword) ? inner(value) : value;
   });
   for (const [exclusive, bound] of Object.entries(BOUNDS)) {
@@ -50,8 +50,4 @@ export function fromOpenApi(schema: JsonObject): JsonObject {
   if (!("nullable" in standard) || "type" in standard) return standard;
   const { nullable, ...rest } = standard;
   return nullable === true ? { anyOf: [{ type: "null" }, rest] } : rest;
-}
-
-function mapValues(object: JsonObject, change: (value: unknown, key: string) => unknown): JsonObject {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 }

@@ -1,13 +1,18 @@
 import { closest, distance } from "fastest-levenshtein";
 
 const CHOICES_SHOWN = 60;
+const LONGEST_NAME = 200;
 
 /** The candidate that `word` is probably a misspelling of. */
 export function nearest(word: string, candidates: readonly string[]): string | undefined {
-  if (candidates.length === 0) return undefined;
+  if (candidates.length === 0 || word.length > LONGEST_NAME) return undefined;
   const typed = word.toLowerCase();
   const best = closest(typed, candidates);
-  return distance(typed, best) <= Math.max(2, word.length / 3) ? best : undefined;
+  const typos = distance(typed, best);
+  // Any name of one or two letters is within two typos of any other.
+  return typos <= Math.max(2, word.length / 3) && typos < Math.max(word.length, best.length)
+    ? best
+    : undefined;
 }
 
 /** A remedy for an unknown name: the likely one, or else all of them. */

@@ -22,6 +22,12 @@ export function countWords(text: string): number {
   return text.match(/\S+/g)?.length ?? 0;
 }
 
+export function countLineBreaks(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count += 1;
+  return count;
+}
+
 /** Quoted, where it must be, for a command that the user may paste into a shell. */
 export function shellWord(text: string): string {
   if (process.platform === "win32")

@@ -59,7 +59,7 @@ export async function preparePrompts(dataset: Dataset, style: Style): Promise<Pr
   ) {
     throw new InputError(
       `${task.name} scores whole documents, so it has no prompt to change.`,
-      "Run it alone.",
+      "Leave out what changes a prompt, such as --shots and --system, and run other tasks apart from it.",
     );
   }
   const examples = await chooseShots(dataset, shots);

@@ -79,6 +79,17 @@ describe("curate", () => {
     );
   });
 
+  test("drops a suggestion that a decision has made the case's own", async () => {
+    const folder = project({ [FILE]: CASES });
+    await (await startCurate(folder)).decide({ type: "require", text: "Oslo" });
+    expect(folder.read(FILE)).toBe(
+      CASES.replace(
+        "    suggested:\n      covers: [Oslo, ",
+        "    covers:\n      - Oslo\n    suggested:\n      covers: [",
+      ),
+    );
+  });
+
   test("changes one case alone, though cases share defaults and anchors", async () => {
     const shared = `defaults: {must_include: [a]}
 cases:

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { spliceCase } from "../../src/curate/splice.js";
+import { fuzzing } from "../support/fuzz.js";
 
 const FILE = `# imported: a1 b2
 cases:
@@ -30,7 +31,7 @@ function edited(index, change) {
 }
 
 test.each([
-  [0, { job: "a: b" }, '"yes"\n', '"yes"\n    job: "a: b"\n'],
+  [0, { job: "a: b" }, "two ]\n", 'two ]\n    job: "a: b"\n'],
   [0, { must_include: ["007", "x"] }, "007 #", '["007", x] #'],
   [0, { must_include: ["two\nlines"] }, " 007 # a code", " # a code\n      - |-\n        two\n        lines"],
   [0, { covers: ["one", "two", "3"] }, "two ]", 'two,\n              "3" ]'],
@@ -57,7 +58,7 @@ test("any change of any value reads back, in every style", () => {
   const { value, map } = fc.letrec((tie) => ({
     value: fc.oneof({ maxDepth: 3 }, fc.oneof(text, fc.constantFrom(1, null, true)), tie("list"), tie("map")),
     list: fc.array(tie("value"), { maxLength: 3 }),
-    map: fc.dictionary(fc.constantFrom("a", "b", "c", "d e"), tie("value"), { noNullPrototype: true }),
+    map: fc.dictionary(fc.constantFrom("a", "b", "meta", "d e"), tie("value"), { noNullPrototype: true }),
   }));
   const styles = fc.constantFrom(
     ["yaml", (all) => stringify(all)],
@@ -68,6 +69,11 @@ test("any change of any value reads back, in every style", () => {
     ],
     ["json", (all) => JSON.stringify(all, null, 2)],
     ["json", (all) => JSON.stringify(all)],
+    [
+      "yaml",
+      (all) =>
+        stringify(all, { blockQuote: false }).replace(/^( *(- )*(\w+: )?(1|true))$/gm, "$1 # a\n\n# b"),
+    ],
   );
   const property = fc.property(
     styles,
@@ -85,5 +91,5 @@ test("any change of any value reads back, in every style", () => {
       });
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 1500 });
+  fc.assert(property, fuzzing(500));
 });

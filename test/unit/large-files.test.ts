@@ -3,8 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { linesOfObjects, readJson, readJsonLines } from "../../src/support/files/json.js";
+import { readJson, readJsonLines } from "../../src/support/files/json.js";
 import { parseYaml } from "../../src/support/files/yaml.js";
+import { linesOfObjects } from "../../src/support/json-text.js";
 
 const read = (text, holdsText?) => parseYaml("a.yaml", text, holdsText, "exact");
 const item = (index) =>

@@ -1,19 +1,24 @@
 import { InputError, messageOf } from "../../support/errors.js";
 import { tooDeep } from "../../support/files/text.js";
-import { nestsDeeperThan, parseJson, withExactNumbers } from "../../support/json.js";
+import { parseExactJson, withExactNumbers } from "../../support/json.js";
+import { closingQuote, excessOf, syntaxProblem } from "../../support/json-text.js";
 import { LIMITS, MEBIBYTE } from "../../support/limits.js";
-import { excerpt } from "../../support/text.js";
+import { countLineBreaks } from "../../support/text.js";
 import type { TextWindow } from "./text-window.js";
 
 /** Keys under which an export lists its records. */
 export const LIST_KEYS = [
   ...["resourceSpans", "batches", "scopeSpans", "instrumentationLibrarySpans", "spans"],
+  ...["resourceLogs", "scopeLogs", "logRecords"],
   ...["observations", "data", "items", "results", "logs", "records", "requests", "chats", "log", "entries"],
 ];
 
 /** An object longer than this is read member by member, in case it only wraps the list of records. */
 const WHOLE_CHARACTERS = 4 * MEBIBYTE;
 const RECORD_CHARACTERS = LIMITS.fileBytes;
+
+const AGAIN = "Export the file again.";
+const LEAVE_OUT = "Leave it out of the export.";
 
 /** `value` is undefined for a line that is not JSON. */
 export interface JsonRecord {
@@ -28,43 +33,50 @@ export interface JsonRecord {
 export function* jsonRecords(window: TextWindow): Generator<JsonRecord> {
   let hasLines = false;
   while (window.peek() !== "") {
-    if (!hasLines && /^\[\s*\{/.test(window.text)) {
-      yield* recordsOfValue(window, 0);
-      continue;
-    }
     const { line } = window;
-    const length = window.lineLength(WHOLE_CHARACTERS);
-    const text = window.text.slice(0, length ?? 100);
-    const value = length === undefined ? undefined : valueOnLine(window, text);
-    const opensDocument =
-      /^(\{|\[\s*([{["\]]|$))/.test(text) && !(hasLines && /^\{\s*"/.test(text) && length);
-    if (value === undefined && opensDocument && !startsLines(window, length)) {
-      yield* recordsOfValue(window, 0);
+    const isArray = !hasLines && /^\[\s*\{/.test(window.text);
+    const length = isArray ? undefined : window.lineLength(WHOLE_CHARACTERS);
+    const value = length === undefined ? undefined : valueOnLine(window, window.text.slice(0, length));
+    if (value === undefined && opensDocument(window, length, hasLines)) {
+      yield* recordsInARow(window);
       continue;
     }
-    hasLines ||= value !== undefined;
     if (length === undefined) throw new InputError(`${window.place}: this line is not JSON.`, AGAIN);
+    if (value !== undefined) hasLines = true;
     window.take(length);
     yield { value, line };
   }
 }
 
-const AGAIN = "Export the file again.";
-
 /** A logger may put a time and a level before the object. */
 function valueOnLine(window: TextWindow, line: string): unknown {
   for (const text of /^\{/.test(line) ? [line] : [line, line.slice(Math.max(0, line.indexOf('{"')))]) {
-    const value = /^[[{].*[\]}]\s*$/s.test(text) ? parseJson(text) : undefined;
-    if (value !== undefined) return checked(window, value, text);
+    if (!/^[[{]/.test(text) || !/[\]}]$/.test(text.trimEnd())) continue;
+    refuseExcess(window.place, text);
+    const value = parseExactJson(text);
+    if (value !== undefined) return value;
   }
   return undefined;
 }
 
-/** Whether this line, which is no JSON, is only the damaged first one of many. */
-function startsLines(window: TextWindow, length: number | undefined): boolean {
-  if (length === undefined) return false;
+/** Whether this line, which is no JSON by itself, starts a longer value. Otherwise it is one damaged line of many. */
+function opensDocument(window: TextWindow, length: number | undefined, hasLines: boolean): boolean {
+  const text = window.text.slice(0, length ?? 100).trimEnd();
+  if (!/^(\{|\[\s*([{["\]]|$))/.test(text)) return false;
+  if (length === undefined) return true;
   if (window.text.length < length + 2) window.extend();
-  return window.text[length + 1] === "{" && /^\{.*[^[\s]\s*$/s.test(window.text.slice(0, length));
+  const next = window.text.charAt(length + 1);
+  if (hasLines) return text.length === 1 && /[ \t]/.test(next);
+  return next !== "{" || text.startsWith("[") || text.endsWith("[");
+}
+
+/** Some loggers write no line break between records. Seeking the line's end for each would take quadratic time. */
+function* recordsInARow(window: TextWindow): Generator<JsonRecord> {
+  let line: number;
+  do {
+    yield* recordsOfValue(window, 0);
+    line = window.line;
+  } while (window.peek() === "{" && window.line === line);
 }
 
 function* recordsOfValue(window: TextWindow, depth: number): Generator<JsonRecord> {
@@ -117,21 +129,23 @@ function expect(window: TextWindow, character: string): void {
 
 function takeValue(window: TextWindow, length = lengthOfValue(window, RECORD_CHARACTERS)): unknown {
   if (length === undefined) throw tooLong(window);
-  const { place } = window;
+  const { place, line } = window;
   const text = window.take(length);
-  let value: unknown;
+  refuseExcess(place, text);
   try {
-    value = JSON.parse(text);
+    return withExactNumbers(JSON.parse(text), text);
   } catch (error) {
-    const cause = excerpt(messageOf(error), 100);
-    throw new InputError(`${place}: the record that starts here is not valid JSON (${cause}).`, AGAIN);
+    const { problem, offset } = syntaxProblem(text, messageOf(error));
+    throw new InputError(
+      `${window.path}:${line + countLineBreaks(text.slice(0, offset))}: ${problem}.`,
+      AGAIN,
+    );
   }
-  return checked(window, value, text);
 }
 
-function checked(window: TextWindow, value: unknown, text: string): unknown {
-  if (nestsDeeperThan(value, LIMITS.nesting)) throw tooDeep(window.path);
-  return withExactNumbers(value, text);
+function refuseExcess(place: string, text: string): void {
+  const excess = excessOf(text);
+  if (excess) throw new InputError(`${place}: one record is ${excess}.`, LEAVE_OUT);
 }
 
 /** Finds where the next value ends by its brackets and quotes alone. Undefined if it is longer than `limit`. */
@@ -142,8 +156,8 @@ function lengthOfValue(window: TextWindow, limit: number): number | undefined {
     const { text } = window;
     marks.lastIndex = at;
     const mark = marks.test(text) ? text[marks.lastIndex - 1] : undefined;
-    const end = mark === '"' ? endOfString(text, marks.lastIndex) : marks.lastIndex;
-    if (end === 0) {
+    const end = mark === '"' ? closingQuote(text, marks.lastIndex - 1) + 1 : marks.lastIndex;
+    if (mark === undefined || end > text.length) {
       if (text.length > limit) return undefined;
       if (!window.extend()) throw cutOff(window);
       continue;
@@ -157,16 +171,6 @@ function lengthOfValue(window: TextWindow, limit: number): number | undefined {
   return undefined;
 }
 
-/** The index after the closing quote, or 0 if the text ends first. */
-function endOfString(text: string, start: number): number {
-  for (let quote = text.indexOf('"', start); quote >= 0; quote = text.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (text[quote - 1 - backslashes] === "\\") backslashes += 1;
-    if (backslashes % 2 === 0) return quote + 1;
-  }
-  return 0;
-}
-
 function cutOff(window: TextWindow): InputError {
   return new InputError(`${window.place}: the file ends in the middle of its JSON; it was cut off.`, AGAIN);
 }
@@ -174,6 +178,6 @@ function cutOff(window: TextWindow): InputError {
 function tooLong(window: TextWindow): InputError {
   return new InputError(
     `${window.place}: one record is over the limit of ${RECORD_CHARACTERS / MEBIBYTE} MB.`,
-    "Leave it out of the export.",
+    LEAVE_OUT,
   );
 }

@@ -62,7 +62,10 @@ export function* readFile({ path }: InputFile): Generator<Reading> {
     if (window.peek() === "") throw new InputError(`${path} is empty.`, "Export it again.");
     if (looksLikePromptfoo(window.text)) return yield* fromPromptfoo(path);
     const records = isLangfuseTable(window.text)
-      ? readCsv(path, CSV_COLUMNS).map(({ cells, line }) => ({ value: fromCsvRow(cells), line }))
+      ? readCsv(path, CSV_COLUMNS, { dropsSpaces: true }).map(({ cells, line }) => ({
+          value: fromCsvRow(cells),
+          line,
+        }))
       : jsonRecords(window);
     yield* fromRecords(window, records);
   } finally {

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../../support/errors.js";
-import { unreadable } from "../../support/files/text.js";
+import { decoderFor, unreadable } from "../../support/files/text.js";
+import { countLineBreaks } from "../../support/text.js";
 
 const PIECE_BYTES = 64 * 1024;
 
@@ -20,7 +20,7 @@ export class TextWindow {
   line = 1;
   bytesRead = 0;
   readonly #file: number;
-  #decoder: InstanceType<typeof TextDecoder> | undefined;
+  #decode: ReturnType<typeof decoderFor> | undefined;
 
   constructor(path: string) {
     this.path = path;
@@ -36,20 +36,16 @@ export class TextWindow {
     const buffer = Buffer.allocUnsafe(Math.max(PIECE_BYTES, this.text.length));
     const size = this.#orUnreadable(() => readSync(this.#file, buffer));
     const bytes = buffer.subarray(0, size);
-    this.#decoder ??= this.#decoderFor(bytes);
+    this.#decode ??= this.#decoderFor(bytes);
     this.bytesRead += size;
-    try {
-      this.text += this.#decoder.decode(bytes, { stream: true });
-    } catch {
-      throw new InputError(`${this.path} is not UTF-8 text.`, "Save it as UTF-8.");
-    }
+    this.text += this.#decode(bytes, { stream: true });
     return size > 0;
   }
 
   take(length: number): string {
     const taken = this.text.slice(0, length);
     this.text = this.text.slice(length);
-    for (let at = taken.indexOf("\n"); at >= 0; at = taken.indexOf("\n", at + 1)) this.line += 1;
+    this.line += countLineBreaks(taken);
     return taken;
   }
 
@@ -76,10 +72,10 @@ export class TextWindow {
     closeSync(this.#file);
   }
 
-  #decoderFor(start: Buffer): InstanceType<typeof TextDecoder> {
+  #decoderFor(start: Buffer): ReturnType<typeof decoderFor> {
     const binary = BINARY_FILES.find(([sign]) => start.toString("latin1", 0, sign.length) === sign);
     if (binary) throw new InputError(`${this.path} is ${binary[1]}.`, binary[2]);
-    return new TextDecoder(getBOMEncoding(start) ?? "utf-8", { fatal: true });
+    return decoderFor(this.path, start);
   }
 
   #orUnreadable<T>(work: () => T): T {

@@ -27,7 +27,8 @@ export const langfuse: Format = {
 
 export function fromCsvRow(cells: Record<string, string>): JsonObject {
   // A table of traces has no types; a row counts if it holds a conversation.
-  const type = cells.type ?? (/"role\\?"/.test(cells.input ?? "") ? "GENERATION" : "TRACE");
+  const type =
+    cells.type?.trim().toUpperCase() ?? (/"role\\?"/.test(cells.input ?? "") ? "GENERATION" : "TRACE");
   return { ...cells, traceId: "", type, modelParameters: cells.modelparameters ?? cells.model_parameters };
 }
 

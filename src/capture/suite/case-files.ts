@@ -5,7 +5,7 @@ import type { Image } from "../../models/message.js";
 import { InputError } from "../../support/errors.js";
 import { readText } from "../../support/files/text.js";
 import { createFile, OUT, replaceFile } from "../../support/files/write.js";
-import { readYaml } from "../../support/files/yaml.js";
+import { linesAndCommasIn, readYaml } from "../../support/files/yaml.js";
 import { sha256 } from "../../support/hash.js";
 import { LIMITS } from "../../support/limits.js";
 import { firstText, objectAt, objectsIn } from "../values.js";
@@ -115,7 +115,7 @@ export class CaseFiles {
 }
 
 function sizeOf(text: string): Size {
-  return { bytes: Buffer.byteLength(text), linesAndCommas: text.replace(/[^,\n]+/g, "").length };
+  return { bytes: Buffer.byteLength(text), linesAndCommas: linesAndCommasIn(text) };
 }
 
 function sum(a: Size, b: Size): Size {

@@ -1,5 +1,4 @@
-import { isNumber } from "../../support/exact-number.js";
-import { isObject, type JsonObject, stringifyJson } from "../../support/json.js";
+import { isObject, type JsonObject, stringifyJson, typeOf } from "../../support/json.js";
 import { countWords } from "../../support/text.js";
 import type { Exchange, StoredAnswer } from "../exchange.js";
 import { decoded } from "../values.js";
@@ -90,12 +89,6 @@ function shapeOf(
   }
   const items = values.filter(Array.isArray).flat();
   return items.length > 0 ? { ...shape, items: shapeOf(items, mayRequire, depth + 1) } : shape;
-}
-
-function typeOf(value: unknown): string {
-  if (value === null) return "null";
-  if (Array.isArray(value)) return "array";
-  return isNumber(value) ? "number" : typeof value;
 }
 
 const SUGGESTED_POINTS = 4;

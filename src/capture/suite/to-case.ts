@@ -8,7 +8,7 @@ import { SEVERITY_NAMES } from "../../checks/checker.js";
 import type { Image } from "../../models/message.js";
 import { defined } from "../../support/collections.js";
 import { messageOf } from "../../support/errors.js";
-import { isObject, type JsonObject, nestsDeeperThan } from "../../support/json.js";
+import { isObject, type JsonObject, mapMembers, nestsDeeperThan } from "../../support/json.js";
 import { LIMITS } from "../../support/limits.js";
 import { validate } from "../../support/schema-problems.js";
 import type { ChatRequest } from "../exchange.js";
@@ -120,7 +120,7 @@ function without(schema: JsonObject, keyword: string): JsonObject {
     if (Array.isArray(value)) return value.map((item) => inner(item, key));
     if (!isObject(value) || /^(default|const|enum|examples)$/.test(key)) return value;
     if (!/^(properties|\$defs|definitions)$/.test(key)) return without(value, keyword);
-    return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, inner(part, "")]));
+    return mapMembers(value, (part) => inner(part, ""));
   };
   return Object.fromEntries(
     Object.entries(schema).flatMap(([key, value]) => (key === keyword ? [] : [[key, inner(value, key)]])),

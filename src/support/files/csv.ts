@@ -1,8 +1,10 @@
 import Papa from "papaparse";
+import { groupBy } from "../collections.js";
 import { InputError } from "../errors.js";
 import { LIMITS } from "../limits.js";
 import { escapePattern } from "../pattern.js";
-import { readText, tooManyRows } from "./text.js";
+import { countLineBreaks, countOf } from "../text.js";
+import { overLimit, readData, tooManyRows } from "./text.js";
 
 export interface CsvRow {
   line: number;
@@ -14,6 +16,11 @@ interface RawRow {
   line: number;
   cells: string[];
   problem: string | undefined;
+}
+
+interface HeaderRow {
+  separator: string;
+  line: number;
 }
 
 const SEPARATORS = [",", ";", "\t", "|"];
@@ -31,6 +38,8 @@ export function columnName(heading: string): string {
 export interface CsvOptions {
   /** Spaces after a separator belong to no cell. Otherwise that holds only if every row has one. */
   dropsSpaces?: boolean;
+  /** The columns may have any names. If none is known, the first row is the header. */
+  takesAnyColumns?: boolean;
   nameOf?: (heading: string) => string;
 }
 
@@ -41,12 +50,13 @@ export interface CsvOptions {
 export function readCsv(
   path: string,
   knownColumns: readonly string[],
-  { dropsSpaces = false, nameOf = columnName }: CsvOptions = {},
+  { dropsSpaces = false, takesAnyColumns = false, nameOf = columnName }: CsvOptions = {},
 ): CsvRow[] {
-  const text = readText(path);
-  const { separator, line } = findHeader(path, text, knownColumns);
+  const text = readData(path);
+  const { separator, line } =
+    findHeader(text, knownColumns) ?? (takesAnyColumns ? firstRow(text) : noHeader(path, knownColumns));
   const tableWith = (delimiter: string, drops: boolean): RawRow[] => {
-    const rows = parseRows(tidied(text, delimiter, drops), delimiter, LIMITS.rows + 1);
+    const rows = parseRows(tidied(path, text, delimiter, drops), delimiter, LIMITS.rows + 1);
     if (rows.length > LIMITS.rows) throw tooManyRows(path);
     return rows.filter((row) => row.line >= line);
   };
@@ -57,17 +67,27 @@ export function readCsv(
   if (dropsSpaces && text.includes(`${separator} `)) table = tableWith(separator, true);
   const isRegular = dropsSpaces && table.every(({ cells }) => cells.length === table[0]?.cells.length);
   const [header, ...rows] = isSpaced && !isRegular ? tableWith(`${separator} `, dropsSpaces) : table;
-  const names = (header?.cells ?? []).map((heading) => nameOf(heading));
-  const repeated = names.find((name, index) => name !== "" && names.indexOf(name) !== index);
-  if (repeated) throw new InputError(`${path}:${line}: two columns are named "${repeated}".`, "Remove one.");
-  return rows.map((row) => nameCells(path, row, names));
+  const columns = columnsOf(`${path}:${line}`, header?.cells ?? [], nameOf);
+  if (rows.length * columns.size > LIMITS.cells) throw tooManyCells(path);
+  return rows.map((row) => nameCells(path, row, columns));
 }
 
-function findHeader(
-  path: string,
-  text: string,
-  known: readonly string[],
-): { separator: string; line: number } {
+/** The name of each column that has one, by its position. */
+function columnsOf(
+  place: string,
+  headings: string[],
+  nameOf: (heading: string) => string,
+): Map<number, string> {
+  if (headings.length > LIMITS.columns) throw overLimit(place, countOf(LIMITS.columns, "column"));
+  const columns = new Map(
+    [...headings.map((heading) => nameOf(heading)).entries()].filter(([, name]) => name),
+  );
+  const [repeated] = [...groupBy(columns.values(), (name) => name)].find(([, all]) => all.length > 1) ?? [];
+  if (repeated) throw new InputError(`${place}: two columns are named "${repeated}".`, "Remove one.");
+  return columns;
+}
+
+function findHeader(text: string, known: readonly string[]): HeaderRow | undefined {
   const wanted = new Set(known.map(columnName));
   const start = text.slice(0, HEADER_SEARCH_CHARACTERS);
   const [best] = SEPARATORS.flatMap((separator) =>
@@ -77,7 +97,21 @@ function findHeader(
       matches: new Set(cells.map(columnName).filter((name) => wanted.has(name))).size,
     })),
   ).sort((a, b) => b.matches - a.matches || a.line - b.line);
-  if (best?.matches) return best;
+  return best?.matches ? best : undefined;
+}
+
+/** Excel's "sep=;" line is no row. */
+function firstRow(text: string): HeaderRow {
+  const [before = ""] = /^\s*(sep=.\n\s*)?/.exec(text) ?? [];
+  const separator = /[,;\t\n]|$/.exec(text.slice(before.length))?.[0].replace("\n", "") || ",";
+  return { separator, line: 1 + countLineBreaks(before) };
+}
+
+function tooManyCells(path: string): InputError {
+  return overLimit(path, countOf(LIMITS.cells, "cell"));
+}
+
+function noHeader(path: string, known: readonly string[]): never {
   throw new InputError(
     `${path} has no header row.`,
     `Start it with a row of column names, such as: ${known.slice(0, 4).join(",")}`,
@@ -88,12 +122,14 @@ function findHeader(
  * The same table on the same lines, without the spaces that follow a delimiter if `dropsSpaces`. A run of empty
  * lines becomes one blank cell, which the parser passes far more quickly.
  */
-function tidied(text: string, delimiter: string, dropsSpaces: boolean): string {
+function tidied(path: string, text: string, delimiter: string, dropsSpaces: boolean): string {
   const source = `\n${text}`;
   const cellStart = new RegExp(`(?:(\\n+)|${escapePattern(delimiter)}(${dropsSpaces ? " *" : ""}))("?)`, "g");
   const parts: string[] = [];
-  let copied = 1;
+  let [copied, cells] = [1, 0];
   for (let match = cellStart.exec(source); match; match = cellStart.exec(source)) {
+    cells += 1;
+    if (cells > LIMITS.cells) throw tooManyCells(path);
     const [, breaks = "", spaces = "", quote = ""] = match;
     if (spaces !== "" || breaks.length > 2) {
       const kept = breaks === "" ? delimiter.length : 1;
@@ -123,22 +159,23 @@ function parseRows(text: string, delimiter: string, maxRows: number): RawRow[] {
     step({ data, errors, meta }, parser) {
       if (data.some((cell) => cell.trim() !== ""))
         rows.push({ line, cells: data, problem: errors[0]?.message });
-      for (; offset < meta.cursor; offset += 1) if (text[offset] === "\n") line += 1;
+      line += countLineBreaks(text.slice(offset, meta.cursor));
+      offset = meta.cursor;
       if (rows.length >= maxRows) parser.abort();
     },
   });
   return rows;
 }
 
-function nameCells(path: string, { line, cells, problem }: RawRow, names: string[]): CsvRow {
+function nameCells(path: string, { line, cells, problem }: RawRow, columns: Map<number, string>): CsvRow {
   if (problem) throw new InputError(`${path}:${line}: ${problem}.`, "Double any quote inside a quoted cell.");
-  const stray = cells.findIndex((cell, index) => cell.trim() !== "" && !names[index]);
+  const stray = cells.findIndex((cell, index) => cell.trim() !== "" && !columns.has(index));
   if (stray >= 0) {
     throw new InputError(
       `${path}:${line}: cell ${stray + 1} has no column name above it.`,
       "Name the column, or put quotes around a cell that holds the separator.",
     );
   }
-  const named = names.map((name, index) => [name, cells[index] ?? ""] as const).filter(([name]) => name);
+  const named = [...columns].map(([index, name]) => [name, cells[index] ?? ""]);
   return { line, cells: Object.fromEntries(named) };
 }

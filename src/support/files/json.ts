@@ -1,11 +1,19 @@
 import { InputError, messageOf } from "../errors.js";
 import type { Numbers } from "../exact-number.js";
 import { withExactNumbers } from "../json.js";
+import { excessOf, repeatedKey, syntaxProblem } from "../json-text.js";
 import { LIMITS } from "../limits.js";
-import { countOf } from "../text.js";
-import { readText, tooManyRows } from "./text.js";
+import { countLineBreaks, excerpt } from "../text.js";
+import { readData, tooManyRows } from "./text.js";
 
-type Parsed = { value: unknown } | { problem: string };
+type Parsed = { value: unknown } | { problem: string; offset?: number };
+
+/** The content tells JSON Lines from one JSON value. The file's ending decides only where the content cannot. */
+export function holdsJsonLines(path: string): boolean {
+  const text = readData(path).trim();
+  if (/^\{[ \t]*\n/.test(text) || (text.startsWith("[") && text.endsWith("]"))) return false;
+  return /^\{[^\n]*\}[ \t]*\n\s*\{/.test(text) || !/\.json$/i.test(path);
+}
 
 /** A whole JSON file, with its text. `remedy` says what the file should hold. */
 export function readJson(
@@ -13,11 +21,10 @@ export function readJson(
   remedy: string,
   numbers: Numbers = "rounded",
 ): { value: unknown; source: string } {
-  const source = readText(path);
+  const source = readData(path);
   const parsed = parseStrictly(source, numbers);
   if ("value" in parsed) return { value: parsed.value, source };
-  const position = /position (\d+)/.exec(parsed.problem)?.[1];
-  const line = position ? `:${source.slice(0, Number(position)).split("\n").length}` : "";
+  const line = parsed.offset === undefined ? "" : `:${1 + countLineBreaks(source.slice(0, parsed.offset))}`;
   throw new InputError(`${path}${line}: ${parsed.problem}.`, remedy);
 }
 
@@ -26,94 +33,47 @@ export function* readJsonLines(
   path: string,
   numbers: Numbers = "rounded",
 ): Generator<Parsed & { line: number }> {
-  const source = readText(path);
+  const source = readData(path);
   const filled = /\S[^\n]*/g;
-  let [line, rows, counted] = [1, 0, 0];
-  for (const { 0: text, index } of source.matchAll(filled)) {
-    line += lineBreaksIn(source, counted, index);
-    counted = index + text.length;
+  let rows = 0;
+  while (filled.test(source)) {
     rows += 1;
     if (rows > LIMITS.rows) throw tooManyRows(path);
+  }
+  let [line, counted] = [1, 0];
+  for (const { 0: text, index } of source.matchAll(filled)) {
+    line += countLineBreaks(source.slice(counted, index));
+    counted = index + text.length;
     yield { line, ...parseStrictly(text.trim(), numbers, "; write one whole object on each line") };
   }
 }
 
-/** The lines on which objects open at this depth of valid JSON. */
-export function linesOfObjects(json: string, wanted: number): number[] {
-  const lines: number[] = [];
-  let [line, depth] = [1, 0];
-  for (let index = 0; index < json.length; index += 1) {
-    const character = json[index];
-    if (character === '"') index = endOfString(json, index);
-    else if (character === "\n") line += 1;
-    else if (character === "}" || character === "]") depth -= 1;
-    else if (character === "{" || character === "[") {
-      if (character === "{" && depth === wanted) lines.push(line);
-      depth += 1;
-    }
+/** The items of a JSON array or the lines of JSON Lines, with every digit. It stops at the first problem. */
+export function readJsonRows(path: string): { place: string; value: unknown }[] {
+  if (!holdsJsonLines(path)) {
+    const { value } = readJson(path, "Write one array of rows, or one row on each line.", "exact");
+    return [value].flat().map((row, index) => ({ place: `${path}, row ${index + 1}`, value: row }));
   }
-  return lines;
+  return Array.from(readJsonLines(path, "exact"), (row) => {
+    const place = `${path}:${row.line}`;
+    if ("problem" in row) throw new InputError(`${place}: ${row.problem}.`, "Mend or delete that line.");
+    return { place, value: row.value };
+  });
 }
 
 /** One JSON text within the limits, with no key given twice. */
 function parseStrictly(text: string, numbers: Numbers, syntaxHint = ""): Parsed {
   const excess = excessOf(text);
   if (excess) return { problem: excess };
+  let value: unknown;
   try {
-    const value: unknown = JSON.parse(text);
-    const key = repeatedKey(text);
-    if (key) return { problem: `${key} is given twice; put its values in one list` };
-    return { value: numbers === "exact" ? withExactNumbers(value, text) : value };
+    value = JSON.parse(text);
   } catch (error) {
-    return { problem: `not valid JSON (${messageOf(error)})${syntaxHint}` };
+    const { problem, offset } = syntaxProblem(text, messageOf(error));
+    return { problem: problem + syntaxHint, offset };
   }
-}
-
-/** Found before parsing, since a few megabytes of brackets take gigabytes once parsed. */
-function excessOf(text: string): string | undefined {
-  let [depth, values] = [0, 0];
-  for (let index = 0; index < text.length; index += 1) {
-    const character = text[index];
-    if (character === '"') index = endOfString(text, index);
-    else if (character === "]" || character === "}") depth -= 1;
-    else if (character === "[" || character === "{") depth += 1;
-    else if (character === ",") values += 1;
-    if (depth > LIMITS.nesting) return `nested deeper than the limit of ${LIMITS.nesting} levels`;
-    if (values > LIMITS.jsonValues) return `over the limit of ${countOf(LIMITS.jsonValues, "value")}`;
-  }
-  return undefined;
-}
-
-/** A key that one object of this valid JSON has twice. Parsing would silently keep the last. */
-function repeatedKey(json: string): string | undefined {
-  const open: Set<string>[] = [];
-  let [start, end] = [0, 0];
-  for (let index = 0; index < json.length; index += 1) {
-    const character = json[index];
-    if (character === '"') {
-      start = index;
-      index = endOfString(json, index);
-      end = index + 1;
-    } else if (character === "{") open.push(new Set());
-    else if (character === "}") open.pop();
-    else if (character === ":") {
-      const key = json.slice(start, end);
-      if (open.at(-1)?.has(key)) return key;
-      open.at(-1)?.add(key);
-    }
-  }
-  return undefined;
-}
-
-/** The index of the closing quote. A regular expression would overflow the stack on millions of escapes. */
-function endOfString(json: string, start: number): number {
-  let index = start + 1;
-  while (index < json.length && json[index] !== '"') index += json[index] === "\\" ? 2 : 1;
-  return index;
-}
-
-function lineBreaksIn(text: string, from: number, to: number): number {
-  let count = 0;
-  for (let index = from; index < to; index += 1) if (text[index] === "\n") count += 1;
-  return count;
+  const repeated = repeatedKey(text);
+  if (!repeated) return { value: numbers === "exact" ? withExactNumbers(value, text) : value };
+  const problem = `"${excerpt(repeated.key, 80)}" is given twice; put its values in one list`;
+  return { problem, offset: repeated.offset };
 }

@@ -11,7 +11,7 @@ export function readStored<T>(path: string, format: number, schema: z.ZodType<T>
   const checked = validate(schema, value);
   if ("value" in checked) return checked.value;
   throw problemList(
-    checked.problems.map((problem) => locate(path, problem)),
+    checked.problems.map((problem) => `${locate(path, problem)}.`),
     remedy,
   );
 }

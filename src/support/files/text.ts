@@ -7,12 +7,29 @@ import { countOf } from "../text.js";
 /** A user's text file with `\n` line ends. Bytes that are not Unicode are refused, never replaced. */
 export function readText(path: string, maxBytes?: number): string {
   const bytes = readBytes(path, maxBytes);
-  try {
-    const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
-    return text.replace(/\r\n?/g, "\n");
-  } catch {
-    throw new InputError(`${path} is not UTF-8 text.`, "Save it as UTF-8.");
-  }
+  return decoderFor(path, bytes)(bytes).replace(/\r\n?/g, "\n");
+}
+
+/** As `readText`, for YAML, JSON or a table, which people also copy out of a chat or a README. */
+export function readData(path: string, maxBytes?: number): string {
+  const text = readText(path, maxBytes);
+  if (!/^\s*```/.test(text)) return text;
+  throw new InputError(`${path} starts with a Markdown code fence.`, "Delete the two lines with ```.");
+}
+
+/** Decodes a file that begins with `start`, whole or piece by piece. */
+export function decoderFor(
+  path: string,
+  start: Buffer,
+): (bytes: Buffer, options?: { stream: boolean }) => string {
+  const decoder = new TextDecoder(getBOMEncoding(start) ?? "utf-8", { fatal: true });
+  return (bytes, options) => {
+    try {
+      return decoder.decode(bytes, options);
+    } catch {
+      throw new InputError(`${path} is not UTF-8 text.`, "Save it as UTF-8.");
+    }
+  };
 }
 
 export function readBytes(path: string, maxBytes: number = LIMITS.fileBytes): Buffer {

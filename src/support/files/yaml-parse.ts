@@ -38,6 +38,9 @@ export function exactNumberTags(tags: Tags): Tags {
   return [EXACT_NUMBER, ...tags];
 }
 
+/** Options for writing YAML with every digit, without folded lines and without aliases. */
+export const YAML_STYLE = { customTags: exactNumberTags, lineWidth: 0, aliasDuplicateObjects: false };
+
 /** An item of a long list that is already a plain value. Its range covers the item's text. */
 export class FinishedItem extends Scalar {}
 

@@ -16,7 +16,8 @@ import { ExactNumber, type Numbers } from "../exact-number.js";
 import { nestsDeeperThan } from "../json.js";
 import { LIMITS, MEBIBYTE } from "../limits.js";
 import { countOf } from "../text.js";
-import { overLimit, readText, tooDeep } from "./text.js";
+import { overLimit, readData, tooDeep } from "./text.js";
+import { refuseNoBreakSpaces, syntaxError } from "./yaml-mistakes.js";
 import { FinishedItem, type KeyPath, parseInParts } from "./yaml-parse.js";
 
 const BYTES_PER_VALUE = 32;
@@ -33,7 +34,7 @@ export interface YamlFile {
 
 /** `holdsText` names the places where an unquoted `007` or `true` means those very characters. */
 export function readYaml(path: string, holdsText?: HoldsText, numbers: Numbers = "rounded"): YamlFile {
-  return parseYaml(path, readBounded(path), holdsText, numbers);
+  return parseYaml(path, readData(path, LIMITS.yamlBytes), holdsText, numbers);
 }
 
 /** `text` has `\n` line ends. `path` is only named in messages. */
@@ -43,11 +44,16 @@ export function parseYaml(
   holdsText: HoldsText | undefined,
   numbers: Numbers,
 ): YamlFile {
+  if (text.length > LIMITS.yamlBytes) throw overLimit(path, `${LIMITS.yamlBytes / MEBIBYTE} MB`);
+  if (linesAndCommasIn(text) > LIMITS.yamlLinesAndCommas)
+    throw overLimit(path, `${countOf(LIMITS.yamlLinesAndCommas, "line")} and commas`);
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const hasNoBreakSpace = text.includes("\u00a0");
   const finish = (document: Document, holdsText: HoldsText | undefined): unknown => {
     const placeOf = (node: Scalar): string => `${path}:${lineAt(node.range?.[0] ?? 0)}`;
     refuseRepeatedKeys(document, placeOf);
+    if (hasNoBreakSpace) refuseNoBreakSpaces(document, text, placeOf);
     if (holdsText) keepTextAsTyped(document, holdsText, placeOf);
     return toValue(path, document);
   };
@@ -65,14 +71,7 @@ export function parseYaml(
     ...document.errors,
     ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED"),
   ];
-  if (error) {
-    throw new InputError(
-      `${path}:${lineAt(error.pos[0])}: ${error.message}.`,
-      error.code === "MULTIPLE_DOCS"
-        ? 'Remove the "---" line, and write one list.'
-        : 'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.',
-    );
-  }
+  if (error) throw syntaxError(path, text, error, lineAt(error.pos[0]));
   refuseOversize(path, document);
   return { value: finish(document, holdsText), lineOf: (keys) => lineAt(offsetOf(document, keys, text)) };
 }
@@ -90,11 +89,9 @@ function keepTextAsTyped(document: Document, holdsText: HoldsText, placeOf: (nod
   }
 }
 
-/** Each value takes about a kilobyte while it is parsed. */
-function readBounded(path: string): string {
-  const text = readText(path, LIMITS.yamlBytes);
-  if (text.replace(/[^,\n]+/g, "").length <= LIMITS.yamlLinesAndCommas) return text;
-  throw overLimit(path, `${countOf(LIMITS.yamlLinesAndCommas, "line")} and commas`);
+/** A bound on the number of values, each of which takes about a kilobyte while it is parsed. */
+export function linesAndCommasIn(text: string): number {
+  return text.replace(/[^,\n]+/g, "").length;
 }
 
 function refuseRepeatedKeys(document: Document, placeOf: (node: Scalar) => string): void {
@@ -103,7 +100,9 @@ function refuseRepeatedKeys(document: Document, placeOf: (node: Scalar) => strin
       const seen = new Set<unknown>();
       for (const key of items.map(({ key }) => key).filter((key) => isScalar(key))) {
         if (key.value instanceof ExactNumber) key.value = key.value.digits;
-        if (seen.size < seen.add(key.value).size) continue;
+        // 1 and "1" become one key of an object. A merge key is a symbol, and may be repeated.
+        if (seen.size < seen.add(typeof key.value === "symbol" ? key.value : String(key.value)).size)
+          continue;
         throw new InputError(
           `${placeOf(key)}: "${key.source}" is given twice.`,
           "Remove one, or put its values in one list.",

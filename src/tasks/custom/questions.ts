@@ -1,9 +1,10 @@
-import { parseDocument } from "yaml";
 import { InputError } from "../../support/errors.js";
-import { isObject, type JsonObject, parseJson } from "../../support/json.js";
+import { isNumber } from "../../support/exact-number.js";
+import { isObject, type JsonObject } from "../../support/json.js";
 import { suggest } from "../../support/suggest.js";
 import { isTable } from "../data/rows.js";
 import { exactMatch } from "../exact-match.js";
+import { parseList, repr } from "../python/literal.js";
 import { compileTemplate } from "../python/template.js";
 import { sizeOf } from "../python/text.js";
 import { multipleChoice, type Question, type Task } from "../task.js";
@@ -72,8 +73,8 @@ function accessor(place: string, source: unknown): Accessor {
 }
 
 function asText(value: unknown, key: string): string {
-  if (typeof value === "boolean") return value ? "True" : "False";
-  if (typeof value === "number" || (typeof value === "string" && value !== "")) return String(value);
+  if (typeof value === "boolean") return repr(value);
+  if (isNumber(value) || (typeof value === "string" && value !== "")) return String(value);
   const found = isObject(value) || Array.isArray(value) ? "several values" : "nothing";
   throw new InputError(`${key} gives ${found} for this row, where text is needed.`, "Check the row.");
 }
@@ -87,20 +88,12 @@ function asChoices(value: unknown): string[] {
   );
 }
 
-/** A list as JSON or Python prints it; YAML reads the latter's single quotes. */
-function parseList(text: unknown): unknown[] | undefined {
-  if (typeof text !== "string" || !/^\s*\[.*\]\s*$/s.test(text)) return undefined;
-  const json = parseJson(text);
-  if (Array.isArray(json)) return json;
-  const document = parseDocument(text, { schema: "failsafe" });
-  return document.errors.length === 0 && /^\s*\[\s*['"]/.test(text) ? document.toJS() : undefined;
-}
-
 /** Digits from a template are a position, and text in a field is a choice. A CSV cell could be either. */
 function goldIndex(target: unknown, choices: string[], origin: "field" | "cell" | false): number {
   if (typeof target === "number" || typeof target === "boolean") return Number(target);
   const text = asText(target, "doc_to_target");
-  const [position, named] = [/^\d+$/.test(text) ? Number(text) : -1, choices.indexOf(text)];
+  // pandas writes a column of whole numbers as 1.0 once it has had a gap.
+  const [position, named] = [/^\d+(\.0)?$/.test(text) ? Number(text) : -1, choices.indexOf(text)];
   if (origin === "cell" && named >= 0 && position in choices && position !== named) {
     throw new InputError(
       `the target ${text} could be a position or the text of a choice.`,

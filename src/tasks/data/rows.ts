@@ -1,25 +1,22 @@
-import { extname } from "node:path";
 import type { z } from "zod";
 import { InputError, messageOf } from "../../support/errors.js";
 import { columnName, readCsv } from "../../support/files/csv.js";
-import { readJson, readJsonLines } from "../../support/files/json.js";
-import { readBytes, readText } from "../../support/files/text.js";
-import { isObject, type JsonObject } from "../../support/json.js";
-import { validate } from "../../support/schema-problems.js";
+import { readJsonRows } from "../../support/files/json.js";
+import { readBytes, tooManyRows } from "../../support/files/text.js";
+import { isObject, type JsonObject, mapExactNumbers } from "../../support/json.js";
+import { LIMITS } from "../../support/limits.js";
+import { onOneLine, validate } from "../../support/schema-problems.js";
 import type { Row } from "../task.js";
 
 /** The rows of a JSON Lines, JSON, CSV or Parquet file. `columns` are the names that the task reads. */
 export async function readRows(path: string, columns: readonly string[] = []): Promise<Row[]> {
-  const extension = extname(path).toLowerCase();
-  if (extension === ".parquet") return numbered(path, await readParquet(path));
   if (isTable(path)) return readTable(path, columns);
-  // lm-eval's data sets often hold JSON Lines under the name .json.
-  if (extension === ".json" && /^\s*\[/.test(readText(path)))
-    return numbered(path, [readJson(path, "Write one array of rows.").value].flat());
-  return Array.from(readJsonLines(path), (parsed) => {
-    const place = `${path}:${parsed.line}`;
-    if ("problem" in parsed) throw new InputError(`${place}: ${parsed.problem}.`);
-    return toRow(place, parsed.value);
+  const rows = /\.parquet$/i.test(path) ? await readParquet(path) : readJsonRows(path);
+  return rows.map(({ place, value }) => {
+    // A number with too many digits for a double becomes text, so that a prompt or a target keeps them all.
+    const fields = mapExactNumbers(value, String);
+    if (isObject(fields)) return { place, fields };
+    throw new InputError(`${place} is not an object.`, 'Write each row as {"field": value, ...}.');
   });
 }
 
@@ -31,8 +28,7 @@ export function isTable(path: string): boolean {
 export function fieldsOf<T>(schema: z.ZodType<T>, fields: JsonObject): T {
   const checked = validate(schema, fields);
   if ("value" in checked) return checked.value;
-  const problems = checked.problems.map(({ keys, message }) => `${keys.join(".")}: ${message}`);
-  throw new InputError(`${problems.join("; ")}.`, "Check that this is the task's original data.");
+  throw new InputError(`${onOneLine(checked.problems)}.`, "Check that this is the task's original data.");
 }
 
 /** Runs work on one row, naming the row in any complaint. */
@@ -42,15 +38,6 @@ export function atRow<T>({ place }: Row, work: () => T): T {
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${place}: ${error.message}`, error.remedy) : error;
   }
-}
-
-function numbered(path: string, values: unknown[]): Row[] {
-  return values.map((value, index) => toRow(`${path}, row ${index + 1}`, value));
-}
-
-function toRow(place: string, fields: unknown): Row {
-  if (isObject(fields)) return { place, fields };
-  throw new InputError(`${place} is not an object.`, 'Write each row as {"field": value, ...}.');
 }
 
 function readTable(path: string, columns: readonly string[]): Row[] {
@@ -63,15 +50,22 @@ function readTable(path: string, columns: readonly string[]): Row[] {
   }));
 }
 
-async function readParquet(path: string): Promise<unknown[]> {
+async function readParquet(path: string): Promise<{ place: string; value: unknown }[]> {
   const file = new Uint8Array(readBytes(path)).buffer;
-  const [{ parquetReadObjects }, { compressors }] = await Promise.all([
+  const [{ parquetMetadata, parquetReadObjects }, { compressors }] = await Promise.all([
     import("hyparquet"),
     import("hyparquet-compressors"),
   ]);
   try {
-    return JSON.parse(JSON.stringify(await parquetReadObjects({ file, compressors }), withoutBigInts));
+    // A few kilobytes of Parquet can stand for a billion rows.
+    const metadata = parquetMetadata(file);
+    if (metadata.num_rows > LIMITS.rows) throw tooManyRows(path);
+    return (await parquetReadObjects({ file, metadata, compressors })).map((row, index) => ({
+      place: `${path}, row ${index + 1}`,
+      value: JSON.parse(JSON.stringify(row, withoutBigInts)),
+    }));
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(`Cannot read ${path} as Parquet: ${messageOf(error)}.`, "Check that it is whole.");
   }
 }

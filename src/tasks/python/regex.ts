@@ -29,10 +29,26 @@ export function pythonRegex(pattern: string): RegExp {
 function translate(token: string): string {
   if (token.startsWith("(?P=")) return `\\k<${token.slice(4, -1)}>`;
   if (token.startsWith("{,")) return `{0${token.slice(1)}`;
-  if (token.startsWith("[")) return token.replace(/^(\[\^?)\](?=.)/s, "$1\\]").replace(/\\./gsu, inClass);
+  if (token.startsWith("[")) return characterClass(token);
   const members = CLASSES[token.toLowerCase()];
   if (members) return token === token.toLowerCase() ? `[${members}]` : `[^${members}]`;
   return token.startsWith("\\") ? inClass(token) : token;
+}
+
+/** A class cannot hold the complement of another, so `\W`, `\S` and `\D` become alternatives beside it. */
+function characterClass(token: string): string {
+  const [, negation, written] = /^\[(\^?)(.+)\]$/s.exec(token) ?? [];
+  if (written === undefined) throw new SyntaxError("Unterminated character class");
+  const complements: string[] = [];
+  const members = written.replace(/\\.|[\]^]/gsu, (member) => {
+    if (!/^\\[WSD]$/.test(member)) return member.length === 1 ? codePoint(member) : inClass(member);
+    complements.push(translate(member));
+    return "";
+  });
+  if (complements.length === 0) return `[${negation}${members}]`;
+  const any = [`[${members}]`, ...complements].join("|");
+  // One lookahead, since overlapping alternatives under a repeat would take exponential time.
+  return `(?:(?${negation ? "!" : "="}${any})[^])`;
 }
 
 /** Python lets any symbol be escaped; a Unicode RegExp allows only a few. */

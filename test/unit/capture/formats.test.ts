@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { importCases } from "../../../dist/capture/import.js";
 import { InputError } from "../../../dist/support/errors.js";
 import { project } from "../../support/cli.js";
+import { fuzzing } from "../../support/fuzz.js";
 import { ROOT } from "../../support/needs.js";
 import { assistant, imported, logged, reasons, user } from "../../support/traffic.js";
 
@@ -452,6 +453,6 @@ test("gives only its own errors for records with any value in any place", async 
         });
       },
     ),
-    { seed: 14, numRuns: Number(process.env.SWAPGATE_FUZZ_RUNS ?? 400) },
+    fuzzing(300),
   );
 }, 120_000);

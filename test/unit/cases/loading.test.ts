@@ -127,7 +127,7 @@ describe("misuse names the file, the line and a remedy", () => {
     ["json_like: {a: {$mtch: x}}", /3: json_like.a.\$mtch: .*Did you mean "\$match"/],
     ["suggested: {cover: x}", /3: suggested: unknown field "cover". Did you mean "covers"/],
     ["expect_calls: f", /3: expect_calls: needs tools; list/],
-    [`expect_calls: g${tools}`, /3: expect_calls.0: "g" is unknown. Did you mean "f"/],
+    [`expect_calls: g${tools}`, /3: expect_calls.0: "g" is unknown. Choose from: f/],
     [`expect_calls: {name: f, argumnts: {}}${tools}`, /3: expect_calls.0: .*Did you mean "arguments"/],
     [
       `expect_calls: {name: f, optional: true}${tools}`,

@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { InputError } from "../../../support/errors.js";
 import { parseYaml, readYaml } from "../../../support/files/yaml.js";
-import { isObject, type JsonObject } from "../../../support/json.js";
+import { isObject, type JsonObject, mapMembers } from "../../../support/json.js";
 import { LIMITS } from "../../../support/limits.js";
 import { attempt, type Exchange, type Found, Skip } from "../../exchange.js";
 import { asText, decoded, firstText, listIn, objectAt, objectsIn } from "../../values.js";
@@ -32,25 +32,34 @@ export function* readPromptfoo(path: string): Generator<Found> {
   const job = firstText(config.description) ?? basename(dirname(resolve(path)));
   const prompts = promptsOf(config.prompts ?? "{{prompt}}", files);
   const provider = attempt(() => providerOf(config, files));
-  let count = 0;
-  try {
-    for (const test of testsOf(config, files)) {
-      for (const prompt of test instanceof Skip ? prompts : promptsFor(test, prompts)) {
-        count += 1;
-        if (count > LIMITS.cases) throw tooMany();
-        if (test instanceof Skip) yield test;
-        else if (prompt instanceof Skip) yield prompt;
-        else
-          yield provider instanceof Skip
-            ? provider
-            : attempt(() => exchangeOf(job, prompt, test, provider, files));
-      }
-    }
-  } catch (error) {
-    throw error instanceof Skip
-      ? new InputError(`${path}: defaultTest cannot be read: ${error.reason}.`, "Write it out in the file.")
-      : error;
+  for (const [test, prompt] of pairsOf(path, config, prompts, files)) {
+    if (test instanceof Skip) yield test;
+    else if (prompt instanceof Skip) yield prompt;
+    else if (provider instanceof Skip) yield provider;
+    else yield attempt(() => exchangeOf(job, prompt, test, provider, files));
   }
+}
+
+/** Each test with each of its prompts. They are listed before any is filled in, so that too many are refused early. */
+function pairsOf(
+  path: string,
+  config: JsonObject,
+  prompts: (Prompt | Skip)[],
+  files: ReferencedFiles,
+): [JsonObject | Skip, Prompt | Skip][] {
+  const tests = attempt(() => [...testsOf(config, files)]);
+  if (tests instanceof Skip)
+    throw new InputError(
+      `${path}: defaultTest cannot be read: ${tests.reason}.`,
+      "Write it out in the file.",
+    );
+  let count = 0;
+  return tests.flatMap((test) => {
+    const chosen = test instanceof Skip ? prompts : promptsFor(test, prompts);
+    count += chosen.length;
+    if (count > LIMITS.cases) throw tooMany();
+    return chosen.map((prompt): [JsonObject | Skip, Prompt | Skip] => [test, prompt]);
+  });
 }
 
 /** A test may name its prompts by label or id, by a start with `*`, or by the group before a colon. */
@@ -65,15 +74,10 @@ function promptsFor(test: JsonObject, prompts: (Prompt | Skip)[]): (Prompt | Ski
 
 /** Follows each `$ref: "#/assertionTemplates/NAME"`, but not those of a JSON Schema, which lead elsewhere. */
 function withLocalReferences(value: unknown, root: unknown): unknown {
-  if (Array.isArray(value)) return value.map((item) => withLocalReferences(item, root));
-  if (!isObject(value)) return value;
-  const keys =
-    typeof value.$ref === "string" && value.$ref.startsWith("#/") ? value.$ref.split("/").slice(1) : [];
+  const $ref = isObject(value) ? value.$ref : undefined;
+  const keys = typeof $ref === "string" && $ref.startsWith("#/") ? $ref.split("/").slice(1) : [];
   const target = keys.length > 0 ? objectAt(root, ...keys.slice(0, -1))[keys.at(-1) ?? ""] : undefined;
-  if (typeof target === "object") return target;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, withLocalReferences(item, root)]),
-  );
+  return typeof target === "object" ? target : mapMembers(value, (item) => withLocalReferences(item, root));
 }
 
 function promptsOf(listed: unknown, files: ReferencedFiles): (Prompt | Skip)[] {
@@ -159,12 +163,10 @@ function exchangeOf(
   if (options.transformVars) throw NEEDS_CODE;
   const given = objectAt(files.resolved(test.vars));
   // A variable may itself be a template over the others.
-  const vars = Object.fromEntries(
-    Object.entries(given).map(([name, value]) => {
-      const filled = typeof value === "string" ? attempt(() => render(value, given)) : value;
-      return [name, filled instanceof Skip ? value : filled];
-    }),
-  );
+  const vars = mapMembers(given, (value) => {
+    const filled = typeof value === "string" ? attempt(() => render(value, given)) : value;
+    return filled instanceof Skip ? value : filled;
+  });
   const config = { ...provider.config, ...prompt.config, ...options };
   const setup = setupFor(config, files);
   const system = renderInside(files.resolved(systemIn(config)), vars);

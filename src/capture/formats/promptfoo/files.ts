@@ -1,17 +1,17 @@
 import { readdirSync } from "node:fs";
-import { basename, dirname, extname, join, resolve } from "node:path";
-import Papa from "papaparse";
+import { basename, dirname, join, resolve } from "node:path";
 import { DocumentReader } from "../../../cases/documents.js";
 import { InputError } from "../../../support/errors.js";
-import { readJsonLines } from "../../../support/files/json.js";
-import { parseYaml } from "../../../support/files/yaml.js";
-import { isObject, type JsonObject } from "../../../support/json.js";
+import { readCsv } from "../../../support/files/csv.js";
+import { readJson, readJsonRows } from "../../../support/files/json.js";
+import { readYaml } from "../../../support/files/yaml.js";
+import { mapMembers } from "../../../support/json.js";
 import { escapePattern } from "../../../support/pattern.js";
 import { excerpt } from "../../../support/text.js";
 import { Skip } from "../../exchange.js";
-import { asText } from "../../values.js";
 
 const CODE_FILE = /\.([cm]?[jt]s|py|rb|go|sh)(:[\w.]+)?$|^(exec|package):/;
+const TEST_COLUMNS = ["__expected", "__expected1", "__description"];
 
 export const NEEDS_CODE = new Skip("it needs code to be run");
 
@@ -23,6 +23,8 @@ export function isReference(value: unknown): value is string {
 export class ReferencedFiles {
   readonly #config: string;
   readonly #reader: DocumentReader;
+  /** Each test may name the same file. */
+  readonly #values = new Map<string, unknown>();
 
   constructor(config: string) {
     this.#config = config;
@@ -45,25 +47,13 @@ export class ReferencedFiles {
 
   /** Parsed where the file's ending says that it is data. */
   value(reference: string): unknown {
-    const text = this.text(reference);
-    const path = resolve(dirname(this.#config), reference.replace(/^file:\/\//, ""));
-    const ending = extname(path).toLowerCase();
-    if (ending === ".csv") return rowsOf(path, text);
-    if (ending !== ".jsonl")
-      return /^\.(json|ya?ml)$/.test(ending) ? parseYaml(path, text, undefined, "exact").value : text.trim();
-    return [...readJsonLines(path)].map((row) => {
-      if ("problem" in row) throw new InputError(`${path}:${row.line}: ${row.problem}.`, "Mend the line.");
-      return row.value;
-    });
+    if (!this.#values.has(reference)) this.#values.set(reference, this.#parse(reference));
+    return this.#values.get(reference);
   }
 
   /** With every reference inside it read. */
   resolved(value: unknown): unknown {
-    if (isReference(value)) return this.value(value);
-    if (Array.isArray(value)) return value.map((item) => this.resolved(item));
-    return isObject(value)
-      ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.resolved(item)]))
-      : value;
+    return isReference(value) ? this.value(value) : mapMembers(value, (item) => this.resolved(item));
   }
 
   /** The files that a name with `*` stands for. */
@@ -82,32 +72,17 @@ export class ReferencedFiles {
       return [reference];
     }
   }
-}
 
-/** Column names are variables, so unlike those of a case file they keep their spelling. */
-function rowsOf(path: string, text: string): JsonObject[] {
-  const { data, errors } = Papa.parse<JsonObject>(text, {
-    header: true,
-    skipEmptyLines: "greedy",
-    transformHeader: (name) => name.trim(),
-    delimiter: separatorIn(text),
-  });
-  const error = errors.find(({ code }) => code !== "TooFewFields");
-  if (error)
-    throw new InputError(
-      `${path}: row ${(error.row ?? 0) + 2}: ${error.message}.`,
-      "Start it with one row of column names, and put quotes around a cell that holds the separator.",
-    );
-  return data.map((row) =>
-    Object.fromEntries(
-      Object.entries(row)
-        .filter(([name]) => name)
-        .map(([name, cell]) => [name, asText(cell)]),
-    ),
-  );
-}
-
-/** From the header alone, since the cells are prose full of commas. */
-function separatorIn(text: string): string {
-  return /[,;\t]/.exec(text.trimStart().split("\n", 1)[0] ?? "")?.[0] ?? ",";
+  #parse(reference: string): unknown {
+    const text = this.text(reference);
+    const path = resolve(dirname(this.#config), reference.replace(/^file:\/\//, ""));
+    if (/\.csv$/i.test(path)) {
+      // Column names are variables, so unlike those of a case file they keep their spelling.
+      const options = { takesAnyColumns: true, nameOf: (heading: string): string => heading.trim() };
+      return readCsv(path, TEST_COLUMNS, options).map(({ cells }) => cells);
+    }
+    if (/\.jsonl$/i.test(path)) return readJsonRows(path).map(({ value }) => value);
+    if (/\.ya?ml$/i.test(path)) return readYaml(path, undefined, "exact").value;
+    return /\.json$/i.test(path) ? readJson(path, "Mend the file.", "exact").value : text.trim();
+  }
 }
