@@ -51,7 +51,13 @@ export async function matchMeasured(
     const run = planRun({ ...choices, model, jobs, tuning }, config, project);
     return side && invocation ? asPartOf({ ...invocation, side, out }, run) : run;
   };
-  const notes: string[] = [];
+  const [notes, reuses]: [string[], string[]] = [[], []];
+  const adding =
+    (list: string[]) =>
+    (text: string): void => {
+      list.push(text);
+      control.onProgress?.({ type: "status", text });
+    };
   const plan = {
     checker: project.checker,
     suite: { cases, rules: config },
@@ -60,10 +66,8 @@ export async function matchMeasured(
     untilDecided: choices.untilDecided,
     destination: namedDestination(choices),
     baselineDestination: namedDestination({ resume: choices.resumeBaseline }),
-    onNote: (text: string): void => {
-      notes.push(text);
-      control.onProgress?.({ type: "status", text });
-    },
+    onNote: adding(notes),
+    onReuse: adding(reuses),
   };
   const names = runs.filter((run) => typeof run === "string");
   const targets = names.map((model) => resolveModel({ ...choices, model }, config).target);
@@ -78,7 +82,7 @@ export async function matchMeasured(
     for (const side of sides) sources.push(await openBaseline(side, candidateSource, models, planner));
     return measureComparison(sources, candidateSource, { ...plan, models });
   });
-  return { matches, notes: [...notes, ...unassigned] };
+  return { matches, notes: [...notes, ...unassigned], reuses };
 }
 
 async function openBaseline(

@@ -31,8 +31,17 @@ export interface CompareRequest {
 
 export interface Matched {
   matches: Match[];
-  /** What was reused, measured again or not compared. */
+  /** What was measured again or not compared. */
   notes: string[];
+  /** Which stored runs were used. */
+  reuses?: string[];
+}
+
+export interface Compared {
+  comparison: Comparison;
+  matches: Match[];
+  /** Those of the comparison's notes that only say which stored runs were used. */
+  reuses: string[];
 }
 
 /** The one way in which two sides are compared: the command, `report` and the library all come here. */
@@ -42,18 +51,25 @@ export async function compareSources(
   choices: CompareChoices,
   config: Config,
   control: GateControl,
-): Promise<{ comparison: Comparison; matches: Match[] }> {
+): Promise<Compared> {
   const thresholds = { ...DEFAULT_THRESHOLDS, ...config.compare, ...defined(choices.thresholds ?? {}) };
   const request = { choices: defined(choices), config, thresholds, control };
   const baselines = await readBaselines(baseline);
   const run = await readSource(candidate);
   if (typeof run !== "string") assertNothingToMeasure(run, choices);
-  const { matches, notes } =
-    typeof run !== "string" && baselines.every(isStored)
-      ? await matchStored(baselines, run, request)
-      : await (await import("./compare-models.js")).matchMeasured(baselines, run, request);
+  const {
+    matches,
+    notes,
+    reuses = [],
+  } = typeof run !== "string" && baselines.every(isStored)
+    ? await matchStored(baselines, run, request)
+    : await (await import("./compare-models.js")).matchMeasured(baselines, run, request);
   const comparison = compareMatches(matches, thresholds);
-  return { comparison: { ...comparison, notes: [...notes, ...comparison.notes] }, matches };
+  return {
+    comparison: { ...comparison, notes: [...reuses, ...notes, ...comparison.notes] },
+    matches,
+    reuses,
+  };
 }
 
 async function matchStored(

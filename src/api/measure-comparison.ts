@@ -41,8 +41,9 @@ export interface ComparisonPlan extends Omit<MatchOptions, "jobs"> {
   destination?: Destination;
   /** The record of a named baseline, if one is to be continued. */
   baselineDestination?: Destination;
-  /** Hears what was reused or measured again, as a sentence. */
+  /** Hears what was stopped or measured again, as a sentence. */
   onNote: (text: string) => void;
+  onReuse: (text: string) => void;
 }
 
 interface Side extends Pick<OpenSource, "jobs"> {
@@ -70,7 +71,7 @@ export async function measureComparison(
     const { open, jobs } = source;
     let reopen: Side["reopen"];
     const onReuse = (text: string): void => {
-      plan.onNote(text);
+      plan.onReuse(text);
       reopen = async () => open;
     };
     const record = await ensureRun(plan.models, open, {

@@ -2,7 +2,6 @@ import type { Config } from "../config/config.js";
 import { compareBench } from "../evals/bench/compare.js";
 import { BENCH_RECORD } from "../evals/bench/record.js";
 import { benchComparisonReport } from "../evals/bench/view/comparison.js";
-import type { Comparison } from "../evals/gate/compare/compare.js";
 import type { Match } from "../evals/gate/compare/match.js";
 import { comparisonReport } from "../evals/gate/compare/view.js";
 import { GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
@@ -13,7 +12,7 @@ import type { Report } from "../report/document.js";
 import type { SwapVerdict } from "../stats/verdict.js";
 import { InputError } from "../support/errors.js";
 import type { Control } from "../support/progress.js";
-import { compareSources } from "./compare.js";
+import { type Compared, compareSources } from "./compare.js";
 import { runsAmong } from "./list-runs.js";
 
 /** One record of any kind, two as a comparison, or more runs as a table. The configuration is read only if needed. */
@@ -35,14 +34,8 @@ export async function reportOfRecords(
   );
 }
 
-export function reportOfComparison({
-  comparison,
-  matches,
-}: {
-  comparison: Comparison;
-  matches: Match[];
-}): Report {
-  return comparisonReport(comparison, matches, tallyOf(matches));
+export function reportOfComparison({ comparison, matches, reuses }: Compared): Report {
+  return comparisonReport(comparison, matches, tallyOf(matches), reuses);
 }
 
 export async function compareBenchRecords(

@@ -92,6 +92,7 @@ function prepare(command: Command): void {
 function beforeAction(command: Command): void {
   const { json, format } = command.opts();
   terminal.wantsJson = json === true || format === "json";
+  terminal.signal.throwIfAborted();
   if (takesBareModel(command)) takeModelOperand(command);
 }
 

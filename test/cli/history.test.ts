@@ -100,6 +100,20 @@ describe("history", () => {
       });
   });
 
+  test("takes a run of fewer jobs for no change of cases, unless one of those changed", async () => {
+    const { run } = project({
+      "runs/1.jsonl": night(1, { sum: { job: "sums" } }),
+      "runs/2.jsonl": night(2, {}, { cases_hash: "one job" }),
+      "runs/3.jsonl": night(3, { sum: { job: "sums", prompt_hash: "new" } }, { cases_hash: "edited" }),
+    });
+    const { runs } = (await run(["history", "--json"])).json();
+    expect(runs.map(({ changes }) => changes)).toEqual([
+      [],
+      [],
+      [{ what: "cases", before: "4", after: "4 (1 edited)" }],
+    ]);
+  });
+
   test("blames a model for no edit, deletion, tuning or rescoring", async () => {
     const { run } = project({
       "runs/1.jsonl": night(1, { gone: {} }),

@@ -1,7 +1,7 @@
 import { isPassing } from "../../checks/status.js";
 import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
 import { highest, median, rounded } from "../../stats/percentile.js";
-import { groupBy } from "../../support/collections.js";
+import { groupBy, sum } from "../../support/collections.js";
 import { CaseTrail, type Lapse } from "./cases.js";
 import { LineNumbers, type Lines } from "./lines.js";
 import type { Change, JudgedJob, PastRun, SetupRules } from "./run.js";
@@ -41,7 +41,9 @@ export interface HistoryJob extends JudgedJob {
 
 /** All that is kept of one model's earlier runs. */
 interface Past<Setup> {
-  last?: Pick<PastRun<Setup>, "id" | "header" | "setup"> & { cases: number };
+  last?: Pick<PastRun<Setup>, "id" | "header" | "setup" | "jobs">;
+  /** By job, how many cases it had when it was last run. */
+  planned: Map<string, number>;
   trail: CaseTrail;
   lines: LineNumbers<Setup>;
 }
@@ -66,14 +68,13 @@ export class History<Setup> {
     const { started_at, rescored_at = null } = header;
     const past = this.#pastOf(header.model.name, tuned);
     const outcomes = outcomesOf(run.results);
-    const cases = run.jobs.reduce((sum, job) => sum + job.cases, 0);
     // Judged again, perhaps months later, a run is still no new point in time.
     const isRepeat = past.last?.id === id;
     const byJob = groupBy(outcomes, ({ job }) => job);
     const jobs = run.jobs.map((job) =>
       jobOf(job, byJob.get(job.job) ?? [], run, isRepeat ? null : past.lines),
     );
-    const changes = this.#changesOf(run, past, past.trail.describe(outcomes, cases));
+    const changes = this.#changesOf(run, past, outcomes);
     const flips = past.trail.flips(outcomes);
     this.#runs.push({
       record,
@@ -97,7 +98,8 @@ export class History<Setup> {
       outcomes,
       new Set(jobs.filter(({ whole }) => whole).map(({ job }) => job)),
     );
-    past.last = { id, header, setup, cases };
+    past.last = { id, header, setup, jobs };
+    for (const { job, cases } of jobs) past.planned.set(job, cases);
   }
 
   summary(): Omit<HistorySummary, "skipped"> {
@@ -116,6 +118,7 @@ export class History<Setup> {
     const past = this.#pasts.get(key) ?? {
       model,
       tuned,
+      planned: new Map(),
       trail: new CaseTrail(),
       lines: new LineNumbers(this.#rules.timesAreComparable),
     };
@@ -123,14 +126,16 @@ export class History<Setup> {
     return past;
   }
 
-  #changesOf({ header, setup }: PastRun<Setup>, { last }: Past<Setup>, cases: string): Change[] {
+  #changesOf({ header, setup, jobs }: PastRun<Setup>, past: Past<Setup>, outcomes: CaseOutcome[]): Change[] {
+    const { last, planned, trail } = past;
     if (!last) return [];
+    const before = String(sum(jobs.map(({ job }) => planned.get(job) ?? 0)));
+    const after = trail.describe(outcomes, sum(jobs.map(({ cases }) => cases)));
+    // A run of other jobs has another hash, although no case need have changed.
+    const hasSameJobs = String(jobs.map(({ job }) => job)) === String(last.jobs.map(({ job }) => job));
     const others = [
-      last.header.cases_hash !== header.cases_hash && {
-        what: "cases",
-        before: `${last.cases}`,
-        after: cases,
-      },
+      last.header.cases_hash !== header.cases_hash &&
+        (hasSameJobs || before !== after) && { what: "cases", before, after },
       last.header.repeat !== header.repeat && {
         what: "attempts",
         before: `${last.header.repeat}`,

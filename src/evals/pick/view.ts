@@ -54,7 +54,7 @@ function verdictOf(summary: PickSummary): Block {
     tone: outcome === "blocked" && picked.length > 0 ? "caution" : TONES[outcome],
     text: isOnePick
       ? `Use ${all_jobs}: it is the ${BEST[by]} usable model for ${jobs.length > 1 ? "every job" : jobs[0]?.job}.`
-      : `There is a usable model for ${picked.length} of ${countOf(jobs.length, "job")}.`,
+      : `There is a usable model for ${picked.length === jobs.length ? "every job" : `${picked.length} of ${countOf(jobs.length, "job")}`}.`,
     reasons: [
       ...(isOnePick ? [] : jobs.map(({ job, pick }) => `${job}: ${pick ?? "none"}`)),
       ...(!isOnePick && jobs.length > 1 ? forAll : []),

@@ -15,11 +15,12 @@ import { changedCases, differenceBlocks, repeatBlocks, reviewBlocks, worthOf } f
 import { comparisonSheet, comparisonTests } from "./view/exports.js";
 import { type Names, verdictOf } from "./view/verdict.js";
 
-/** `review` is the tally of the blind votes, if there were any. */
+/** `review` is the tally of the blind votes, if there were any. `reuses` are the notes that are no caution. */
 export function comparisonReport(
   comparison: Comparison,
   matches: readonly Match[],
   review: Tally | null = null,
+  reuses: readonly string[] = [],
 ): Report {
   const candidate = wholeCandidate(matches);
   const records = [...matches.map(({ baseline }) => baseline), ...candidate];
@@ -33,7 +34,7 @@ export function comparisonReport(
       verdictOf(comparison, names),
       jobTable(comparison, names),
       { type: "entries", entries: comparison.jobs.map(jobEntry), shownInText: comparison.jobs.length },
-      ...cautions(comparison.notes),
+      ...cautions(comparison.notes.filter((note) => !reuses.includes(note))),
       gateGrid(records, changesOf(comparison)),
       ...changedCases(comparison, matches),
       ...repeatBlocks(comparison),
@@ -41,6 +42,7 @@ export function comparisonReport(
       ...differenceBlocks(comparison, names.baselines, names.candidate),
       ...gateCharts(records),
       { type: "facts", rows: records.map(({ path }, index) => [labels[index] ?? "", path]) },
+      ...reuses.map((text) => ({ type: "paragraph", text }) as const),
     ],
     sheets: [comparisonSheet(comparison), gateSheet(records)],
     tests: comparisonTests(comparison),
