@@ -22,8 +22,8 @@ const RECORDS = join(ROOT, "test/fixtures/format-1/records");
 const LATER_RECORDS = join(ROOT, "test/fixtures/records");
 const LONG_NAME = "hf.co/some-org/Some-Long-Model-Name-8B-Instruct-GGUF";
 
-const linesOf = (name) =>
-  readFileSync(join(RECORDS, `${name}.jsonl`), "utf8")
+const linesOf = (name, folder = RECORDS) =>
+  readFileSync(join(folder, `${name}.jsonl`), "utf8")
     .trimEnd()
     .split("\n")
     .map((line) => JSON.parse(line));
@@ -214,6 +214,79 @@ describeWith(["chromium"], "the pages", () => {
     const change = await readChart(page, "change");
     expect(change.texts.join(" ")).toMatch(/^([−+]\d+ )*0 (\+\d+ )+Change in points/);
     expectDrawn(change.points, "x", [flips.csv("variants")[1].delta * 100]);
+  });
+
+  test("pick, context and quant draw their CSV", async () => {
+    const later = (name) => linesOf(name, LATER_RECORDS);
+    const [header, turn] = later("pick-unfinished");
+    const candidates = [300, 700, 1500].map((megabytes, index) => ({
+      model: `m${index}`,
+      size_bytes: megabytes * 2 ** 20,
+    }));
+    const turns = candidates.map(({ model }, index) => {
+      const outcomes = times(10, (id) => ({ id: `c${id}`, passed: id < 7 + index, ms: 400 * (3 - index) }));
+      const standing = { job: "a", verdict: "usable", reason: null, cases_run: 10, margin: 0, outcomes };
+      return {
+        ...turn,
+        id: model,
+        jobs: [index > 0 ? standing : { ...standing, verdict: "blocked", outcomes: [] }],
+      };
+    });
+    const jobs = [{ ...header.jobs[0], job: "a", cases: 10 }];
+    const pick = await exported([
+      { ...header, by: "speed", candidates, jobs },
+      ...turns,
+      { type: "summary" },
+    ]);
+    const { page } = await open(pick.url);
+    const drawn = async (name, side, rows, amountOf) =>
+      expectDrawn((await readChart(page, name)).points, side, rows.map(amountOf));
+    const usable = pick.csv("candidates").filter(({ verdict }) => verdict === "usable");
+    await drawn("verdicts", "x", pick.csv("candidates"), (row) => row.size_bytes / 2 ** 30);
+    await drawn("passes", "y", usable, (row) => (100 * row.passing) / row.cases);
+    await drawn("seconds", "y", usable, (row) => row.mean_ms / 1000);
+
+    const context = await exported(later("context"));
+    await page.goto(context.url);
+    const trials = context
+      .csv("lengths")
+      .filter(({ verdict, attempt, asked }) => verdict !== "blocked" || attempt > 1 || asked === 0);
+    const having = (column) => trials.filter((row) => row[column] !== null);
+    await drawn("first-token", "y", having("median_ttft_ms"), (row) => row.median_ttft_ms / 1000);
+    await drawn("memory", "y", having("peak_memory_mb"), (row) => row.peak_memory_mb);
+    const limits = await readChart(page, "limits", { logarithmic: "x" });
+    expect(limits.points.map(({ yLabel }) => yLabel)).toEqual(trials.map(({ job }) => job));
+    expectDrawn(
+      limits.points,
+      "x",
+      trials.map((row) => Math.log(row.longest_tokens ?? row.window)),
+    );
+
+    const [first, ...lines] = later("quant-exact");
+    const scores = lines.filter(({ kind }) => kind === "score");
+    const worse = scores.map((line) => ({
+      ...line,
+      id: `${line.id} again`,
+      model: 2,
+      kl: line.kl.map((kl) => 20 * kl),
+      same_top: 1,
+    }));
+    const models = [first.models[0], { ...first.models[0], size_mb: 20 }];
+    const quant = await exported([{ ...first, models }, ...worse, ...lines]);
+    await page.goto(quant.url);
+    const costs = quant.csv("summary").slice(1);
+    await drawn("same-top", "x", costs, (row) => 100 * row.same_top);
+    const { points } = await readChart(page, "divergence", { logarithmic: "y" });
+    expectDrawn(
+      points,
+      "x",
+      costs.map((row) => row.size_mb),
+    );
+    expectDrawn(
+      points,
+      "y",
+      costs.map((row) => Math.log(row.kl)),
+    );
   });
 
   test("the address holds the search, the filters and the open case, and every id leads to its case", async () => {

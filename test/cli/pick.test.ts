@@ -6,6 +6,7 @@ import { describeWith } from "../support/needs.js";
 import { until } from "../support/real-servers.js";
 import { standInServer } from "../support/server.js";
 import { casesOf, shelfOf } from "../support/shelf.js";
+import { standInSwap } from "../support/switching-servers.js";
 
 const CASES = [...casesOf("a", 10, 1), ...casesOf("b", 10)];
 /** Quality does not rise with size: `mid` can do b, and `large` cannot. */
@@ -202,6 +203,18 @@ test("a wrong name, and a server that cannot switch, are refused before anything
     stderr: expect.stringContaining("cannot switch"),
   });
   expect([...asked, ...fixed.prompts]).toEqual([]);
+});
+
+test("a model that its server cannot start is passed over, but a server that goes away ends the search", async () => {
+  const server = await standInSwap({ reply: ({ count }) => (count > 1 ? (server.close() ?? "") : "yes") });
+  const { run } = project({ "cases/a.jsonl": casesOf("a", 1) });
+  const pick = (...names) => run(["pick", ...names, "--host", server.url, "--fresh", "--json"]);
+  const { code, json } = await pick("broken", "small");
+  expect([code, json().jobs[0]]).toMatchObject([3, { pick: "small", open: ["broken"] }]);
+  expect(json().jobs[0].candidates[0].reason).toContain("could not start broken");
+  expect((await pick("small", "full")).json()).toMatchObject({
+    resume: expect.stringContaining("pick --resume"),
+  });
 });
 
 describeWith(["model"], "a repository of quantizations", () => {

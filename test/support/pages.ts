@@ -85,9 +85,9 @@ function layoutFaults(size) {
 
 /**
  * Reads a chart as a person would: each axis's labels, and each mark's place between them.
- * A place is a number on an axis of numbers, and else the nearest label.
+ * A place is a number on an axis of numbers, and else the nearest label. On the `logarithmic` side it is the logarithm.
  */
-export async function readChart(page, name) {
+export async function readChart(page, name, { logarithmic } = {}) {
   const { axes, marks, texts } = await page
     .locator(`figure[data-name="${name}"] svg:visible`)
     .evaluate((svg) => {
@@ -123,7 +123,10 @@ export async function readChart(page, name) {
       };
     });
   const [across = [], down = []] = axes;
-  const place = ({ x, y }) => ({ ...placeOn(across, "x", x), ...placeOn(down, "y", y) });
+  const place = ({ x, y }) => ({
+    ...placeOn(across, "x", x, logarithmic),
+    ...placeOn(down, "y", y, logarithmic),
+  });
   return {
     texts,
     xLabels: across.map(({ text }) => text),
@@ -136,10 +139,12 @@ export async function readChart(page, name) {
   };
 }
 
-function placeOn(labels, side, at) {
+function placeOn(labels, side, at, logarithmic) {
   const [first, last] = [labels[0], labels.at(-1)];
   if (!first) return {};
-  const [low, high] = [first, last].map(({ text }) => Number(text.replace("−", "-").replace(/[,%]/g, "")));
+  const [low, high] = [first, last]
+    .map(({ text }) => Number(text.replace("−", "-").replace(/[,%]/g, "")))
+    .map((amount) => (side === logarithmic ? Math.log(amount) : amount));
   const [nearest] = labels.toSorted((a, b) => Math.abs(a[side] - at) - Math.abs(b[side] - at));
   const amount = low + ((high - low) * (at - first[side])) / (last[side] - first[side]);
   return { [side]: amount, [`${side}Label`]: nearest.text, [`${side}Span`]: Math.abs(high - low) };
