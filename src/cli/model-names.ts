@@ -8,17 +8,20 @@ import { terminal } from "./terminal.js";
 
 /** The list is only a help, so a server that does not answer is not waited for. */
 const LISTING_MS = 5000;
+const CASES_OR_RECORD = /\.(ya?ml|jsonl?|[ct]sv)$|^cases[/\\]?$/i;
 
 /** Takes the operand that `isModel` accepts as `--model`, so that `swapgate run NAME` works. */
 export function takeModelOperand(
   command: Command,
   isModel: (operand: string, index: number) => boolean = () => true,
 ): void {
-  const [model, ...more] = command.args.filter(isModel);
+  const models = command.args.filter(isModel);
+  const [model, ...more] = models;
   if (model === undefined) return;
-  if (/\.(ya?ml|jsonl?|[ct]sv)$|^cases[/\\]?$/i.test(model)) {
+  const file = models.find((operand) => CASES_OR_RECORD.test(operand));
+  if (file !== undefined) {
     throw new InputError(
-      `${model} is not a model.`,
+      `${file} is not a model.`,
       "Name case files after --cases, and a record to continue after --resume.",
     );
   }

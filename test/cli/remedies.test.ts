@@ -100,7 +100,7 @@ const REMEDIES = [
   ["quant old new --text text.txt --context 2", /--context of 4 or more/, "+ --context 4 --chunks 1"],
   ["quant old new --text text.txt", /smaller --context/, "+ --context 8 --chunks 1"],
   ["quant old new --job sights --scoring exact", /leave out --scoring/, "quant old new --job sights"],
-  ["bench old", /Choose from: mmlu.*custom_qa/, "bench custom_qa old --limit 1"],
+  ["bench old", /Choose from: mmlu.*task file/, "bench task.yaml old"],
   ["bench mmul --model old", /Did you mean "mmlu"/, "bench task.yaml old"],
   ["bench task.yaml new --until-decided", /--baseline/, `${BENCHED}; + --baseline b.jsonl --json`],
   ["bench task.yaml old --subjects law", /Only mmlu does/, "bench task.yaml old"],
@@ -168,10 +168,12 @@ test("runs/*.jsonl can be reported after a pick, whose own record is passed over
     ...readdirSync("runs").map((name) => `runs/${name}`),
     "--json",
   ]);
-  expect([json().runs.map(({ model }) => model), stderr]).toEqual([
-    ["old", "new"],
-    expect.stringMatching(/Passed over.*pick/),
-  ]);
+  expect([
+    json()
+      .runs.map(({ model }) => model)
+      .sort(),
+    stderr,
+  ]).toEqual([["new", "old"], expect.stringMatching(/Passed over.*pick/)]);
 });
 
 test("--job takes no case whose id is that job's name", async () => {
@@ -293,4 +295,13 @@ describe("a conversation with tools and a follow-up", () => {
     expect(stderr).toContain("only the first request is sent");
     expect((await load("cases")).stderr).not.toContain("first request");
   });
+});
+
+test("a small --max-tokens cuts no answer whose form guard checks, and holds for the other probes", async () => {
+  const { type, server } = await setUp();
+  const limits = new Set();
+  server.state.reply = ({ prompt, body }) =>
+    void limits.add(`${prompt.includes("JSON")} ${body.options.num_predict}`);
+  await type("guard old --only json,determinism_cold --max-tokens 16");
+  expect([...limits].sort()).toEqual(["false 16", "true 160"]);
 });

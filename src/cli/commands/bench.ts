@@ -67,7 +67,10 @@ async function bench(): Promise<void> {
   if (tasks.length === 0) {
     const cause =
       options.model === undefined ? "Name a task." : `Name a task for the model ${options.model}.`;
-    throw new InputError(cause, await withInstalledModels(`Choose from: ${TASK_NAMES.join(", ")}.`, options));
+    throw new InputError(
+      cause,
+      await withInstalledModels(`Choose from: ${TASK_NAMES.join(", ")}, or a .yaml task file.`, options),
+    );
   }
   const subject = await subjectOf(command);
   const { untilDecided, margin } = options;

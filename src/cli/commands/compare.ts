@@ -4,18 +4,14 @@ import type { Source } from "../../api/baselines.js";
 import { compareSources } from "../../api/compare.js";
 import { commonKind, compareBenchRecords, reportOfComparison } from "../../api/report.js";
 import { readConfig, type Thresholds, thresholdsSchema } from "../../config/config.js";
-import type { Comparison } from "../../evals/gate/compare/compare.js";
 import { DEFAULT_THRESHOLDS } from "../../evals/gate/compare/rules.js";
-import { GATE_RECORD } from "../../evals/gate/record.js";
-import { judgeJobs } from "../../evals/gate/summary.js";
-import { readRecord } from "../../records/read.js";
 import { FORMATS, type Format } from "../../report/render.js";
 import { InputError } from "../../support/errors.js";
 import { marginOption } from "../benchmark-options.js";
-import { CARRIED, carried, commandLine } from "../command-line.js";
 import { EXIT, VERDICT_EXITS } from "../exit.js";
 import type { MeasureFlags } from "../measure.js";
 import { withInstalledModels } from "../model-names.js";
+import { suggestAnswers, suggestPromotingCandidate } from "../next-steps.js";
 import {
   addGroup,
   choicesOf,
@@ -55,7 +51,6 @@ interface CompareFlags extends MeasureFlags, SuiteFlags {
   resumeBaseline?: string;
 }
 
-const THRESHOLD_OPTIONS = ["lossCases", "lossPoints", "latencyRatio", "latencyMs"];
 const BENCHMARK_OPTIONS = ["margin", "format", "json", "export"];
 
 export const command: Command = new Command("compare")
@@ -155,35 +150,7 @@ async function run(): Promise<void> {
   process.exitCode = verdict === "swap" && !cleared ? EXIT.noVerdict : VERDICT_EXITS[verdict];
   suggestAnswers(comparison, baseline === undefined, options);
   await present(reportOfComparison(compared), options);
-  if (cleared && !terminal.wantsJson) await suggestPromotion(comparison, options);
-}
-
-/** `report` takes none of the flags that shape a verdict, so with them the page comes from `compare` itself. */
-function suggestAnswers(
-  { baselines, candidate }: Comparison,
-  ofIncumbents: boolean,
-  options: CompareFlags,
-): void {
-  const records = [...(ofIncumbents ? [] : baselines), candidate].map(({ record }) => record);
-  const { config, ...shaping } = carried(options, CARRIED.suite, ["job"], THRESHOLD_OPTIONS);
-  const line =
-    ofIncumbents || Object.values(shaping).some((value) => value !== undefined)
-      ? commandLine("compare", records, { ...shaping, config, export: "report" })
-      : commandLine("report", records, { config, out: "report.html" });
-  terminal.setNext(line, "Read the answers side by side, on a page.");
-}
-
-/** `promote` goes by a record's own checks, which may be older than those that cleared it here. */
-async function suggestPromotion({ candidate, jobs }: Comparison, options: CompareFlags): Promise<void> {
-  const won = jobs.filter(({ verdict }) => verdict === "swap").map(({ job }) => job);
-  const stored = judgeJobs(await readRecord(candidate.record, GATE_RECORD));
-  if (stored.some(({ job, verdict }) => won.includes(job) && verdict !== "usable")) {
-    const line = commandLine("rescore", [candidate.record], carried(options, CARRIED.suite));
-    terminal.setNext(line, "Its record has older checks. Apply today's, to promote it.");
-  } else {
-    const line = commandLine("promote", [candidate.record], { job: options.job && won });
-    terminal.setNext(line, "Make the candidate the incumbent.");
-  }
+  if (cleared && !terminal.wantsJson) await suggestPromotingCandidate(comparison, options);
 }
 
 async function compareBenchmarks([baseline = "", candidate]: string[], options: CompareFlags): Promise<void> {

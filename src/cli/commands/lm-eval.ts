@@ -92,8 +92,8 @@ function typedFlags(): string[] {
     );
 }
 
-function serve(subject: Subject, options: ScoringFlags): Promise<void> {
-  return withServedModel(subject.target, terminal.control, async (model) => {
+function serve(subject: Subject, options: HarnessFlags): Promise<void> {
+  return withServedModel(subject.target, { ...terminal.control, start: options.start }, async (model) => {
     const scorerOptions = scorerOptionsOf(options, subject);
     const scorer = await openScorer(model, scorerOptions);
     try {

@@ -14,7 +14,10 @@ const MOST_VARIANTS = 50;
 
 export const variantName = z
   .string()
-  .regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.+ -]{0,39}$/u, "should be up to 40 letters, digits, spaces and _ . + -");
+  .regex(
+    /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.+ -]{0,39}$/u,
+    "should be up to 40 letters, digits, spaces and _ . + -",
+  );
 
 /** The variants of a file, baseline first. If the file names none, the baseline changes nothing. */
 export function readVariants<Changes>(

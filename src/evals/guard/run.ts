@@ -131,7 +131,7 @@ function answerSteps(session: Session): Step[] {
   const { plan, runner } = session;
   return (["format", "json", "json_constrained"] as const)
     .filter((rail) => plan.guardrails.includes(rail))
-    .flatMap((rail) => answerCases(rail).map((testCase) => brief(session, testCase, BRIEF[rail])))
+    .flatMap((rail) => answerCases(rail).map((testCase) => withRoom(session, testCase, BRIEF[rail])))
     .map((testCase) => ({ id: testCase.id, attempt: 1, take: () => runner.attempt(testCase, 1) }));
 }
 
@@ -158,6 +158,16 @@ function brief({ plan, settings }: Session, testCase: Case, tokens: number): Cas
   return settings.think === "off" && plan.settings.max_tokens === undefined
     ? limited(testCase, tokens)
     : testCase;
+}
+
+/** Under a smaller limit of the user's, a right answer would be cut, and the model or the server blamed for it. */
+function withRoom(session: Session, testCase: Case, tokens: number): Case {
+  const { max_tokens: chosen } = session.plan.settings;
+  if (chosen === undefined) return brief(session, testCase, tokens);
+  return limited(
+    testCase,
+    Math.max(chosen, session.settings.think === "off" ? tokens : DEFAULT_SETTINGS.max_tokens),
+  );
 }
 
 function limited(testCase: Case, max_tokens: number): Case {
