@@ -3,7 +3,7 @@ import type { Case } from "../cases/case.js";
 import { checksHash } from "../cases/hashes.js";
 import { groupBy } from "../support/collections.js";
 import { PatternTimeout } from "../support/time-limit.js";
-import { mustAbstain } from "./abstention.js";
+import { mustAbstain } from "./abstention/abstention.js";
 import type { CheckTable, Observation } from "./check.js";
 import { citesDocuments, citesNothingElse } from "./citations.js";
 import { emptyAnswer } from "./completion.js";
@@ -11,7 +11,7 @@ import { covers } from "./covers.js";
 import { type CustomChecks, runCustomCheck } from "./custom.js";
 import { DELIVERY_CHECKS } from "./delivery.js";
 import { expectedCalls } from "./expected-calls.js";
-import { type Finding, fault, findingSchema } from "./finding.js";
+import { type Finding, fault, findingSchema, MOST_FINDINGS } from "./finding.js";
 import { isUnmeasured } from "./fit.js";
 import { grounded } from "./grounding/grounded.js";
 import { jsonEquals, jsonLike, jsonSchema } from "./json.js";
@@ -48,9 +48,6 @@ const CONTENT_CHECKS: CheckTable = {
   max_lines: [maxLines, []],
 };
 
-/** A model that loops can invent thousands of numbers, and the first few say enough. */
-const FINDINGS_OF_A_CHECK = 20;
-
 const SHELL_CODES = ["invalid_shell", "invented_flag", "unverified_flag", "prose"];
 
 /** What `severity` may name: each check, and each code without its detail. */
@@ -77,6 +74,7 @@ export type Judgement = z.infer<typeof judgementSchema>;
 export class Checker {
   readonly #flagTables: FlagTables;
   readonly #custom: CustomChecks;
+  readonly #hashes = new WeakMap<Case, string>();
 
   constructor(flagTables: FlagTables, custom: CustomChecks = {}) {
     this.#flagTables = flagTables;
@@ -84,13 +82,17 @@ export class Checker {
   }
 
   hashOf(testCase: Case): string {
+    const known = this.#hashes.get(testCase);
+    if (known) return known;
     const names = [testCase, ...(testCase.follow_ups ?? [])].flatMap(({ checks = {} }) =>
       Object.keys(checks),
     );
-    return checksHash(
+    const hash = checksHash(
       testCase,
       names.map((name) => String(this.#custom[name])),
     );
+    this.#hashes.set(testCase, hash);
+    return hash;
   }
 
   /** Judges one turn by its last reply, and by the calls of the steps before that. */
@@ -106,7 +108,7 @@ export class Checker {
         graded(
           testCase,
           name,
-          guarded(name, () => check(testCase, answer, observation).slice(0, FINDINGS_OF_A_CHECK)),
+          guarded(name, () => check(testCase, answer, observation).slice(0, MOST_FINDINGS)),
         ),
       );
 

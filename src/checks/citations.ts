@@ -4,7 +4,7 @@ import { sourceOf } from "../cases/request.js";
 import { escapePattern } from "../support/pattern.js";
 import type { Check } from "./check.js";
 import { CITATION_MARK, citedNumbers, sourcesInParentheses } from "./citation-marks.js";
-import { type Finding, failure } from "./finding.js";
+import { type Finding, failure, MOST_FINDINGS } from "./finding.js";
 
 const DOCUMENT_ENDING =
   /^\.(md|markdown|txt|pdf|docx?|odt|rtf|org|rst|adoc|html?|csv|tsv|xlsx?|pptx?|json|ya?ml|toml|xml|ini|conf|cfg|log|eml)$/;
@@ -14,6 +14,8 @@ const FILE_NAME = new RegExp(
   `(?<![${WORD}_./\\\\~@-])[${WORD}_./\\\\~-]{1,200}\\.[a-z][a-z\\d]{0,7}(?![${WORD}@]|\\.[a-z])`,
   "giu",
 );
+const ENDS_IN_WORD = new RegExp(`[${WORD}_-]$`, "u");
+const STARTS_WITH_WORD = new RegExp(`^[${WORD}]`, "u");
 const URL = /\bhttps?:\/\/[^\s<>()[\]"']+/gi;
 const FENCED_CODE = /```[^`]*```/g;
 /** Stands where a supplied name was. */
@@ -117,8 +119,8 @@ function unknownSources(rest: string, names: string[], source: string, byNumber:
     const ending = extname(name).toLowerCase();
     return DOCUMENT_ENDING.test(ending) || endings.has(ending);
   };
-  const isNew = (text: string): boolean =>
-    !new RegExp(`(?<![${WORD}_-])${escapePattern(text)}(?![${WORD}])`, "iu").test(source);
+  const lowerSource = source.toLowerCase();
+  const newAmong = (texts: string[]): string[] => firstUnmentioned(texts, lowerSource);
   const urlsIn = (text: string): string[] => text.match(URL) ?? [];
   const filesIn = (text: string): string[] => text.replace(URL, " ").match(FILE_NAME) ?? [];
   const placesOf = (place: RegExp): string[] => [
@@ -135,13 +137,28 @@ function unknownSources(rest: string, names: string[], source: string, byNumber:
     (endings.has("") && /^[\p{L}\p{N} '-]*\p{L}{2}[\p{L}\p{N} '-]*$/u.test(label));
 
   const found = [
-    // A document that the notes merely mention was still never supplied.
+    // A document that the documents merely mention was still never supplied.
     ...[...brackets, ...sourceLines].flatMap(filesIn).filter(isDocument),
-    ...[...brackets, ...parentheses].flatMap(filesIn).filter((file) => file.length > 3 && isNew(file)),
-    ...[...brackets, ...parentheses, ...sourceLines].flatMap(urlsIn).filter(isNew),
-    ...brackets.filter((label) => !byNumber && isBareName(label) && isNew(label)),
-    // In running text, a file is content if the notes mention it, as in "edit compose.yaml", or if names are not how one cites.
-    ...[...new Set(byNumber ? [] : filesIn(rest))].filter((file) => isDocument(file) && isNew(file)),
+    ...newAmong([...brackets, ...parentheses].flatMap(filesIn).filter((file) => file.length > 3)),
+    ...newAmong([...brackets, ...parentheses, ...sourceLines].flatMap(urlsIn)),
+    ...newAmong(byNumber ? [] : brackets.filter(isBareName)),
+    // In running text, a file is content if the documents mention it, as in "edit compose.yaml", or if names are not how one cites.
+    ...newAmong(byNumber ? [] : filesIn(rest).filter(isDocument)),
   ];
   return [...new Set(found)];
+}
+
+/** Each text takes a search of the whole source, so this stops at as many as are reported. */
+function firstUnmentioned(texts: string[], lowerSource: string): string[] {
+  const found: string[] = [];
+  for (const text of new Set(texts)) {
+    const [head = "", ...rest] = lowerSource.split(text.toLowerCase());
+    const isMentioned = rest.some(
+      (after, index) =>
+        !ENDS_IN_WORD.test((rest[index - 1] ?? head).slice(-1)) && !STARTS_WITH_WORD.test(after),
+    );
+    if (!isMentioned) found.push(text);
+    if (found.length === MOST_FINDINGS) break;
+  }
+  return found;
 }

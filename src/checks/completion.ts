@@ -24,7 +24,9 @@ export const truncated: Check = (_testCase, answer, observation) => {
     const filled =
       prompt_tokens === null ? "" : ` (about ${countOf(prompt_tokens + output_tokens, "token")})`;
     const cause = `The server stopped after ${output_tokens} of ${limit}, as it does when the context is full${filled}.`;
-    return [fault("context_full", `${cause} Raise the context size.`)];
+    return [
+      fault("context_full", `${cause} Raise --context, or the context size in the server's own settings.`),
+    ];
   }
   if (answer === "" && reasoning !== "" && !max_tokens_chosen) {
     const cause = `The model was still reasoning at the default limit of ${limit}.`;

@@ -4,7 +4,7 @@ import type { Check } from "./check.js";
 import { failure } from "./finding.js";
 import { datesIn, endOfYears } from "./locale/dates.js";
 import { anyOf, fold, replaceMentions } from "./locale/fold.js";
-import { type Locale, localeOfAnswer, localeOfSource } from "./locale/locale.js";
+import { type Locale, localeOfAnswer } from "./locale/locale.js";
 import { numberWordsIn } from "./locale/number-words.js";
 import { numbersIn } from "./locale/numbers.js";
 import { scalesOf } from "./locale/scales.js";
@@ -14,6 +14,9 @@ const MONTHS = "january february march april may june july august september octo
 );
 /** Closes a day or a unit, so that "14" is not found in a date, nor "5 m" in "5 min". */
 const END = "\0";
+const LETTER = /\p{Script=Latin}/u;
+/** As in `no` and `vitamin C`. */
+const TOO_SHORT_FOR_STEM = /^[a-z]{1,2}$|[a-z] [a-z]$/;
 const LIGATURES: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe" };
 const RANGE =
   /\b(?:between|zwischen|entre) (\d[\d.]{0,20}) (?:and|und|et|y) (?=\d)|\b(?:(?:from|von|de|desde) )?(\d[\d.]{0,20})(?: ?- ?| (?:to|until|through|bis|a|hasta) )(?=\d)/g;
@@ -23,17 +26,12 @@ const UNITS =
 export const covers: Check = ({ covers = [], covers_min = covers.length, locale: tag }, answer) => {
   if (covers.length === 0) return [];
   const locale = localeOfAnswer(answer, tag);
-  const forms = [plain, withoutUmlauts, standard].map((form) => ({
-    form,
-    text: memoize((text: string) => form(text, locale)),
-  }));
+  const answerAs = memoize((form: typeof plain) => form(answer, locale));
   const isCovered = (wording: string): boolean => {
-    const own = { ...localeOfSource(wording, tag), decimalMark: locale.decimalMark };
     // By its letters, "six" would be in "sixty" and in "twenty-six".
     const spellsNumber = numberWordsIn(wording, locale).some(({ isDoubtful }) => !isDoubtful);
-    return forms
-      .filter(({ form }) => form === standard || !spellsNumber)
-      .some(({ form, text }) => loosely(form(wording, own), locale).test(text(answer)));
+    const forms = spellsNumber ? [standard] : [plain, withoutUmlauts, standard];
+    return forms.some((form) => patternFor(form(wording, locale), locale).test(answerAs(form)));
   };
   const missed = covers.filter((wordings) => !wordings.some(isCovered));
   const covered = covers.length - missed.length;
@@ -72,7 +70,7 @@ function withoutUmlauts(text: string, locale: Locale): string {
 
 /** With one spelling for each date, number, range and unit. */
 function standard(written: string, locale: Locale): string {
-  const source = written.replace(/[*`]/g, "").replace(/\s+/g, " ");
+  const source = written.replace(/[*`]/g, "").replace(/\s+/g, " ").replaceAll(" & ", " and ");
   const dates = datesIn(source, locale).filter(({ readings }) => readings.length === 1);
   const ends = new Map(dates.map(({ index, readings }) => [index, readings[0]?.day]));
   const dated = replaceMentions(source, dates, ({ index, readings: [date] }) => {
@@ -80,7 +78,7 @@ function standard(written: string, locale: Locale): string {
     return `${days && days + END} ${MONTHS[(date?.month ?? 1) - 1]} ${date?.year ?? ""}`.trim();
   });
   const scaled = numbersIn(dated, locale).filter(
-    ({ text, readings }) => /[a-z]{2}/i.test(text) && readings.length > 0,
+    ({ text, readings, plain }) => /[a-z]/i.test(text) && Number(readings[0]) !== Number(plain),
   );
   const unscaled = replaceMentions(dated, scaled, ({ readings }) => readings[0] ?? "");
   const words = numberWordsIn(unscaled, locale).filter(({ isDoubtful }) => !isDoubtful);
@@ -132,14 +130,26 @@ const unitsOf = memoize((code: string): { symbols: Map<string, string>; pattern:
  * Any spacing, but from the start of a word and with whole numbers: "8 TB" is in "8TB", not in "18 TB",
  * ".8 TB" or "-8 TB". Only a number that is long enough to be grouped may hold a space.
  */
-function loosely(wording: string, locale: Locale): RegExp {
+function patternFor(wording: string, locale: Locale): RegExp {
   const parts = wording.match(/(?<!\d ?)\d{1,3}(?! ?\d)|[^ ]/gu) ?? [];
   const [first = "", last = ""] = [parts[0], parts.at(-1)];
-  const wordStart = /\p{Script=Latin}/u.test(first) ? "(?<!\\p{Script=Latin})" : "";
+  const wordStart = LETTER.test(first) ? `(?<!${LETTER.source}|\\bnon )` : "";
   const signStart = /^-\d/.test(wording) ? "(?<!\\d)" : wordStart;
   const before = /\d/.test(first) ? "(?<!\\d|\\d[.,:]|\\d{4}-\\d\\d-|(?:^|[^\\d] |\\()[-.])" : signStart;
   const after = /\d/.test(last) ? `(?!\\d|${END}|[.,]\\d*[1-9]|:[0-5]\\d(?!\\d))` : "";
-  return new RegExp(before + parts.map(escapePattern).join(" ?") + after + otherAmount(wording, locale), "u");
+  const body = parts.map(escapePattern).join(" ?");
+  return new RegExp(before + body + after + wordEnd(wording) + otherAmount(wording, locale), "u");
+}
+
+/**
+ * A wording may end inside a word, so that `encrypt` is in "encrypted". But `no` is not in "November",
+ * and a last word that was found across a space must be whole: `atom` is not in "a tomato".
+ */
+function wordEnd(wording: string): string {
+  const letters = wording.split(/\P{Script=Latin}/u).at(-1);
+  if (!letters) return "";
+  const whole = `(?!${LETTER.source})`;
+  return TOO_SHORT_FOR_STEM.test(wording) ? whole : `(?:(?<=${letters})|${whole})`;
 }
 
 /** What must not follow a wording, since it would make another amount of it: "5 million" of `5`, "5 miles" of `5 m`. */
@@ -147,5 +157,9 @@ function otherAmount(wording: string, { languages }: Locale): string {
   if (/\d ?[mgl]$/.test(wording)) return "(?!(?!ete?r|ram|ite?r|illi?on|io\\b)[a-z])";
   // A year may stand before anything.
   if (!/(?<!\d)\d{1,3}$/.test(wording)) return "";
-  return `(?! ?${anyOf(languages.flatMap((language) => [...scalesOf(language).keys()]).filter((word) => word.length > 3))}\\b)`;
+  const words = languages
+    .flatMap((language) => [...scalesOf(language).keys()])
+    .filter((word) => word.length > 3);
+  const letters = /[$€£]/.test(wording) ? "[kmb]|[mb]n" : "k|[mb]n";
+  return `(?!(?:${letters}| ?${anyOf(words)})\\b)`;
 }

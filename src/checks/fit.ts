@@ -1,5 +1,5 @@
 import { isLowerBound } from "../machine/memory/meter.js";
-import { parseSize } from "../support/size.js";
+import { parseSize } from "../support/quantities.js";
 import type { Check } from "./check.js";
 import { type Finding, failure, fault, warning } from "./finding.js";
 

@@ -2,7 +2,7 @@ import type { ErrorObject } from "ajv";
 import type { Case } from "../cases/case.js";
 import { schemaErrors } from "../cases/json-schema.js";
 import { messageOf } from "../support/errors.js";
-import { isObject, type JsonObject, nestsDeeperThan, withExactNumbers } from "../support/json.js";
+import { isObject, type JsonObject, nestsDeeperThan, parseJson, withExactNumbers } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
 import { excerpt } from "../support/text.js";
 import type { Check } from "./check.js";
@@ -37,6 +37,12 @@ export function schemaFindings(schema: JsonObject, value: unknown): Finding[] {
 export function jsonIn(testCase: Case, answer: string): unknown {
   const parsed = parseAnswer(testCase, answer);
   return "value" in parsed ? parsed.value : undefined;
+}
+
+/** The text of an answer that is one JSON object or list, fenced or not. Checks of prose read it as data. */
+export function wholeJsonOf(answer: string): string | undefined {
+  const json = answer.replace(/^```\w*|```$/g, "").trim();
+  return /^[[{]/.test(json) && parseJson(json) !== undefined ? json : undefined;
 }
 
 function withParsed(testCase: Case, answer: string, check: (value: unknown) => Finding[]): Finding[] {

@@ -1,4 +1,4 @@
-import { parseJson } from "../support/json.js";
+import { wholeJsonOf } from "./json.js";
 
 /** Words, numbers and single marks. Scripts without spaces, and endless words, fall into short pieces. */
 const PIECE = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}]{1,24}|\d{1,24}|\S/gu;
@@ -8,6 +8,8 @@ const STUTTER = /(?![fx]{6}|[acgt]{0,5}[cgt][acgt]{6})(\p{Ll}{1,6}?)\1{6,}/gu;
 const STUTTER_LETTERS = 40;
 /** Lines of code, of a table or of a blank form. */
 const LAYOUT = /[|{}=]|_{3}|\.{4}|\[ ?\]|\w\(.*\)|;$|<\/?\w+>/;
+/** Marks that draw no line and fill no table. U+FFFD stands for a broken character. */
+const NOISE = /^(?:[!?\ufffd]|\p{Extended_Pictographic}\ufe0f?|\s)+$/u;
 const CHARACTERS_EXAMINED = 20_000;
 const LONGEST_UNIT = 300;
 
@@ -17,9 +19,11 @@ const LOOPS = [
   { times: 3, pieces: 60 },
 ];
 /** Layout and numbered items repeat for a reason, but not this often. */
-const HONEST_REPEATS = 20;
+const ROWS_IN_LOOP = 20;
 /** Items that differ only in a counter can be data for longer still. */
-const HONEST_COUNT = 40;
+const COUNTED_IN_LOOP = 40;
+/** A row of marks or emoji can be decoration for longer again. */
+const MARKS_IN_LOOP = 100;
 
 export interface Loop {
   /** What is repeated. */
@@ -31,19 +35,18 @@ export interface Loop {
 /** Runs of the same text, over and over. `wasCutOff` says that the model never stopped by itself. */
 export function* loopsIn(answer: string, wasCutOff: boolean): Generator<Loop> {
   // Whole JSON that repeats is data.
-  if (!wasCutOff && /^\s*[[{`]/.test(answer) && parseJson(answer.replace(/^```\w*|```$/g, "")) !== undefined)
-    return;
+  if (!wasCutOff && wholeJsonOf(answer)) return;
   const text = answer.slice(-CHARACTERS_EXAMINED);
   const unnumbered = text.replace(LIST_NUMBER, (digits) => " ".repeat(digits.length));
 
   for (const run of runsIn(wasCutOff ? unnumbered : text)) {
-    // Rules and rows of zeros repeat for a reason, unless the model never got past them.
-    if (wasCutOff && run.endsText) yield run;
-    else if (/\p{L}/u.test(run.text) && (run.times >= HONEST_REPEATS || !isLayout(text, run))) yield run;
+    const isWords = /\p{L}/u.test(run.text) && (run.times >= ROWS_IN_LOOP || !isLayout(text, run));
+    const isNoise = NOISE.test(run.text) && run.times >= MARKS_IN_LOOP;
+    // Ruled lines and rows of zeros are a loop only if the model never got past them.
+    if (isWords || isNoise || (wasCutOff && run.endsText)) yield run;
   }
   if (unnumbered !== text)
-    for (const run of runsIn(unnumbered))
-      if (run.times >= HONEST_REPEATS && /\p{L}/u.test(run.text)) yield run;
+    for (const run of runsIn(unnumbered)) if (run.times >= ROWS_IN_LOOP && /\p{L}/u.test(run.text)) yield run;
   if (/\d/.test(text)) for (const run of runsIn(text, true)) if (onlyCounts(text, run)) yield run;
   for (const { 0: whole, 1: syllable = "", index } of text.matchAll(STUTTER)) {
     const isFiller = syllable.length === 1 && !/\p{L}/u.test(text[index - 1] ?? "");
@@ -65,7 +68,7 @@ function* runsIn(text: string, anyNumber = false): Generator<Run> {
   const seen = new Set<string>();
   for (
     let unit = 1;
-    unit <= Math.min(LONGEST_UNIT, pieces.length / (anyNumber ? HONEST_COUNT : 3));
+    unit <= Math.min(LONGEST_UNIT, pieces.length / (anyNumber ? COUNTED_IN_LOOP : 3));
     unit += 1
   ) {
     for (const { start, length } of periodicRuns(pieces, unit)) {
@@ -110,7 +113,7 @@ function isLayout(text: string, run: Run): boolean {
 function onlyCounts(text: string, run: Run): boolean {
   const perUnit = run.text.match(/\d+/g)?.length ?? 0;
   const words = run.text.match(/\p{L}{2,}/gu)?.length ?? 0;
-  if (run.times < HONEST_COUNT || perUnit === 0 || words < 2 || isLayout(text, run)) return false;
+  if (run.times < COUNTED_IN_LOOP || perUnit === 0 || words < 2 || isLayout(text, run)) return false;
   const numbers = (run.whole.match(/\d+/g) ?? []).map(Number);
   const steps = numbers.slice(perUnit).map((number, index) => number - (numbers[index] ?? 0));
   const even = steps.filter((step, index) => step === steps[index + perUnit]);

@@ -1,5 +1,5 @@
 import type { Case } from "../cases/case.js";
-import { sourceOf } from "../cases/request.js";
+import { questionOf, sourceOf } from "../cases/request.js";
 import { type AnyNumber, isNumber, isWithin, readNumber } from "../support/exact-number.js";
 import { excerpt } from "../support/text.js";
 import type { Check } from "./check.js";
@@ -15,7 +15,7 @@ const STRICT_BOUND =
 export const number: Check = (testCase, answer) => {
   if (testCase.number === undefined) return [];
   const { value, tolerance = 0 } = isNumber(testCase.number) ? { value: testCase.number } : testCase.number;
-  const offered = offeredIn(answer, testCase);
+  const offered = resultOf(answer, questionOf(testCase), testCase.locale);
   const isRight = (figure: Figure): boolean => {
     const stated = numberOf(figure);
     return stated !== undefined && isWithin(stated, value, tolerance);
@@ -27,9 +27,9 @@ export const number: Check = (testCase, answer) => {
       : [];
   }
 
-  const [result, rival] = offered.map((figure) => excerpt(figure.value, 60));
-  const found = rival
-    ? `does not decide between ${result} and ${rival}`
+  const [result, alternative] = offered.map((figure) => excerpt(figure.value, 60));
+  const found = alternative
+    ? `does not decide between ${result} and ${alternative}`
     : `gives ${result ?? "no number"} as its result`;
   const wanted = tolerance === 0 ? value : `${value} ± ${tolerance}`;
   return [failure("wrong_number", `The answer ${found}; expected ${wanted}.`, offered[0]?.text)];
@@ -42,12 +42,8 @@ function isOwnBound({ before, text, value }: Figure, testCase: Case): boolean {
 
 /** The number that the check reads in an answer. */
 export function numberStatedIn(answer: string, testCase: Case): AnyNumber | undefined {
-  const [result, rival] = offeredIn(answer, testCase);
-  return result && !rival ? numberOf(result) : undefined;
-}
-
-function offeredIn(answer: string, { prompt, messages, locale }: Case): Figure[] {
-  return resultOf(answer, prompt ?? messages?.findLast(({ role }) => role === "user")?.content ?? "", locale);
+  const [result, alternative] = resultOf(answer, questionOf(testCase), testCase.locale);
+  return result && !alternative ? numberOf(result) : undefined;
 }
 
 /** A version such as 1.2.3 has no value, and neither has a formula such as √2. */

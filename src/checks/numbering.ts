@@ -4,11 +4,12 @@ import type { Locale } from "./locale/locale.js";
 
 const LINE_NUMBER =
   /(?<=^[ \t>#*-]{0,12})(?:(?:step|schritt|étape|paso) )?\d{1,3}(?:[.)]|:(?<=\p{L} \d+:))(?=[ \t*]{1,4}[^\s*])/gimu;
-/** These number something only where they count up from 1: a table's first cell, and "1)" or "(1)" inside a line. */
+/** These number something only where they count up from 1: a table's first cell, and "1)", "1." or "Option 1:" inside a line. */
 const COUNTED = [
   /(?<=^[ \t]{0,8}\| {0,8})\d{1,4}(?=\.? {0,8}\|)/gm,
   /(?<=[\s(])\d{1,2}(?=\) )/g,
   /(?<=[:;,.] )\d{1,2}(?=\. \p{L})/gu,
+  /(?<=\b\p{Lu}\p{Ll}{1,20} )\d{1,2}(?=\*{0,2}:[\s*])/gu,
 ];
 
 /** Without the numbers that order a text instead of stating something. Every other character keeps its place. */

@@ -1,13 +1,16 @@
 import { NO_CALL } from "../cases/tools.js";
 import type { ToolCall } from "../models/message.js";
 import type { Tool } from "../models/model.js";
+import { toolsCalledInText } from "../models/reply/written-calls.js";
 import { isObject, nestsDeeperThan } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
 import type { Check } from "./check.js";
 import { type Finding, failure } from "./finding.js";
 import { schemaFindings } from "./json.js";
 import { differences } from "./matchers.js";
-import { CAME_AS_TEXT, callsAsText } from "./text-calls.js";
+
+const CAME_AS_TEXT =
+  "The call came as text, which an app would not run. Check that the server's tool parser and chat template suit this model.";
 
 export const toolCalls: Check = (
   { tools = [], expect_call, expect_calls },
@@ -15,20 +18,19 @@ export const toolCalls: Check = (
   { tool_calls: calls },
 ) => {
   const expected = typeof expect_call === "string" ? { name: expect_call } : expect_call;
+  const expectedAt = calls.findIndex(({ name }) => name === expected?.name);
   const findings = calls.flatMap((call, index) => {
     const tool = tools.find(({ name }) => name === call.name);
     if (!tool)
       return failure(`unexpected_call:${call.name}`, "The model called a tool that it was not given.");
-    if (
-      expected &&
-      (call.name !== expected.name || calls.findIndex(({ name }) => name === call.name) < index)
-    ) {
+    if (expected && index !== expectedAt) {
       const wanted = expected.name === NO_CALL ? "no call" : `one call to ${expected.name}`;
       return failure(`unexpected_call:${call.name}`, `The case expects ${wanted}.`);
     }
     return argumentFindings(call, tool, expected?.arguments);
   });
-  const asText = callsAsText(answer, tools);
+  const offered = tools.map(({ name }) => name);
+  const asText = offered.length === 0 ? [] : toolsCalledInText(answer, offered);
   for (const name of asText.filter((name) => name !== expected?.name)) {
     findings.push(
       failure(
@@ -37,8 +39,7 @@ export const toolCalls: Check = (
       ),
     );
   }
-  if (!expected || expected.name === NO_CALL || calls.some(({ name }) => name === expected.name))
-    return findings;
+  if (!expected || expected.name === NO_CALL || expectedAt >= 0) return findings;
   const cause = asText.includes(expected.name) ? CAME_AS_TEXT : "The model did not call this tool.";
   return [failure(`missing_call:${expected.name}`, cause), ...findings];
 };

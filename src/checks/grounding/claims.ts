@@ -34,9 +34,13 @@ export function claimsIn(text: string, locale: Locale): Claims {
     .replace(/\s+/g, " ");
   const dates = datesIn(prose, locale);
   const undated = replaceMentions(prose, dates);
-  const times = timesIn(undated);
+  const times = timesIn(undated, locale);
   const rest = replaceMentions(undated, times);
   return { addresses, dates, times, numbers: numbersIn(rest, locale), rest };
+}
+
+export function withoutAddresses(text: string): string {
+  return text.replace(ADDRESS, " ; ").replace(BARE_SITE, " ; ");
 }
 
 export function canonicalAddress(address: string): string {

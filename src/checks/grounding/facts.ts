@@ -89,6 +89,8 @@ export class Facts {
     }
     for (const date of dates.flatMap(({ readings }) => readings)) this.#addDate(date);
     for (const time of times.flatMap(({ readings }) => readings)) this.#addTime(time);
+    // "10:30 pm" may be repeated as "10:30".
+    for (const { text } of times) this.#written.add(text.replace(/ ?p\.?m$/i, ""));
 
     // "22,80" may be a list, unless the comma is known to be the decimal mark; so may "100 200".
     const separators = locale.decimalMark === "," ? /^$/ : /^(?!\d{1,3}(,\d{3})+)[\d., ]+$/;

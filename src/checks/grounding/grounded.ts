@@ -3,6 +3,7 @@ import { parseJson } from "../../support/json.js";
 import type { Check } from "../check.js";
 import { CITATION_MARK } from "../citation-marks.js";
 import { type Finding, failure } from "../finding.js";
+import { wholeJsonOf } from "../json.js";
 import { endOfYears } from "../locale/dates.js";
 import type { Mention } from "../locale/fold.js";
 import { type Locale, localeOfAnswer } from "../locale/locale.js";
@@ -15,7 +16,7 @@ import { signOf } from "./signs.js";
 
 /** Digits that state no figure. */
 const IDIOM = /(?<![\d/])(?:24\/7|24x7|24 ?h ?\/ ?24|7 ?j ?\/ ?7)(?![\d/])|\[\^?\d{1,2}\]|\(\d\)/g;
-const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|\d[\d.e+-]*/gi;
+const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.e+-]*/gi;
 /** The digits of LH441 or INC0012345 tell one thing from another. Those of sda1 or x86 are part of a word. */
 const IDENTIFIER = /^\d{3}/;
 const CONTEXT = 24;
@@ -27,10 +28,12 @@ export const grounded: Check = (testCase, answer) => {
   const locale = localeOfAnswer(answer, testCase.locale);
   const text = valuesOf(answer, locale);
   const uncited = testCase.cite_by === "number" ? text.replace(CITATION_MARK, " ; ") : text;
-  const { addresses, dates, times, numbers, rest } = claimsIn(
-    withoutNumbering(uncited, locale).replace(IDIOM, " ; "),
-    locale,
-  );
+  return ungroundedIn(withoutNumbering(uncited, locale), facts, locale);
+};
+
+/** A finding for each address, date, time and number of the text that the facts do not hold. */
+export function ungroundedIn(text: string, facts: Facts, locale: Locale): Finding[] {
+  const { addresses, dates, times, numbers, rest } = claimsIn(text.replace(IDIOM, " ; "), locale);
 
   const isHeld = (number: NumberMention): boolean => {
     const { text, index, inName, readings } = number;
@@ -50,25 +53,17 @@ export const grounded: Check = (testCase, answer) => {
     const signs = [signOf(number, rest), facts.signOf(number)];
     return signs.includes("+") && signs.includes("-") && Number(number.readings[0]) !== 0;
   };
+  const newAddresses = addresses.filter((address) => !facts.hasAddress(address));
+  const newDates = unheld(dates, (date) => facts.hasDate(date));
+  const newTimes = unheld(times, (time) => facts.hasTime(time)).filter((time) => !facts.hasWritten(time));
+  const newNumbers = numbers.filter((number) => !isHeld(number) || isFlipped(number)).map(({ text }) => text);
   return [
-    ...findings(
-      "address",
-      addresses.filter((address) => !facts.hasAddress(address)),
-    ),
-    ...findings(
-      "date",
-      unheld(dates, (date) => facts.hasDate(date)),
-    ),
-    ...findings(
-      "time",
-      unheld(times, (time) => facts.hasTime(time)),
-    ),
-    ...findings(
-      "number",
-      numbers.filter((number) => !isHeld(number) || isFlipped(number)).map(({ text }) => text),
-    ),
+    ...findings("address", newAddresses),
+    ...findings("date", newDates),
+    ...findings("time", newTimes),
+    ...findings("number", newNumbers),
   ];
-};
+}
 
 function findings(kind: string, texts: string[]): Finding[] {
   return [...new Set(texts)].map((text) =>
@@ -92,8 +87,8 @@ function endsHeldPeriod(before: string, digits: string, facts: Facts): boolean {
 
 /** In JSON, `[80,443]` is two numbers, `\n` is a line break, and 1.125 has a decimal point in any locale. */
 function valuesOf(answer: string, { decimalMark = "." }: Locale): string {
-  const json = answer.replace(/^```\w*\s*|```$/g, "");
-  if (!/^[[{]/.test(json) || parseJson(json) === undefined) return answer;
+  const json = wholeJsonOf(answer);
+  if (json === undefined) return answer;
   return [...json.matchAll(JSON_TOKEN)]
     .filter(([, , colon]) => !colon)
     .map(([token, string]) => (string ? String(parseJson(string)) : token.replace(".", decimalMark)))

@@ -53,7 +53,7 @@ function calendarOf(languages: Language[]): ReturnType<typeof calendarOfCodes> {
 }
 
 const calendarOfCodes = memoize((codes: string): { months: Map<string, number>; forms: RegExp[] } => {
-  const months = new Map(Object.entries({ sept: 9, janner: 1, maerz: 3, mrz: 3, setiembre: 9 }));
+  const months = new Map(Object.entries({ sept: 9, janner: 1, maerz: 3, mrz: 3, juill: 7, setiembre: 9 }));
   for (const code of codes.split(",")) {
     for (const month of ["long", "short"] as const) {
       const format = new Intl.DateTimeFormat(code, { month, timeZone: "UTC" });

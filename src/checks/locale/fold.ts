@@ -1,14 +1,16 @@
 const FOLDABLE = /[A-Z]+|[À-ɏ‘’ʼ‐‑]/g;
-const WITHOUT_DECOMPOSITION: Record<string, string> = {
-  ß: "s",
-  ø: "o",
-  ł: "l",
-  "‘": "'",
-  "’": "'",
-  ʼ: "'",
-  "‐": "-",
-  "‑": "-",
-};
+const WITHOUT_DECOMPOSITION = new Map(
+  Object.entries({
+    ß: "s",
+    ø: "o",
+    ł: "l",
+    "‘": "'",
+    "’": "'",
+    ʼ: "'",
+    "‐": "-",
+    "‑": "-",
+  }),
+);
 
 /**
  * Latin letters in lower case and without accents, so that patterns can be plain ASCII and `\b` works.
@@ -17,7 +19,7 @@ const WITHOUT_DECOMPOSITION: Record<string, string> = {
 export function fold(text: string): string {
   return text.replace(FOLDABLE, (found) => {
     const lower = found.toLowerCase();
-    return WITHOUT_DECOMPOSITION[lower] ?? lower.normalize("NFD").slice(0, found.length);
+    return WITHOUT_DECOMPOSITION.get(lower) ?? lower.normalize("NFD").slice(0, found.length);
   });
 }
 

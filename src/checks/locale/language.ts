@@ -57,8 +57,10 @@ interface Results {
   correction: RegExp;
   /** Shows that the answer works towards its result. */
   step: RegExp;
-  /** Starts a reason, or says how recent the model's knowledge is. */
+  /** Starts a reason or a cross-check, or says how recent the model's knowledge is. */
   aside: RegExp;
+  /** Opens a sentence with what is not its point, as in "Built in 1961, the wall fell in 1989". */
+  background: RegExp;
   denial: RegExp;
   rejection: RegExp;
   /** Asks for a count. The group holds the words that follow. */

@@ -19,6 +19,8 @@ export interface Locale {
   language?: Language;
   /** What makes 1.200 a little over one. Unknown without a `locale`. */
   decimalMark?: string;
+  /** Whether a hundred thousand is written 1,00,000. */
+  groupsInPairs?: boolean;
   /** Whether 06/02/2026 is in February. Unknown without a `locale`, and in English without a region. */
   dayFirst?: boolean;
 }
@@ -56,6 +58,7 @@ const named = memoize((tag: string): Locale => {
   return {
     ...wordsOnly(language),
     decimalMark: new Intl.NumberFormat(tag).formatToParts(0.5).find(({ type }) => type === "decimal")?.value,
+    groupsInPairs: (1e5).toLocaleString(tag) === "1,00,000",
     dayFirst: language === en && !region ? undefined : parts.indexOf("day") < parts.indexOf("month"),
   };
 });

@@ -6,8 +6,10 @@ import type { Locale } from "./locale.js";
 import { scalesOf } from "./scales.js";
 
 const DOZENS = ["dozen", "dutzend", "douzaine", "douzaines", "docena", "docenas"];
+export const DOZEN = new RegExp(`\\b${anyOf(DOZENS)}s?\\b`);
 const AND = "(?:and|und|et|y)";
-const AND_A_HALF = /^(?: and a half| et demie?| y medi[oa])\b/;
+export const AND_A_HALF = /^(?: and a half| et demie?| y medi[oa])\b/;
+/** What follows is the base of a rate, as in "per thousand", or a part of the word for percent. */
 const PER = /\b(?:per|pour|por) $/;
 const HIGHEST_ORDINAL = 31;
 
@@ -33,12 +35,18 @@ export function numberWordsIn(text: string, { languages }: Locale): WordMention[
     };
     rest = searched
       .replace(run, (words: string, start: number) => {
-        if (PER.test(searched.slice(Math.max(0, start - 6), start))) return blank(words);
+        const isBase = PER.test(searched.slice(Math.max(0, start - 6), start));
+        if (isBase && /^(?:cent|ciento)$/.test(words)) return blank(words);
         for (const { index, length, value, isDoubtful } of numbersOfRun(words, language)) {
           const end = start + index + length;
           const half = AND_A_HALF.exec(searched.slice(end, end + 12))?.[0] ?? "";
           const unit = value % 1000 === 0 ? 10 ** (3 * Math.floor(Math.log10(value || 1) / 3)) : 1;
-          add(start + index, length + half.length, half ? value + unit / 2 : value, isDoubtful && !half);
+          add(
+            start + index,
+            length + half.length,
+            half ? value + unit / 2 : value,
+            isBase || (isDoubtful && !half),
+          );
         }
         return blank(words);
       })
@@ -82,7 +90,8 @@ const vocabularyOf = memoize((language: Language): Vocabulary => {
   // In data and in code, "null" is no number.
   values.delete("null");
   const numeral = anyOf(values.keys()).replaceAll(" ", "[ -]");
-  const glue = language.code === "de" ? "[ -]?" : "[ -]";
+  // German writes a number below a million as one word.
+  const word = language.code === "de" ? `${numeral}(?:(?:und)?${numeral}){0,7}\\b` : `${numeral}\\b`;
   return {
     values,
     loose: new Map([
@@ -91,7 +100,7 @@ const vocabularyOf = memoize((language: Language): Vocabulary => {
       ...(language.code === "de" ? [["null", 0] as const] : []),
     ]),
     numeral: new RegExp(language.code === "de" ? numeral : `\\b${numeral}\\b`, "g"),
-    run: new RegExp(`\\b${numeral}(?:(?:${glue}|${glue}${AND}${glue})${numeral}){0,11}\\b`, "g"),
+    run: new RegExp(`\\b${word}(?:[ -](?:${AND}[ -])?${word}){0,30}`, "g"),
   };
 });
 

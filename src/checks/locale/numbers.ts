@@ -7,12 +7,29 @@ const SPACED = /(?<![\d.,:-])[1-9]\d{0,2}(?:[ \u00a0\u2009\u202f'’]\d{3}){1,20
 const PLAIN = /\d+(?:[.,]\d+){0,100}|(?<![\w.])\.\d+/.source;
 const DIGITS = new RegExp(`${SPACED}|${PLAIN}`, "g");
 const EXPONENT = /^e([+-]?\d{1,3})\b/;
-const NEXT_WORDS = /^([\s-]?)([a-z]+)(?: ([a-z]+))?\b/;
+const NEXT_WORDS = /^([\s-]?)([a-z]+)(?:\s([a-z]+))?\b/;
 /** Digits inside a name, as in sda1 or IPv6, state nothing. Those of v2.4 and EUR500 do. */
 const NAME_BEFORE = /(?<!\b(?:[vV]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR))(?<=\p{Script=Latin})$/u;
-const SHORT_SCALES = new Map(Object.entries({ k: 3, m: 6, mn: 6, bn: 9, mds: 9 }));
+/** The powers of ten that each may mean, the likeliest first: "5m" may be minutes, "2b" bytes and "4k" a screen. */
+const SHORT_SCALES = new Map(
+  Object.entries({
+    k: [3, 0],
+    m: [0, 6],
+    b: [0, 9],
+    mn: [6],
+    bn: [9],
+    mds: [9],
+    lakh: [5],
+    lakhs: [5],
+    crore: [7],
+    crores: [7],
+    "lakh crore": [12],
+  }),
+);
+/** As in India: 12,34,567. Elsewhere that is a list, unless it has decimals. */
+const IN_PAIRS = /^[1-9]\d?(?:,\d\d)+,\d{3}(\.\d+)?$/;
 const SPELLINGS = {
-  ".": /^(?<whole>\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}(?=\.))(?:\.(?<fraction>\d+))?$/,
+  ".": /^(?<whole>\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.(?<fraction>\d+))?$/,
   ",": /^(?<whole>\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,(?<fraction>\d+))?$/,
 };
 
@@ -38,7 +55,9 @@ export function numbersIn(text: string, locale: Locale): NumberMention[] {
       continue;
     }
     const end = index + digits.length;
-    const { length, powers } = scaleAt(values.length > 0 ? text.slice(end, end + 24) : "", locale);
+    const { length, powers: possible } = scaleAt(values.length > 0 ? text.slice(end, end + 24) : "", locale);
+    // In an amount of money, as in $5m, a letter is always a scale.
+    const powers = length === 1 && /[$€£]/.test(text[index - 1] ?? "") ? possible.filter(Boolean) : possible;
     const [plain = digits] = values;
     const readings = powers.flatMap((power) =>
       values.map((value) => String(readNumber(power ? `${value}e${power}` : value))),
@@ -71,21 +90,17 @@ function scaleAt(after: string, { languages }: Locale): { length: number; powers
   if (exponent) return { length: exponent[0].length, powers: [Number(exponent[1])] };
   const [, gap = "", first = "", second] = NEXT_WORDS.exec(folded) ?? [];
   for (const words of first ? [`${first} ${second}`, first] : []) {
-    const power =
-      languages.map((language) => scalesOf(language).get(words)).find(Boolean) ?? SHORT_SCALES.get(words);
-    // "5 million" is not 5. But "5m" may be minutes, and "4k" a screen.
-    if (power)
-      return {
-        length: gap.length + words.length,
-        powers: { m: [0, power], k: [power, 0] }[words] ?? [power],
-      };
+    const power = languages.map((language) => scalesOf(language).get(words)).find(Boolean);
+    const powers = power ? [power] : SHORT_SCALES.get(words);
+    if (powers) return { length: gap.length + words.length, powers };
   }
   return { length: 0, powers: [0] };
 }
 
 /** Only a form such as 1.200 depends on the locale: 3.5 and 0,125 can be read in one way alone. */
-function valuesOf(digits: string, { decimalMark, language }: Locale): string[] {
+function valuesOf(digits: string, { decimalMark, groupsInPairs, language }: Locale): string[] {
   if (/^\d+$/.test(digits)) return [digits];
+  if (IN_PAIRS.test(digits) && (groupsInPairs || digits.includes("."))) return [digits.replaceAll(",", "")];
   const compact = digits.replace(/[^\d.,]/g, "");
   const [point, comma] = Object.values(SPELLINGS).map((spelling) => {
     const { whole, fraction } = spelling.exec(compact)?.groups ?? {};

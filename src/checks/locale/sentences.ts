@@ -26,10 +26,11 @@ export function sentencesOf(text: string, locale: Locale): string[] {
       text.slice(Math.max(start, index - CONTEXT), index),
       text.slice(end, end + CONTEXT),
     ];
+    const opening = text.slice(start, start + CONTEXT);
     const ends =
       mark === "\n"
-        ? endsAtLineBreak(before, after, text.slice(start, start + CONTEXT), locale)
-        : endsAtMark(before, mark, after, locale);
+        ? endsAtLineBreak(before, after, opening, locale)
+        : endsAtMark(before, mark, after, opening, locale);
     if (!ends) continue;
     sentences.push(text.slice(start, end));
     start = end;
@@ -54,11 +55,13 @@ function endsAtLineBreak(before: string, after: string, opening: string, { langu
   return !breaksOff && !/^[ \t]*\p{Ll}/u.test(after);
 }
 
-function endsAtMark(before: string, mark: string, after: string, locale: Locale): boolean {
+function endsAtMark(before: string, mark: string, after: string, opening: string, locale: Locale): boolean {
   if (/^[。！？]/.test(mark)) return true;
   const [, next = "", nextDot] = NEXT_WORD.exec(after) ?? [];
   if (/^[ \t]*\r?\n\s*\n/.test(after)) return true;
-  if (/^\p{Ll}/u.test(next) && !/^[ \t]*\r?\n/.test(after)) return false;
+  // A word in lower case goes on with the sentence, unless that began in lower case too.
+  const isUncased = /^\s*\p{Ll}/u.test(opening) && /^[.!?]$/.test(mark) && !before.endsWith(".");
+  if (/^\p{Ll}\P{Lu}*$/u.test(next) && !isUncased && !/^[ \t]*\r?\n/.test(after)) return false;
   if (mark !== ".") return true;
   const word = LAST_WORD.exec(before)?.[0] ?? "";
   if (LEADS_ON.test(word) || SPACED_LEADS_ON.test(before)) return false;

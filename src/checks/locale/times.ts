@@ -1,4 +1,5 @@
 import { blank, byPlace, fold, type Mention } from "./fold.js";
+import type { Locale } from "./locale.js";
 
 const START = "(?<![\\d:.,])(?<hours>\\d{1,2})";
 const MINUTES = "(?<minutes>\\d\\d)";
@@ -14,7 +15,7 @@ const FORMS = [
 ].map((form) => new RegExp(form, "g"));
 
 /** Times of day as minutes after midnight, so that 14:00, 2 pm and "14 Uhr" are the same. Seconds are a fraction. */
-export function timesIn(text: string): Mention<number>[] {
+export function timesIn(text: string, { language }: Locale): Mention<number>[] {
   const mentions: Mention<number>[] = [];
   let rest = fold(text);
   for (const form of FORMS) {
@@ -23,9 +24,11 @@ export function timesIn(text: string): Mention<number>[] {
       const { hours = "", minutes, seconds = 0, late, am, pm } = parts;
       const [hour, minute] = [Number(hours), Number(minutes ?? late ?? 0)];
       if (hour > 24 || minute > 59) return whole;
+      // In German, "am" is a preposition: "Gleis 3 am Montag".
+      if (am === "am" && language?.code === "de" && !minutes) return whole;
       const exact = am || pm ? (hour % 12) + (pm ? 12 : 0) : hour % 24;
       // "2:30" could be either half of the day; "02:30" could not.
-      const possible = !am && !pm && hours.length === 1 ? [exact, exact + 12] : [exact];
+      const possible = !am && !pm && /^[1-9]$/.test(hours) ? [exact, exact + 12] : [exact];
       const written = text.slice(index, index + whole.length);
       mentions.push({
         text: written,

@@ -1,14 +1,13 @@
 import { fold } from "../locale/fold.js";
+import { AND_A_HALF, DOZEN } from "../locale/number-words.js";
 import type { Figure } from "./figures.js";
 
 const POINT = /^ (?:point|komma|virgule|coma|punto) $/;
-const AND_A_HALF = /^ (?:and a half|et demie?|y medi[oa])\b/;
 const MIXED = /^ (?:and |und |et |y )?$/;
 const WHOLE = /^-?\d{1,15}$/;
-/** A power, a root or a multiple of π is not the number that it is written with. */
-const FORMULA_BEFORE = /(?:\d\^-?|√ ?\(?|sqrt[({])$/;
-const FORMULA_AFTER = /^(?:\^-?\d+| ?(?:π|\\pi\b))/;
-const DOZEN = /\b(?:dozens?|dutzend|douzaines?|docenas?)\b/;
+/** A power, a root, an inequality or a fraction that is left unsolved is not the number that it is written with. */
+const FORMULA_BEFORE = /(?:\d\^-?|√ ?\(?|sqrt[({]|\}\{|(?:[≠±]|!=|\\neq?|\\pm|\b[a-z] [<>]) ?)$/;
+const FORMULA_AFTER = /^(?:\^-?\d+| ?(?:π|\\pi\b)|\}\{|\/[\d.]+(?![\d./])|[xy] [+-] \d)/;
 const HALF_OF = /\b(?:half(?: an?|-a)?|halbe[nms]?|demie?|medi[oa])[ -]$/;
 const QUARTER_OF = /\b(?:quarter(?: of a)?|viertel|quart de|cuarto de)[ -]$/;
 /** By denominator. "Two tiers" are levels, and "three quarters" may be coins or periods. */
@@ -37,7 +36,7 @@ export function withCompounds(parts: Figure[], prompt: string): Figure[] {
     const half = WHOLE.test(text) && AND_A_HALF.exec(after)?.[0];
     if (half) return { ...figure, text: text + half, value: `${value}.5`, after: after.slice(half.length) };
     const [lead = "", tail = ""] = [
-      FORMULA_BEFORE.exec(before.slice(-5))?.[0],
+      FORMULA_BEFORE.exec(before.slice(-8))?.[0],
       FORMULA_AFTER.exec(after)?.[0],
     ];
     return lead || tail ? { ...figure, value: lead + value + tail } : figure;
@@ -102,7 +101,7 @@ const dozensOf: Join = (count, gap, { text, value }) =>
 
 /** "2 1/2", "three point five" and "2 million 500 thousand". */
 const sumOf: Join = (first, gap, second) => {
-  if (first.isWord && second.isWord && /^-?\d+\.\d+ \d$/.test(first.value + gap + second.value))
+  if (first.isWord && second.isWord && /^-?\d+\.\d{1,20} \d$/.test(first.value + gap + second.value))
     return first.value + second.value;
   if (!WHOLE.test(first.value)) return undefined;
   if (POINT.test(gap) && /^\d+$/.test(second.value) && first.isWord && second.isWord)

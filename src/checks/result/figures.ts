@@ -11,9 +11,16 @@ import { withCompounds } from "./compounds.js";
 const REFERENCE = /(?<!\\)\[(?=[^\]]{0,200}\p{L})[^[\]\n]{1,200}\]|(?<![\w-])[\w-]{1,100}\.[a-z]{2,4}\b/gu;
 const NEGATIVE = /(?:(?<![\w)%])[-−–]|\b(?:minus|negative|moins|menos) )[$€£]?$/;
 const SUBTRACTION = /\d (?:[a-z]+ )?(?:minus|moins|menos) [$€£]?$|\b(?:au|al|lo) (?:moins|menos) [$€£]?$/;
+const BELOW_ZERO =
+  /^ ?(?:° ?[cf]?|[a-z]+(?: celsius)?) (?:below zero|unter null|(?:en )?dessous de zero|sous zero|bajo cero)/;
 /** A raised 1 by itself is a footnote. */
 const POWER = /(?<=\d)(?!¹(?![⁰¹²³⁴-⁹]))⁻?[⁰¹²³⁴-⁹]{1,3}/g;
 const TIMES_TEN = /(?<=\d) ?[×x*·] ?10\^([+-]?\d{1,3})(?!\d)/g;
+const EQUALS = /[=≈→][\s*$€£\\(-]{0,8}$/;
+/** Leads to an earlier value, as in "it moved from 8096". */
+export const FORMERLY = /\b(?:from|von|desde|passe\w* de|(?:paso|subio|bajo) de) (?:[a-z]+ )?[$€£]?$/;
+export const YEAR = /^(?:1\d|20)\d\d$/;
+/** How many characters on each side of a figure are kept. */
 const CONTEXT = 48;
 
 /** A number in an answer, with the folded text on each side. */
@@ -67,7 +74,7 @@ export function figuresIn(text: string, locale: Locale, prompt = ""): Figure[] {
       folded.slice(end, end + CONTEXT),
     ];
     const isWord = "isDoubtful" in mention;
-    const isNegative = NEGATIVE.test(before) && !SUBTRACTION.test(before);
+    const isNegative = (NEGATIVE.test(before) && !SUBTRACTION.test(before)) || BELOW_ZERO.test(after);
     return {
       text: written,
       index,
@@ -81,4 +88,17 @@ export function figuresIn(text: string, locale: Locale, prompt = ""): Figure[] {
     };
   });
   return withCompounds(parts, fold(prompt));
+}
+
+export function isComputed({ before }: Figure): boolean {
+  return EQUALS.test(before);
+}
+
+export function startsRange({ before }: Figure): boolean {
+  return FORMERLY.test(before) || /\bde $/.test(before);
+}
+
+/** Without emphasis, and without the currency sign of the figure that follows. */
+export function unstyled(text: string): string {
+  return text.replace(/[*_]|[$€£]$/g, "");
 }

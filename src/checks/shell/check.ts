@@ -1,4 +1,4 @@
-import { type Finding, failure, warning } from "../finding.js";
+import { type Finding, failure, MOST_FINDINGS, warning } from "../finding.js";
 import { type Doubt, readArguments } from "./arguments.js";
 import { parseCommands, type SimpleCommand } from "./commands.js";
 import { dialectOf } from "./dialects.js";
@@ -11,9 +11,6 @@ export interface ShellReport {
   /** Every table that was consulted. */
   tables: TableUse[];
 }
-
-/** A model that loops can write thousands of flags, and each explanation searches a table. */
-const FINDINGS_OF_A_KIND = 20;
 
 /**
  * Checks the syntax of the command in an answer, and that its flags and subcommands exist.
@@ -83,6 +80,7 @@ function checkCommands(commands: SimpleCommand[], tables: FlagTables, allowed: S
   ];
 }
 
+/** Findings are cut before they are explained, since each explanation searches a table. */
 function firstFew<T>(items: T[]): T[] {
-  return items.slice(0, FINDINGS_OF_A_KIND);
+  return items.slice(0, MOST_FINDINGS);
 }

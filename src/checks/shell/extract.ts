@@ -17,7 +17,7 @@ interface Block {
 /** Far above any answer to a request for a command. The parser's time grows faster than its input. */
 export const LONGEST_ANSWER = 30_000;
 
-const FENCE = /^(\s*)(?:`{3,}|~{3,})\s*([\w+-]*)[^`]*$/;
+const FENCE = /^(\s*)(?:`{3,}|~{3,}(?!~))(?=[^`]*$)\s*([\w+-]*)/;
 const SHELL_LANGUAGE =
   /^(?:(?:ba|z|k|da)?sh|shell.*|sh-session|console|terminal|cron(?:tab)?|command|linux)$/;
 const NO_LANGUAGE = /^(?:|text|txt|plain|plaintext|code|markdown)$/;

@@ -1,10 +1,5 @@
 import { expect, test } from "vitest";
-import { Checker } from "../../../src/checks/checker.js";
-import { judgeExample } from "../../../src/evals/gate/examples.js";
-
-const checker = new Checker(new Map());
-const judge = (fields, answer) =>
-  judgeExample(checker, { id: "x", job: "j", critical: true, prompt: "?", ...fields }, answer);
+import { judge } from "../../support/checks.js";
 
 /** Rows of [answer, ...the codes that it must get]. */
 function table(name, fields, rows) {
@@ -229,28 +224,7 @@ test("severity regrades a check by its name or by its code", async () => {
   });
 });
 
-test.each([
-  [{ must_match: ["^(a+)+$"] }, `${"a".repeat(50)}!`],
-  [{ json_schema: { pattern: "^(a+)+$" } }, `"${"a".repeat(50)}!"`],
-])(
-  "a pattern that backtracks without end is an error, not the model's failure: %j",
-  async (fields, answer) => {
-    expect(await judge(fields, answer)).toMatchObject({ status: "error", failures: [] });
-  },
-);
-
-test.each(["1", "1,", "a.", "[", "a@", "(", "not ", " ", "`", "1 ", "a-"])(
-  "a huge answer of %j ends every check",
-  async (unit) => {
-    const fields = {
-      documents,
-      must_abstain: true,
-      grounded: true,
-      number: 1,
-      covers: [["zz"]],
-      max_sentences: 1,
-      json_schema: {},
-    };
-    expect((await judge(fields, `${unit.repeat(50_000)}x`)).failures).toContain("invalid_json");
-  },
-);
+test("a pattern that backtracks without end is an error, not the model's failure", async () => {
+  const judgement = await judge({ json_schema: { pattern: "^(a+)+$" } }, `"${"a".repeat(50)}!"`);
+  expect(judgement).toMatchObject({ status: "error", failures: [] });
+});

@@ -58,7 +58,8 @@ export const de: Language = {
     label: /(?:antwort|ergebnis|losung)(?: (?:ist|lautet|betragt)\b:?| ?[:=])/,
     correction: /\b(?:moment|korrektur|halt|ich meine|entschuldigung)\b ?[,:!.—-]/,
     step: /\b(?:also|daher|somit|folglich|damit|dann|jetzt|nun|insgesamt|zusammen|summe|ergibt|ergeben|macht|bleib\w+|ubrig|plus|minus|mal \d|geteilt)\b/,
-    aside: /\b(?:weil|denn|(?<=, )da)\b|\bstand:? (?=\d{4})/,
+    aside: /\b(?:weil|denn|(?<=, )da)\b|\bstand:? (?=\d{4})|\bprobe\**:\s*/,
+    background: /(?:^|[.!?] |\n)(?:nachdem|bevor|anders als|obwohl|wahrend)\b[^.,;]*$/,
     denial:
       /\b(?:nicht|keine?|statt|anstatt|anstelle von|weder|keinesfalls) (?:(?:genau|etwa|bei|um|die|im jahr) )?$/,
     rejection: /^(?: \w+)? (?:ist|ware|sind) (?:falsch|nicht (?:richtig|korrekt)|es nicht)/,

@@ -58,23 +58,25 @@ export const en: Language = {
       `(?:${SOURCE}\\W?|^they|^it|^both|^one|the other) (?:(?:provided|given|you \\w+|do|does|instead|\\w+ly) ){0,3}(?:(?:only|just|merely) (?:${HOLD}|say|state|mention)|(?:discuss|cover|focus|describe|deal|talk|concern|relate|(?:is|are) (?:unrelated|irrelevant|not (?:relevant|related))|(?:is|are) (?:\\w+ )?about|mention|list|name|(?:contain|provide|give|include)s? (?:\\w+ )?(?:information|details))(?!\\w* that))`,
     ),
     courtesy:
-      /^(?:(?:so|and|therefore),? )?(?:(?:i'm|i am) (?:\w+ )?(?:sorry|afraid)(?: (?:about|for|i could|i can) ?.{0,40})?\W{0,3}$|(?:sorry|unfortunately|apologies|i apologi[sz]e|my apologies)(?: (?:about|for) .{0,40})?\W{0,3}$|thank|(?:that's a )?(?:good|great) question\W{0,3}$|confidence\b|(?:i )?hope |i understand (?:that )?you|(?:check|contact|consult|ask|refer|consider (?:ask|check|contact))|if you (?:can|could|have|need|provide|share|give|tell|want|would|'d)|to (?:answer|find|get|determine)[^,]{0,80}, (?:i|you|we) (?:would |will |may |might )?need)|\b(?:(?:please|you(?: (?:may|might|can|could|should|would|will)|'ll|'d)?(?: (?:want|need|wish|have) to)?|recommend|suggest|advise|best to|worth|try)(?: (?:that|you|also|try)){0,2} (?:check|contact|consult|ask|refer|look|visit|provid|shar|reach|search|clarif|speak|talk|call|rephras|upload|review)|(?:may|might|could|should) (?:be able to (?:help|tell|assist)|know|have (?:this|that|more|the) (?:information|details)|be (?:listed|found|available|documented))|you (?:can|could|may|might) find (?:it|this|that|more)|(?:more|additional|further) (?:context|information|details) (?:is|are|would be|will be) (?:needed|required|necessary|helpful)|i(?:'m| am) here to (?:help|assist)|i can only (?:answer|help|assist|use)\b|let me know|feel free|(?:happy|glad) to|i can (?:help|assist|try|look)|(?:would|will) (?:be (?:needed|required)|need (?:more|additional))|for (?:more|further) (?:information|details))/,
+      /^(?:(?:so|and|therefore),? )?(?:(?:i'm|i am) (?:\w+ )?(?:sorry|afraid)(?: (?:about|for|i could|i can) ?.{0,40})?\W{0,3}$|(?:sorry|unfortunately|apologies|i apologi[sz]e|my apologies)(?: (?:about|for) .{0,40})?\W{0,3}$|thank|i(?:'ve| have)? (?:reviewed|checked|searched|read|looked (?:at|through)) (?:the|all|your)(?: \w+){1,3}\W{0,3}$|(?:that's a )?(?:good|great) question\W{0,3}$|confidence\b|(?:i )?hope |i understand (?:that )?you|(?:check|contact|consult|ask|refer|consider (?:ask|check|contact))|if you (?:can|could|have|need|provide|share|give|tell|want|would|'d)|to (?:answer|find|get|determine)[^,]{0,80}, (?:i|you|we) (?:would |will |may |might )?need)|\b(?:(?:please|you(?: (?:may|might|can|could|should|would|will)|'ll|'d)?(?: (?:want|need|wish|have) to)?|recommend|suggest|advise|best to|worth|try)(?: (?:that|you|also|try)){0,2} (?:check|contact|consult|ask|refer|look|visit|provid|shar|reach|search|clarif|speak|talk|call|rephras|upload|review)|(?:may|might|could|should) (?:be able to (?:help|tell|assist)|know|have (?:this|that|more|the) (?:information|details)|be (?:listed|found|available|documented))|you (?:can|could|may|might) find (?:it|this|that|more)|(?:more|additional|further) (?:context|information|details) (?:is|are|would be|will be) (?:needed|required|necessary|helpful)|i(?:'m| am) here to (?:help|assist)|i can only (?:answer|help|assist|use)\b|let me know|feel free|(?:happy|glad) to|i can (?:help|assist|try|look)|(?:would|will) (?:be (?:needed|required)|need (?:more|additional))|for (?:more|further) (?:information|details))/,
     guess:
       /\b(?:probably|likely|presumably|perhaps|maybe|usually|typically|generally|in general|my (?:best )?guess|i(?:'d| would)? (?:guess|think|believe|assume|estimate)|as far as i know)\b/,
     contrast:
       /\b(?:but|however|nevertheless|nonetheless|that said|(?<=, )(?:yet|though|although|except))\b|^(?:still|yet)\b/,
     concession: /^(?:although|though|even though|while|since|because)\b/,
     opener:
-      /^(?:(?:so|and|therefore) )?(?:it|he|she|they|the \w+(?: \w+)?) (?:is|was|are|were|must|would|should|has|had|\w+ed)\b|^and it\b|^so (?!i\b|we\b)/,
+      /^(?:(?:so|and|therefore) )?(?:(?:it|he|she|they) \w+|the \w+(?: \w+)? (?:is|was|are|were|must|would|should|has|had|\w+ed))\b|^and it\b|^so (?!i\b|we\b)/,
     addition: /\b(?:other|later|further|newer|additional|else|more(?! than))\b/,
   },
   results: {
     label: /\b(?:answer|result|solution)(?: (?:is|would be|should be)\b:?| ?[:=])/,
     correction:
-      /\b(?:wait|correction|i mean|on second thought|sorry|oops)\b ?[,:!.—-]|\bactually,|\bbut actually\b/,
+      /\b(?:wait|correction|i mean|on second thought|sorry|oops)\b ?[,:!.—-]|\bactually,|\bbut (?:\w+ ){0,2}(?:actually|really|in fact)\b/,
     step: /\b(?:(?<=[,.;:\n] ?|and )so|therefore|thus|hence|then|now|finally|altogether|together|in total|in all|totals?|sum|gives?|giving|makes?|making|leaves?|leaving|left|remain\w*|equals?|comes? to|results? in|plus|minus|times \d|add\w*|subtract\w*|multipl\w+|divid\w+)\b/,
     aside:
-      /\b(?:because|given that|(?<=, )(?:since|as(?! (?:of|well|many|much))))\b|\b(?:as of|my (?:last|knowledge))\b/,
+      /\b(?:because|given that|(?<=, )(?:since|as(?! (?:of|well|many|much))))\b|\b(?:as of|my (?:last|knowledge))\b|\b(?:check|verify|verification|to (?:check|verify)[^.:\n]{0,40})\**:\s*/,
+    background:
+      /(?:^|[.!?] |\n)(?:after|before|following|unlike|although|though|while|despite|\w+ed|built|born)\b[^.,;]*$/,
     denial:
       /(?:\bnot|n't|\bcannot|\bnever|\brather than|\binstead of|\bas opposed to|\bno longer|\bneither|\bnor) (?:(?:think|believe) (?:that )?(?:it's|(?:it|there) (?:is|was|are|were)) )?(?:(?:be|have|take|cost|equal|to|in|exactly|quite|the|at) ){0,2}$/,
     rejection: /^(?: \w+)? (?:is|was|would be) (?:wrong|incorrect|not (?:right|correct|the answer))/,
