@@ -1,10 +1,10 @@
 import { alternativesOf, type ExpectedCall } from "../cases/tools.js";
 import type { ToolCall } from "../models/message.js";
-import { isObject } from "../support/json.js";
 import { maximumMatching } from "../support/matching.js";
 import type { Check } from "./check.js";
 import { type Finding, failure } from "./finding.js";
 import { matches, patternDifferences } from "./matchers.js";
+import { badArguments } from "./tool-calls.js";
 
 /** Each expectation takes one call of its own, from any step of the turn. */
 export const expectedCalls: Check = ({ expect_calls, call_order, other_calls }, _answer, { tool_calls }) => {
@@ -57,15 +57,10 @@ function unexpected(call: ToolCall, all: readonly ExpectedCall[]): Finding {
 
 /** For each alternative that names the call's tool, how the arguments differ. */
 function missesOf(expected: ExpectedCall, call: ToolCall): Finding[][] {
-  const code = `bad_arguments:${call.name}`;
   return alternativesOf(expected)
     .filter(({ name }) => name === call.name)
     .map(({ arguments: pattern = {} }) =>
-      isObject(call.arguments)
-        ? patternDifferences(pattern, call.arguments).map((difference) =>
-            failure(code, `${difference.code}: ${difference.explanation}`),
-          )
-        : [failure(code, "The arguments are not a JSON object.")],
+      badArguments(call, (values) => patternDifferences(pattern, values)),
     );
 }
 

@@ -1,8 +1,7 @@
 import { NO_CALL } from "../cases/tools.js";
 import type { ToolCall } from "../models/message.js";
-import type { Tool } from "../models/model.js";
 import { toolsCalledInText } from "../models/reply/written-calls.js";
-import { isObject, nestsDeeperThan } from "../support/json.js";
+import { isObject, type JsonObject, nestsDeeperThan } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
 import type { Check } from "./check.js";
 import { type Finding, failure } from "./finding.js";
@@ -27,7 +26,10 @@ export const toolCalls: Check = (
       const wanted = expected.name === NO_CALL ? "no call" : `one call to ${expected.name}`;
       return failure(`unexpected_call:${call.name}`, `The case expects ${wanted}.`);
     }
-    return argumentFindings(call, tool, expected?.arguments);
+    return badArguments(call, (values) => [
+      ...schemaFindings(tool.parameters ?? {}, values),
+      ...differences(expected?.arguments ?? {}, values),
+    ]);
   });
   const offered = tools.map(({ name }) => name);
   const asText = offered.length === 0 ? [] : toolsCalledInText(answer, offered);
@@ -44,11 +46,10 @@ export const toolCalls: Check = (
   return [failure(`missing_call:${expected.name}`, cause), ...findings];
 };
 
-function argumentFindings(call: ToolCall, { parameters = {} }: Tool, expected: unknown = {}): Finding[] {
+/** What `check` finds in a call's arguments, under the call's own code. */
+export function badArguments(call: ToolCall, check: (values: JsonObject) => Finding[]): Finding[] {
   const code = `bad_arguments:${call.name}`;
-  if (!isObject(call.arguments) || nestsDeeperThan(call.arguments, LIMITS.nesting)) {
+  if (!isObject(call.arguments) || nestsDeeperThan(call.arguments, LIMITS.nesting))
     return [failure(code, "The arguments are not a JSON object.")];
-  }
-  const problems = [...schemaFindings(parameters, call.arguments), ...differences(expected, call.arguments)];
-  return problems.map((problem) => failure(code, `${problem.code}: ${problem.explanation}`));
+  return check(call.arguments).map((problem) => failure(code, `${problem.code}: ${problem.explanation}`));
 }

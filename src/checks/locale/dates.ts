@@ -1,6 +1,5 @@
 import { memoize } from "../../support/memoize.js";
-import { anyOf, blank, byPlace, fold, type Mention } from "./fold.js";
-import type { Language } from "./language.js";
+import { anyOf, fold, type Groups, type Mention, mentionsByForms } from "./fold.js";
 import type { Locale } from "./locale.js";
 
 export interface DateParts {
@@ -10,8 +9,6 @@ export interface DateParts {
   /** Set where 06/02/2026 was read in both ways, since nothing says which is meant. */
   dayFirst?: boolean;
 }
-
-type Groups = Record<string, string | undefined>;
 
 const ORDINAL = "(?:st|nd|rd|th|er|\\.?[º°])?";
 const UNTIL = "(?:[-–]|to|and|bis(?: zum)?|und|au|et|al|y)";
@@ -27,32 +24,19 @@ const NUMERIC_FORMS = [
 /** The dates in a text whose white space is single spaces, in their order. A range gives both of its ends. */
 export function datesIn(text: string, locale: Locale): Mention<DateParts>[] {
   if (!/\d/.test(text)) return [];
-  const { months, forms } = calendarOf(locale.languages);
-  const mentions: Mention<DateParts>[] = [];
-  let rest = fold(text);
-  for (const form of forms) {
-    rest = rest.replace(form, (whole: string, ...details: unknown[]) => {
-      const [index, , parts] = details.slice(-3) as [number, string, Groups];
-      const written = text.slice(index, index + whole.length);
-      // "3 may fail" is no date, and neither is "3 years ago".
-      if (/\b(?:may|ago)\b(?!\.? ?\d)/.test(written) && !/\bof\b|\bde\b/.test(whole)) return whole;
-      const month = parts.name ? String(months.get(parts.name)) : parts.month;
-      const ends = [parts.from ?? [], parts.day]
-        .flat()
-        .map((day) => readingsOf({ ...parts, month, day }, locale));
-      if (ends.some((readings) => readings.length === 0)) return whole;
-      mentions.push(...ends.map((readings) => ({ text: written, index, readings })));
-      return blank(whole);
-    });
-  }
-  return mentions.sort(byPlace);
+  const { months, forms } = calendarOf(locale.languages.map(({ code }) => code).join());
+  return mentionsByForms(text, forms, (parts, written) => {
+    // "3 may fail" is no date, and neither is "3 years ago".
+    if (/\b(?:may|ago)\b(?!\.? ?\d)/.test(written) && !/\b(?:of|de)\b/i.test(written)) return [];
+    const month = parts.name ? String(months.get(parts.name)) : parts.month;
+    const ends = [parts.from ?? [], parts.day]
+      .flat()
+      .map((day) => readingsOf({ ...parts, month, day }, locale));
+    return ends.every((readings) => readings.length > 0) ? ends : [];
+  });
 }
 
-function calendarOf(languages: Language[]): ReturnType<typeof calendarOfCodes> {
-  return calendarOfCodes(languages.map(({ code }) => code).join());
-}
-
-const calendarOfCodes = memoize((codes: string): { months: Map<string, number>; forms: RegExp[] } => {
+const calendarOf = memoize((codes: string): { months: Map<string, number>; forms: RegExp[] } => {
   const months = new Map(Object.entries({ sept: 9, janner: 1, maerz: 3, mrz: 3, juill: 7, setiembre: 9 }));
   for (const code of codes.split(",")) {
     for (const month of ["long", "short"] as const) {

@@ -63,3 +63,25 @@ export function replaceMentions<Found extends Mention<unknown>>(
 export function byPlace(a: Mention<unknown>, b: Mention<unknown>): number {
   return a.index - b.index;
 }
+
+export type Groups = Record<string, string | undefined>;
+
+/** The mentions that `read` makes of each form's matches in the folded text. What one form takes, later ones skip. */
+export function mentionsByForms<Value>(
+  text: string,
+  forms: RegExp[],
+  read: (groups: Groups, written: string) => Value[][],
+): Mention<Value>[] {
+  const mentions: Mention<Value>[] = [];
+  let rest = fold(text);
+  for (const form of forms) {
+    rest = rest.replace(form, (whole: string, ...details: unknown[]) => {
+      const [index, , groups] = details.slice(-3) as [number, string, Groups];
+      const written = text.slice(index, index + whole.length);
+      const found = read(groups, written);
+      mentions.push(...found.map((readings) => ({ text: written, index, readings })));
+      return found.length > 0 ? blank(whole) : whole;
+    });
+  }
+  return mentions.sort(byPlace);
+}

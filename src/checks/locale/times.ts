@@ -1,4 +1,4 @@
-import { blank, byPlace, fold, type Mention } from "./fold.js";
+import { type Mention, mentionsByForms } from "./fold.js";
 import type { Locale } from "./locale.js";
 
 const START = "(?<![\\d:.,])(?<hours>\\d{1,2})";
@@ -16,27 +16,14 @@ const FORMS = [
 
 /** Times of day as minutes after midnight, so that 14:00, 2 pm and "14 Uhr" are the same. Seconds are a fraction. */
 export function timesIn(text: string, { language }: Locale): Mention<number>[] {
-  const mentions: Mention<number>[] = [];
-  let rest = fold(text);
-  for (const form of FORMS) {
-    rest = rest.replace(form, (whole: string, ...details: unknown[]) => {
-      const [index, , parts] = details.slice(-3) as [number, string, Record<string, string | undefined>];
-      const { hours = "", minutes, seconds = 0, late, am, pm } = parts;
-      const [hour, minute] = [Number(hours), Number(minutes ?? late ?? 0)];
-      if (hour > 24 || minute > 59) return whole;
-      // In German, "am" is a preposition: "Gleis 3 am Montag".
-      if (am === "am" && language?.code === "de" && !minutes) return whole;
-      const exact = am || pm ? (hour % 12) + (pm ? 12 : 0) : hour % 24;
-      // "2:30" could be either half of the day; "02:30" could not.
-      const possible = !am && !pm && /^[1-9]$/.test(hours) ? [exact, exact + 12] : [exact];
-      const written = text.slice(index, index + whole.length);
-      mentions.push({
-        text: written,
-        index,
-        readings: possible.map((each) => each * 60 + minute + Number(seconds) / 60),
-      });
-      return blank(whole);
-    });
-  }
-  return mentions.sort(byPlace);
+  return mentionsByForms(text, FORMS, ({ hours = "", minutes, seconds = 0, late, am, pm }) => {
+    const [hour, minute] = [Number(hours), Number(minutes ?? late ?? 0)];
+    if (hour > 24 || minute > 59) return [];
+    // In German, "am" is a preposition: "Gleis 3 am Montag".
+    if (am === "am" && language?.code === "de" && !minutes) return [];
+    const exact = am || pm ? (hour % 12) + (pm ? 12 : 0) : hour % 24;
+    // "2:30" could be either half of the day; "02:30" could not.
+    const possible = !am && !pm && /^[1-9]$/.test(hours) ? [exact, exact + 12] : [exact];
+    return [possible.map((each) => each * 60 + minute + Number(seconds) / 60)];
+  });
 }
