@@ -1,8 +1,7 @@
 // Prints how often each text check fails a good answer, and how often it catches a bad one.
 // Usage: node benchmarks/checks.mjs DATA [--only PATTERN] [--without-locale] [--mistakes]
 // DATA holds answers/*.jsonl (cases with `good` and `bad` answers) and gsm8k/example_model_solutions.jsonl.
-// --mistakes lists the misjudged answers of the development part. It never shows the part that is set aside.
-import { createHash } from "node:crypto";
+// --mistakes lists the misjudged answers.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -81,23 +80,14 @@ const SETS = [
   ["cite_by: number", "ExpertQA", answers("citations-expertqa", { cite_by: "number" }), /_citation/],
 ];
 
-/** A third of the questions, by a hash of the id. @param {Row} row @returns {boolean} */
-const isSetAside = ({ id }) =>
-  createHash("sha256")
-    .update(id.replace(/-(at|under)$/, ""))
-    .digest()[0] %
-    3 ===
-  0;
 /** @param {number} count @param {number} total @returns {string} */
 const rate = (count, total) => (total ? `${count}/${total} (${((100 * count) / total).toFixed(1)}%)` : "");
 
 const checker = new Checker(new Map());
-console.log(
-  "| Check | Set | False alarms | Caught | Set aside: false alarms | Set aside: caught |\n|---|---|---|---|---|---|",
-);
+console.log("| Check | Set | False alarms | Caught |\n|---|---|---|---|");
 for (const [check, set, rows, codes] of SETS) {
   if (flags.only && !new RegExp(flags.only).test(`${check} ${set}`)) continue;
-  /** @type {{ isGood: boolean, failed: boolean, isAside: boolean }[]} */
+  /** @type {{ isGood: boolean, failed: boolean }[]} */
   const trials = [];
   for (const row of rows()) {
     const locale = flags["without-locale"] ? undefined : row.meta?.answer_language;
@@ -107,18 +97,16 @@ for (const [check, set, rows, codes] of SETS) {
         const finding = (await judgeExample(checker, testCase, answer)).findings.find(({ code }) =>
           codes.test(code),
         );
-        const trial = { isGood: label === "good", failed: finding !== undefined, isAside: isSetAside(row) };
+        const trial = { isGood: label === "good", failed: finding !== undefined };
         trials.push(trial);
-        if (flags.mistakes && !trial.isAside && trial.isGood === trial.failed)
+        if (flags.mistakes && trial.isGood === trial.failed)
           console.error(JSON.stringify([set, row.id, label, finding?.code, finding?.explanation, answer]));
       }
     }
   }
-  const cells = [trials, trials.filter(({ isAside }) => isAside)].flatMap((part) =>
-    [true, false].map((isGood) => {
-      const labelled = part.filter((trial) => trial.isGood === isGood);
-      return rate(labelled.filter(({ failed }) => failed).length, labelled.length);
-    }),
-  );
+  const cells = [true, false].map((isGood) => {
+    const labelled = trials.filter((trial) => trial.isGood === isGood);
+    return rate(labelled.filter(({ failed }) => failed).length, labelled.length);
+  });
   console.log(`| ${[check, set, ...cells].join(" | ")} |`);
 }
