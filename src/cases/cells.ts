@@ -55,7 +55,7 @@ export function hasHiddenSpace(column: string, cell: string): boolean {
   return SEARCHED_TEXTS.includes(column) && cell !== cell.trim() && !/^(\[|$)/.test(cell.trim());
 }
 
-/** The schema itself reads numbers and flags from text. */
+/** Columns of numbers, times and yes or no are not listed, since the schema reads those from text. */
 const READERS: [(cell: string) => Reading, string[]][] = [
   [asJson, ["json_schema", "json_equals", "json_like", "messages", "tools", "settings", "severity"]],
   [asJson, ["vars", "follow_ups", "suggested"]],

@@ -69,3 +69,10 @@ export const adjustments = z.object({
 });
 
 export const EXPECTATION_FIELDS = expected.keyof().options;
+
+/** The adjustments that a case may have only beside one of these checks. */
+export const CHECKS_ADJUSTED = {
+  call_order: ["expect_calls"],
+  other_calls: ["expect_calls"],
+  allow_fence: ["json_schema", "json_equals", "json_like", "response_format"],
+};

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from "../support/json.js";
 import { writtenCaseSchema } from "./case.js";
+import { CHECKS_ADJUSTED } from "./check-fields.js";
 
 /** What the cases of one file share. */
 export const defaultsSchema = writtenCaseSchema.omit({ id: true }).partial();
@@ -15,10 +16,8 @@ const ALTERNATIVES = [
 const ADJUSTS: Record<string, string[]> = {
   documents_layout: ["documents"],
   cite_by: ["documents"],
-  call_order: ["expect_calls"],
-  other_calls: ["expect_calls"],
   max_steps: ["tools"],
-  allow_fence: ["json_schema", "json_equals", "json_like", "response_format"],
+  ...CHECKS_ADJUSTED,
 };
 
 /** The defaults that a case takes. A field that it sets to null is not among them. */

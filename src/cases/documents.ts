@@ -24,7 +24,7 @@ export class DocumentReader {
     return { name: basename(resolve(dirname(caseFile), path)), text: this.text(path, caseFile).trimEnd() };
   }
 
-  /** With its last line break, which an app that reads the file sends too. */
+  /** The file's text with its last line break, which an app that reads the file sends too. */
   text(path: string, caseFile: string): string {
     const real = this.#locate(path, caseFile);
     const text = this.#texts.get(real) ?? readText(real);

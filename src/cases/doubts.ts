@@ -25,7 +25,7 @@ export function doubtsAbout(testCase: Case, written: WrittenCase, vocabulary: Vo
 function aboutPrompt({ prompt = "", system = "" }: Case, written: WrittenCase): string[] {
   const fromFiles = [written.prompt_file && prompt, written.system_file && system];
   const [unfilled] = written.vars ? [] : fromFiles.flatMap((text) => placeholdersIn(text ?? ""));
-  const named = Object.entries({ prompt, system }).filter(([, text]) => /^\s*file:\/\/.*\s*$/.test(text));
+  const named = Object.entries({ prompt, system }).filter(([, text]) => /^file:\/\/.*$/.test(text.trim()));
   return [
     ...named.map(
       ([field]) =>

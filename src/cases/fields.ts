@@ -16,7 +16,7 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
 
 export const textList = listOf(text.refine((value) => value !== "", "is empty, and would match any answer"));
 
-/** Twice the limit must still fit a timer. */
+/** At most a day, because a timer is set to twice the limit and overflows after 24 days. */
 export const limitMs = asMilliseconds(
   z.int("should be a whole number of milliseconds").positive().max(86_400_000),
 );

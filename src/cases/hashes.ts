@@ -10,7 +10,7 @@ const HASH_LENGTH = 16;
 
 const promptHashes = new WeakMap<Case, string>();
 
-/** Of what is sent. Answers to two cases that differ in this cannot be compared. */
+/** A hash of all that a case sends. Answers to two cases that differ in it cannot be compared. */
 export function promptHash(testCase: Case): string {
   const hash = promptHashes.get(testCase) ?? hashOfSent(testCase);
   promptHashes.set(testCase, hash);
@@ -19,7 +19,7 @@ export function promptHash(testCase: Case): string {
 
 function hashOfSent(testCase: Case): string {
   const { settings = {}, tools = [], follow_ups = [] } = testCase;
-  // As text, because the order of a schema's keys decides the order in which a model writes them.
+  // Schemas are hashed as text, because the order of a schema's keys decides the order in which a model writes them.
   const constraints = stringifyJson([formatOf(testCase), toolsOf(testCase)]);
   const later = isConversation(testCase)
     ? [tools.map(({ results }) => results), follow_ups.map(turnOf).map(withoutPaths)]
@@ -28,7 +28,7 @@ function hashOfSent(testCase: Case): string {
   return sha256OfJson([turns, settings, constraints, ...later]).slice(0, HASH_LENGTH);
 }
 
-/** Of how the answer is judged. `code` is the source of the user's own checks that the case names. */
+/** A hash of how the answer is judged. `code` is the source of the user's own checks that the case names. */
 export function checksHash(testCase: Case, code: readonly string[]): string {
   const fields = Object.entries(testCase).filter(([field]) => !NOT_CHECKED.has(field));
   const checks = {

@@ -5,6 +5,7 @@ import { isObject, parseExactJson } from "../support/json.js";
 import type { FieldProblem } from "../support/schema-problems.js";
 import { filledText, jsonObject, listOf, text } from "./fields.js";
 import { imagePaths, imageSchema } from "./images.js";
+import { openCalls } from "./open-calls.js";
 
 const role = z.enum([...roleSchema.options, "tool"]);
 
@@ -127,20 +128,15 @@ function pair(
   calls: NonNullable<Turn["tool_calls"]>,
   results: readonly WrittenTurn[],
 ): { answered: (string | undefined)[]; open: typeof calls } {
-  const open = [...calls];
-  const take = (fits: (call: (typeof calls)[number]) => boolean): string | undefined => {
-    const index = open.findIndex(fits);
-    return index < 0 ? undefined : open.splice(index, 1)[0]?.id;
-  };
-  const clues = results.map(({ tool_call_id, name, tool_name }) => ({
-    id: tool_call_id,
-    name: name ?? tool_name,
-  }));
-  const answered = clues
-    .map(({ id }) => take((call) => call.id === id))
-    .map((found, index) => found ?? take((call) => call.name === clues[index]?.name))
-    .map((found, index) => found ?? take(() => !clues[index]?.id && !clues[index]?.name));
-  return { answered, open };
+  const open = openCalls(calls);
+  const names = results.map(({ name, tool_name }) => name ?? tool_name);
+  const answered = results
+    .map(({ tool_call_id }) => open.takeById(tool_call_id))
+    .map((call, index) => call ?? open.takeByName(names[index]))
+    .map(
+      (call, index) => call ?? (results[index]?.tool_call_id || names[index] ? undefined : open.takeNext()),
+    );
+  return { answered: answered.map((call) => call?.id), open: [...open.left] };
 }
 
 /** OpenAI and Ollama write a call as `{id, type, function}`. */

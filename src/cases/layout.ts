@@ -44,7 +44,7 @@ export const layoutSchema = z
 
 export type Layout = z.output<typeof ownLayoutSchema>;
 
-/** What the layout leaves out is as in swapgate's own. */
+/** Puts the documents around the prompt. swapgate's own wording serves for any part that `layout` lacks. */
 export function layOut(
   prompt: string,
   documents: readonly Document[],

@@ -110,7 +110,8 @@ class Resolver {
     const isBlank = given.length === 0 && Object.keys(vars).length > 0;
     for (const name of placeholdersIn(template)) {
       this.#asked.add(name);
-      if (given.includes(name) || (isBlank && !Object.hasOwn(vars, name))) continue;
+      if ((Object.hasOwn(vars, name) && vars[name] !== null) || (isBlank && !Object.hasOwn(vars, name)))
+        continue;
       const meant = nearest(name, given);
       const remedy = meant ? `Did you mean "${meant}"?` : "Give it one under vars.";
       this.#problems.push({ keys, message: `{{${name}}} has no value. ${remedy}` });

@@ -99,7 +99,7 @@ class SuiteLoader {
       }
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      // It goes first, so that a long list of lesser problems cannot hide it.
+      // A problem with the whole file goes first, so that a long list of lesser ones cannot hide it.
       this.problems.unshift(`${error.message} ${error.remedy}`);
     }
     for (const problem of wordProblems(file, found)) this.problems.push(problem);

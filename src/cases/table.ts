@@ -9,7 +9,7 @@ import { hasHiddenSpace, readCell } from "./cells.js";
 import type { Entry } from "./entry.js";
 
 const FIELDS = Object.keys(writtenCaseSchema.shape);
-const VARIABLE = /^\s*vars?\s*\.\s*(.*?)\s*$/is;
+const VARIABLE = /^\s*vars?\s*\.\s*/i;
 const NOTE = /^(note|comment|remark|description)s?$/;
 /** A column with one of these words was meant to be checked or sent, whatever else it says. */
 const FIELD_WORD =
@@ -20,7 +20,7 @@ export function entriesOfTable(path: string): Entry[] {
   const rows = readCsv(path, ["id", "kind", "prompt", "must_include", ...FIELDS], {
     dropsSpaces: true,
     nameOf: (heading) =>
-      VARIABLE.test(heading) ? heading.replace(VARIABLE, "vars.$1") : columnName(heading),
+      VARIABLE.test(heading) ? heading.replace(VARIABLE, "vars.").trim() : columnName(heading),
   });
   const columns = Object.keys(rows[0]?.cells ?? {});
   const variables = columns.filter((column) => VARIABLE.test(column));
@@ -50,7 +50,7 @@ export function entriesOfTable(path: string): Entry[] {
       else problems.push({ keys: [column], message: reading.problem });
     }
     const vars = variables.map((column) => [
-      column.replace(VARIABLE, "$1"),
+      column.replace(VARIABLE, ""),
       filled(column) ? cells[column] : null,
     ]);
     const noted = notes.filter(filled).map((column) => [column, cells[column]]);
@@ -65,7 +65,7 @@ function underKey(value: unknown, key: string): JsonObject {
   return isObject(value) ? value : { [key]: value };
 }
 
-/** A misspelt check that became a note would pass every answer. */
+/** Such a column is refused as a misspelt field. Kept as a note, it would check nothing. */
 function resemblesField(column: string): boolean {
   const letters = (word: string): string => [...word].sort().join("");
   return (

@@ -48,7 +48,7 @@ export function readTuning(path: string, cases: readonly Case[]): Tuning {
   return tuning;
 }
 
-/** It changes the system prompt and the last turn of the user, and leaves follow-ups as they are. */
+/** A tuning changes the system prompt and the last turn of the user, and leaves follow-ups as they are. */
 export function applyTuning(testCase: Case, tuning: Tuning): Case {
   const own =
     tuning.cases && Object.hasOwn(tuning.cases, testCase.id) ? tuning.cases[testCase.id] : undefined;

@@ -39,7 +39,7 @@ export function caseOfTurn(testCase: Case, turn: number, results: readonly strin
     messages: [...messages, ...asked.map((content): Turn => ({ role: "user", content })), ...given],
     response_format: formatOf(testCase),
     severity: { ...severity, ...followUp.severity },
-    // "Make that shorter" needs no citation.
+    // A follow-up such as "Make that shorter" needs a citation only if it has `must_cite`.
     cite_by: followUp.must_cite ? cite_by : "none",
   };
 }

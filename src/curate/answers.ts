@@ -16,7 +16,7 @@ export interface Answer {
   key: string;
   text: string;
   calls: ToolCall[];
-  /** As a sample. */
+  /** The answer as it is written under `good` or `bad`. */
   example: Example;
   /** Who gave it. */
   sources: string[];

@@ -62,7 +62,7 @@ export class Curation {
     this.#runs = groupBy(answers, ({ result }) => result.id);
   }
 
-  /** Never on the starter suite, whose files belong to the package. */
+  /** Does not fall back to the starter suite, whose files belong to the package. */
   static async open(
     choices: SuiteChoices,
     config: Config,

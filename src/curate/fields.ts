@@ -1,4 +1,4 @@
-import { adjustments, EXPECTATION_FIELDS } from "../cases/check-fields.js";
+import { adjustments, CHECKS_ADJUSTED, EXPECTATION_FIELDS } from "../cases/check-fields.js";
 import { defined } from "../support/collections.js";
 import { type JsonObject, objectOf } from "../support/json.js";
 
@@ -21,12 +21,7 @@ const ALL_MUST_HOLD = [
 ];
 
 /** Settings that are refused once none of their checks is left. */
-const DEPENDS_ON = {
-  covers_min: ["covers"],
-  call_order: ["expect_calls"],
-  other_calls: ["expect_calls"],
-  allow_fence: ["json_schema", "json_equals", "json_like", "response_format"],
-};
+const DEPENDS_ON = { ...CHECKS_ADJUSTED, covers_min: ["covers"] };
 
 /** In a case, one item stands for a list of one. */
 export function asList(value: unknown): unknown[] {

@@ -37,12 +37,12 @@ export class CaseTurn {
     this.#runs = runs;
   }
 
-  /** As written. */
+  /** The turn's fields as the file has them. */
   get fields(): JsonObject {
     return fieldsOfTurn(this.filed.fields, this.number);
   }
 
-  /** As read. */
+  /** The turn as the checks see it, with defaults and limits filled in. */
   get checks(): Case {
     return caseOfTurn(this.filed.testCase, this.number);
   }

@@ -119,7 +119,7 @@ export async function widen(original: CaseTurn, answer: Answer): Promise<JsonObj
     );
   }
 
-  // What is left belongs to no field of the case.
+  // The remaining failures come from checks that run without a field, such as those of a command's flags.
   const flags = (await codesOf(turn)).flatMap((code) => /^invented_flag:(.+)/.exec(code)?.[1] ?? []);
   if (flags.length > 0)
     await tryEach([{ allow_flags: [...asList(turn.fields.allow_flags), ...flags] }], async () => true);

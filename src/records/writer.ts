@@ -128,7 +128,7 @@ export class RecordWriter<H extends Header, R extends Result> {
   }
 
   #identify(header: H): JsonObject {
-    // A part that a plan leaves out is known to be absent.
+    // Undefined would mean unknown, and match anything. A part that the plan leaves out must stay out.
     const plan = Object.entries(this.#kind.plan(header)).map(([part, value]) => [part, value ?? null]);
     return { ...identityOf(header), ...Object.fromEntries(plan) };
   }

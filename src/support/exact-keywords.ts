@@ -70,7 +70,14 @@ export function withStandIns<T>(value: T): T {
 /** `validate` comes from a compiler with exact keywords, and a schema with stand-ins. */
 export function validateExactly(validate: ValidateFunction, value: unknown): boolean {
   const parentData = withStandIns([value]);
-  return validate(parentData[0], { parentData, parentDataProperty: 0 } as unknown as DataContext);
+  const context = {
+    parentData,
+    parentDataProperty: 0,
+    rootData: parentData[0] as object,
+    instancePath: "",
+    dynamicAnchors: {},
+  };
+  return validate(parentData[0], context);
 }
 
 /** Finite, and whole exactly if the number is, which is all that `type` asks. */

@@ -88,5 +88,5 @@ export const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 /** A question whose options are scored as continuations of one text. */
 export function multipleChoice(text: string, answers: readonly string[], gold: number): MultipleChoice {
   const options = answers.map((answer) => ({ text, answer, label: answer }));
-  return { type: "multiple_choice", stem: text.replace(/\s*Answer:\s*$/, ""), options, gold };
+  return { type: "multiple_choice", stem: text.replace(/(?<!\s)\s*Answer:\s*$/, ""), options, gold };
 }

@@ -238,13 +238,6 @@ cases:
   - id: capital
     critical: true   # for now
     prompt: 'Capital of Norway?'
-    suggested:
-      covers: [fjord]
-    meta:
-      answers:
-        - answer: It is Oslo, the largest city.
-        - answer: Bergen, I think.
-      curated: true
     covers:
       - largest city
       - Oslo
@@ -253,13 +246,20 @@ cases:
     good:
       - "Oslo: largest city"
     job: "dunes: 1"
+    suggested:
+      covers: [fjord]
+    meta:
+      answers:
+        - answer: It is Oslo, the largest city.
+        - answer: Bergen, I think.
+      curated: true
 
   - id: order
     prompt: Give the order as JSON.
     json_like: { id: {$any: [1234567890123456789, 1234567890123456788]} }
-    meta: { answers: [{ answer: '{"id": 1234567890123456788}' }], curated: true }
     good:
       - '{"id": 1234567890123456788}'
+    meta: { answers: [{ answer: '{"id": 1234567890123456788}' }], curated: true }
 `);
     expect((await folder.run(["validate"])).code).toBe(0);
   });

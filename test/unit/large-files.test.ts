@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { loadSuite } from "../../src/cases/suite.js";
 import { readJson, readJsonLines } from "../../src/support/files/json.js";
 import { parseYaml } from "../../src/support/files/yaml.js";
 import { linesOfObjects } from "../../src/support/json-text.js";
@@ -23,6 +24,22 @@ test("a text of millions of escapes is read", () => {
   writeFileSync(path, text);
   expect([...readJsonLines(path)].map(({ line, problem }) => problem ?? line)).toEqual([3, 5]);
   expect(linesOfObjects(text, 0)).toEqual([3, 5]);
+});
+
+test("long runs of spaces and thousands of calls load", () => {
+  // At a quadratic cost, this would pass the time that a test may take.
+  const spaces = " ".repeat(1_000_000);
+  const calls = Array(20_000).fill({ name: "f" });
+  const messages = [
+    { role: "assistant", tool_calls: calls },
+    ...calls.map(() => ({ role: "tool", content: "" })),
+  ];
+  const folder = project({
+    "a.csv": `id,prompt,vars.a${spaces}b\na,"file://${spaces}\nx"`,
+    "b.jsonl": [{ id: "b", prompt: "Q", messages }],
+  });
+  const options = { customChecks: [], severityNames: [], rules: {}, allowDocuments: [] };
+  expect(loadSuite([folder.dir], options).cases[1].messages.at(-1).tool_call_id).toBe("call20000");
 });
 
 test("deep YAML is refused, and brackets in text are not", () => {

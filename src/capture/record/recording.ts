@@ -66,13 +66,9 @@ export class Recording {
       const bytes = Buffer.alloc(length);
       return bytes.toString("utf8", 0, readSync(file, bytes, 0, length, position));
     };
-    if (
-      !LINE_START.startsWith(
-        textAt(0, LINE_START.length + 1)
-          .trimStart()
-          .slice(0, LINE_START.length),
-      )
-    )
+    // A crash may have left only the start of the first line, and a failed write a line break before it.
+    const start = textAt(0, LINE_START.length + 1).trimStart();
+    if (!LINE_START.startsWith(start.slice(0, LINE_START.length)))
       throw new InputError(`${this.path} exists, and is not a recording.`, OUT.otherPlace);
     fchmodSync(file, OWNER_ONLY);
     this.#needsLineEnd = size > 0 && textAt(size - 1, 1) !== "\n";

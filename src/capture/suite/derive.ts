@@ -64,7 +64,7 @@ function shapeOf(
   depth = 0,
 ): JsonObject {
   const types = [...new Set(values.map(typeOf))];
-  // A null says nothing of what stands there otherwise.
+  // A key that was only ever null may have any type in another answer.
   if (types.every((type) => type === "null")) return {};
   const shape: JsonObject = { type: types.length === 1 ? types[0] : types };
   if (depth >= SHAPE_DEPTH) return shape;

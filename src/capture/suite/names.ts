@@ -21,7 +21,7 @@ function wordsOf(text: string, count: number): string[] {
     .filter((_, index) => words.slice(0, index + 1).join("_").length <= NAME_CHARACTERS);
 }
 
-/** It rests on the request alone, so it is the same in every import, whatever job the case is put in. */
+/** The id rests on the request alone, so it is the same in every import, whatever job the case is put in. */
 export function caseId({ request, authored }: Exchange, fingerprint: string): string {
   const prompt = request.messages.findLast(({ role }) => role === "user")?.content ?? "";
   const words = wordsOf(authored?.description ?? prompt, 4);

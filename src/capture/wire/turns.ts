@@ -1,5 +1,6 @@
 import { newCallId } from "../../cases/history.js";
-import type { Message } from "../../models/message.js";
+import { openCalls } from "../../cases/open-calls.js";
+import type { Message, ToolCall } from "../../models/message.js";
 import { isObject, type JsonObject } from "../../support/json.js";
 import { Skip } from "../exchange.js";
 import { asText, listIn, objectAt } from "../values.js";
@@ -64,25 +65,21 @@ export function toolTurn({ id, name, content }: ToolResult): Turn {
  * The ids are new, since logs repeat them or have none, and equal requests would differ in them.
  */
 export function withPairedCalls(turns: readonly Turn[]): Message[] {
-  let waiting: { was?: string; name: string; id: string }[] = [];
+  let open = openCalls<ToolCall & { newId: string }>([]);
   const taken = new Set<string>();
   const messages = turns.map((turn): Message => {
     if (turn.role === "tool") {
-      const matches = [
-        waiting.findIndex(({ was }) => was !== undefined && was === turn.tool_call_id),
-        waiting.findIndex(({ name }) => name === turn.tool_name),
-      ];
-      const [call] = waiting.splice(matches.find((index) => index >= 0) ?? 0, 1);
+      const call = open.takeById(turn.tool_call_id) ?? open.takeByName(turn.tool_name) ?? open.takeNext();
       if (!call) throw new Skip("it has a tool's result without the call");
-      return { role: "tool", content: turn.content, tool_call_id: call.id };
+      return { role: "tool", content: turn.content, tool_call_id: call.newId };
     }
-    if (waiting.length > 0) throw CALL_UNANSWERED;
+    if (open.left.size > 0) throw CALL_UNANSWERED;
     if (!turn.tool_calls) return turn;
-    const calls = turn.tool_calls.map((call) => ({ ...call, was: call.id, id: newCallId(taken) }));
-    waiting = [...calls];
-    return { ...turn, tool_calls: calls.map(({ was: _, ...call }) => call) };
+    const calls = turn.tool_calls.map((call) => ({ ...call, newId: newCallId(taken) }));
+    open = openCalls(calls);
+    return { ...turn, tool_calls: calls.map(({ newId, ...call }) => ({ ...call, id: newId })) };
   });
-  if (waiting.length > 0) throw CALL_UNANSWERED;
+  if (open.left.size > 0) throw CALL_UNANSWERED;
   return messages;
 }
 

@@ -20,7 +20,7 @@ import { LIMITS } from "../limits.js";
 
 export type KeyPath = readonly PropertyKey[];
 
-/** The parser's stack holds the document and the current scalar beside the open collections. */
+/** The parser's stack holds the open collections, and also the document and the current scalar. */
 const MAX_STACK = LIMITS.nesting + 2;
 const BATCH = 50;
 
@@ -65,7 +65,7 @@ export function parseInParts(text: string, reading: Reading): Document | "too de
     if (parser.stack.length > MAX_STACK) return "too deep";
     if (tokens.at(-1)?.type === "error") break;
     const open = lexeme === "-" ? outermostList(parser.stack) : undefined;
-    // A directive can change how every value is read.
+    // A directive can change how every value is read, so a file with one is not read in batches.
     if (!open || open.list.items.length <= BATCH || tokens.some(({ type }) => type === "directive")) continue;
     const list = lists.get(open.list) ?? new LongList(open.list, open.keys, reading);
     lists.set(open.list, list);
@@ -140,7 +140,7 @@ function standsAlone(part: Document): boolean {
 function compose(tokens: CST.Token[], numbers: Numbers): Document {
   const composer = new Composer({
     merge: true,
-    // The library compares every key with every other.
+    // The library's check for repeated keys takes quadratic time, so `yaml.ts` has its own.
     uniqueKeys: false,
     customTags: numbers === "exact" ? exactNumberTags : null,
   });

@@ -17,7 +17,7 @@ const FILTERS: Record<FilterStep["function"], (step: FilterStep) => Filter> = {
   remove_whitespace: () => strip,
   lowercase: () => (text) => text.toLowerCase(),
   uppercase: () => (text) => text.toUpperCase(),
-  // There is only ever one reply.
+  // The harness picks among repeated replies here, and swapgate asks for only one.
   take_first: () => (text) => text,
 };
 

@@ -43,7 +43,7 @@ export function readTaskFile(path: string): Task {
   };
 }
 
-/** The YAML reader would only call the tag unknown. */
+/** Names Python as the cause, where the YAML reader would only report an unknown tag. */
 function refuseFunctions(path: string): void {
   const lines = readText(path, LIMITS.yamlBytes).split("\n");
   const index = lines.findIndex((line) => /^[\s-]*["\w]+:\s+!function\s/.test(line));
