@@ -2,7 +2,7 @@ import { once } from "node:events";
 import http, { type IncomingMessage, type ServerResponse } from "node:http";
 import https from "node:https";
 import type { AddressInfo } from "node:net";
-import type { Address } from "../../models/http/address.js";
+import { type Address, basicLogin } from "../../models/http/address.js";
 import { masker, secretsIn } from "../../models/http/secrets.js";
 import { codeOf, InputError, messageOf, SetupError } from "../../support/errors.js";
 import { copyBody } from "./body-copy.js";
@@ -43,6 +43,7 @@ export async function startProxy(
   }
   const client = target.protocol === "https:" ? https : http;
   const agent = new client.Agent({ keepAlive: true, noDelay: true, timeout: IDLE_CONNECTION_MS });
+  const login = basicLogin(server);
   const inFlight = new Set<ServerResponse>();
 
   // Loading a model or sending one can take any time, and an app may keep its connection as long as it likes.
@@ -50,8 +51,7 @@ export async function startProxy(
     const refusal = refusalOf(request);
     if (refusal) return refuse(response, 403, refusal);
     const headers = ["Host", target.host, ...passedHeaders(request)];
-    if (server.credentials && !request.headers.authorization)
-      headers.push("Authorization", `Basic ${Buffer.from(server.credentials).toString("base64")}`);
+    if (login && !request.headers.authorization) headers.push("Authorization", login);
     const path = target.pathname.replace(/\/$/, "") + request.url;
     inFlight.add(response.once("close", () => inFlight.delete(response)));
     try {

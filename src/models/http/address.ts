@@ -50,6 +50,11 @@ function notAnAddress(text: string): InputError {
     : new InputError(`"${text}" is not a server address.`, `Write it like ${DEFAULT_HOST}.`);
 }
 
+/** The value of the `Authorization` header for an address that held credentials. */
+export function basicLogin({ credentials }: Address): string | undefined {
+  return credentials && `Basic ${Buffer.from(credentials).toString("base64")}`;
+}
+
 /** An address that ends in a version of its own, such as `/v3` or `/v1beta/openai`, has the OpenAI routes there. */
 export function urlOf(base: string, path: string): string {
   return base + (/[^/]\/v\d+\w*(?:\/openai)?$/.test(base) ? path.replace(/^\/v1\//, "/") : path);

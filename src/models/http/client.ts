@@ -8,7 +8,7 @@ import { LIMITS, MEBIBYTE } from "../../support/limits.js";
 import { type Finish, ModelError } from "../model.js";
 import { parseMessage } from "../reply/calls.js";
 import { reasonOf } from "../reply/ending.js";
-import { type Address, urlOf } from "./address.js";
+import { type Address, basicLogin, urlOf } from "./address.js";
 import {
   CHECK_THE_LOG,
   connectionError,
@@ -18,7 +18,7 @@ import {
   reportedError,
 } from "./faults.js";
 import { retryAfterMs, waitingAsTold } from "./retry-after.js";
-import { masker } from "./secrets.js";
+import { masker, secretsIn } from "./secrets.js";
 
 export const DEFAULT_STALL_SECONDS = 1800;
 
@@ -54,19 +54,17 @@ export class HttpClient {
   readonly #mask: (text: string) => string;
   readonly #stallSeconds: number;
 
-  constructor({ base, credentials }: Address, { apiKey, stallSeconds }: ClientOptions = {}) {
-    this.host = base;
+  constructor(address: Address, { apiKey, stallSeconds }: ClientOptions = {}) {
+    this.host = address.base;
     // Importing node:http reads all of its exports, one of which loads the whole of `fetch` on Node 22.
-    this.#transport = base.startsWith("https:")
+    this.#transport = this.host.startsWith("https:")
       ? process.getBuiltinModule("node:https")
       : process.getBuiltinModule("node:http");
     this.#agent = new this.#transport.Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
     this.#stallSeconds = stallSeconds ?? DEFAULT_STALL_SECONDS;
-    const basic = credentials && Buffer.from(credentials).toString("base64");
-    if (basic || apiKey) this.#headers.authorization = basic ? `Basic ${basic}` : `Bearer ${apiKey}`;
-    // A token may stand alone, as the user's name.
-    const password = credentials?.replace(/:$/, "").replace(/^[^:]*:/, "");
-    this.#mask = masker([apiKey, basic, password].filter((secret): secret is string => Boolean(secret)));
+    const authorization = basicLogin(address) ?? (apiKey && `Bearer ${apiKey}`);
+    if (authorization) this.#headers.authorization = authorization;
+    this.#mask = masker(secretsIn(authorization ?? ""));
   }
 
   /** Nothing times these calls, so a busy server is waited for, and a closed connection is replaced. */
