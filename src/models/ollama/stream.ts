@@ -1,9 +1,9 @@
-import type { JsonObject } from "../../support/json.js";
+import { type JsonObject, objectOf } from "../../support/json.js";
 import { numberedLines } from "../../support/lines.js";
 import type { HttpClient } from "../http/client.js";
 import { type Chunk, type Finish, ModelError } from "../model.js";
 import { wholeCalls } from "../reply/calls.js";
-import { numberOf, objectOf, textOf } from "../reply/fields.js";
+import { numberOf, textOf } from "../reply/fields.js";
 
 /** After this many identical chunks Ollama ends the reply, with no error and no final message. */
 const LOOP_CUT_OFF = 30;

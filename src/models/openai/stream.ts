@@ -1,9 +1,9 @@
-import { isObject, type JsonObject } from "../../support/json.js";
+import { isObject, type JsonObject, objectOf } from "../../support/json.js";
 import type { HttpClient } from "../http/client.js";
 import { HttpError } from "../http/faults.js";
 import type { Chunk, Request } from "../model.js";
 import { CallJoiner } from "../reply/calls.js";
-import { listOf, numberOf, objectOf, textOf } from "../reply/fields.js";
+import { listOf, numberOf, textOf } from "../reply/fields.js";
 import { assertAnsweredBy } from "./answering-model.js";
 import { messagesIn } from "./events.js";
 import { bodyOf } from "./request.js";

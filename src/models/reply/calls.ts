@@ -1,7 +1,7 @@
-import { nestsDeeperThan, parseExactJson, parseJson } from "../../support/json.js";
+import { nestsDeeperThan, objectOf, parseExactJson, parseJson } from "../../support/json.js";
 import { LIMITS } from "../../support/limits.js";
 import type { ToolCall } from "../message.js";
-import { listOf, objectOf, textOf } from "./fields.js";
+import { listOf, textOf } from "./fields.js";
 
 interface Draft {
   id: string | undefined;

@@ -10,10 +10,6 @@ export function numberOf(value: unknown): number | undefined {
   return typeof value === "number" ? value : undefined;
 }
 
-export function objectOf(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
-}
-
 export function listOf(value: unknown): JsonObject[] {
   return Array.isArray(value) ? value.filter(isObject) : [];
 }

@@ -1,8 +1,7 @@
 import type { GbnfJsonSchema, Llama, LlamaGrammar } from "node-llama-cpp";
 import { messageOf } from "../../../support/errors.js";
-import { isObject, type JsonObject } from "../../../support/json.js";
+import { isObject, type JsonObject, mapMembers, objectOf } from "../../../support/json.js";
 import { ModelError } from "../../model.js";
-import { objectOf } from "../../reply/fields.js";
 
 const ANY_OBJECT = { type: "object", additionalProperties: true };
 const ANY_VALUE = {
@@ -28,7 +27,7 @@ export async function grammarFor(llama: Llama, format: "json" | JsonObject): Pro
 /** The binding forces `null` wherever a schema names no type, so this adds one everywhere. */
 function explicit(schema: unknown): JsonObject {
   if (!isObject(schema)) return ANY_VALUE;
-  const $defs = mapSchemas({ ...objectOf(schema.definitions), ...objectOf(schema.$defs) });
+  const $defs = mapMembers({ ...objectOf(schema.definitions), ...objectOf(schema.$defs) }, explicit);
   return { ...shapeOf(schema), $defs };
 }
 
@@ -65,7 +64,7 @@ function objectShape({ properties, required, additionalProperties: others }: Jso
   const open = others !== false && (others !== undefined || fields.size === 0);
   return {
     type: "object",
-    properties: mapSchemas(Object.fromEntries(fields)),
+    properties: mapMembers(Object.fromEntries(fields), explicit),
     additionalProperties: open && explicit(others),
   };
 }
@@ -78,8 +77,4 @@ function arrayShape(schema: JsonObject): JsonObject {
   const prefixItems = Array.isArray(first) ? first.map(explicit) : [];
   const maxItems = rest === false ? prefixItems.length : schema.maxItems;
   return { ...schema, type: "array", prefixItems, items: explicit(rest), maxItems };
-}
-
-function mapSchemas(schemas: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(schemas).map(([key, schema]) => [key, explicit(schema)]));
 }
