@@ -200,7 +200,7 @@ class Splicer {
     this.#cut(
       start,
       lineEnd,
-      block.replace(/$/m, () => comment),
+      block.replace(/(?=\n|$)/, () => comment),
     );
   }
 

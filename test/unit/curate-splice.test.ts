@@ -34,6 +34,7 @@ test.each([
   [0, { job: "a: b" }, "two ]\n", 'two ]\n    job: "a: b"\n'],
   [0, { must_include: ["007", "x"] }, "007 #", '["007", x] #'],
   [0, { must_include: ["two\nlines"] }, " 007 # a code", " # a code\n      - |-\n        two\n        lines"],
+  [0, { must_include: "\x1b\u2028\n" }, "007 #", '"\\u001b\u2028\\n" #'],
   [0, { covers: ["one", "two", "3"] }, "two ]", 'two,\n              "3" ]'],
   [0, { suggested: { equals: "no" } }, '"yes"', "no"],
   [0, { must_include: undefined }, "    must_include: 007 # a code\n", ""],

@@ -43,6 +43,7 @@ describe("a case file passes once its message is followed", () => {
     ["a.yaml", "json_equals:\n    city:\u00a0Oslo", /:4: .*no-break space/, ["\u00a0", " "]],
     ["a.yaml", 'must_match: "\\d+"', /single quotes/, ['"', "'"]],
     ["a.yaml", "equals: a: b", /put quotes around/, ["a: b", '"a: b"']],
+    ["a.yaml", "json_equals: {{a}}", /:3: .*Put quotes around it/, ["{{a}}", '"{{a}}"']],
     ["a.yaml", "equals: *b", /quotes around text that starts with \*/, ["*b", '"*b"']],
     ["a.yaml", "equals: a #1", /or a space after the "#"/, ["#1", "# 1"]],
     ["a.yaml", "equals: a\n---\n- {id: b, prompt: Q}", /Remove the "---" line/, ["---\n", ""]],

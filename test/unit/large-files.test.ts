@@ -7,6 +7,7 @@ import { loadSuite } from "../../src/cases/suite.js";
 import { readJson, readJsonLines } from "../../src/support/files/json.js";
 import { parseYaml } from "../../src/support/files/yaml.js";
 import { linesOfObjects } from "../../src/support/json-text.js";
+import { project } from "../support/cli.js";
 
 const read = (text, holdsText?) => parseYaml("a.yaml", text, holdsText, "exact");
 const item = (index) =>

@@ -1,4 +1,4 @@
-import { type Document, type Scalar, visit, type YAMLError } from "yaml";
+import { type Document, isMap, type Node, type Scalar, visit, type YAMLError } from "yaml";
 import { InputError } from "../errors.js";
 
 /** Text copied from a web page has these for spaces: in the indentation, after a dash or after a key. */
@@ -34,6 +34,16 @@ export function refuseNoBreakSpaces(
       let before = (node.range?.[0] ?? 0) - 1;
       while (text[before] === " ") before -= 1;
       if (before < 0 || text[before] === "\n") throw noBreakSpace(placeOf(node));
+    },
+  });
+}
+
+/** To YAML, an unquoted `{{name}}` is a map whose key is a map. */
+export function refuseBareBraces(document: Document, placeOf: (node: Node) => string): void {
+  visit(document, {
+    Pair(_, { key }) {
+      if (!isMap(key)) return;
+      throw new InputError(`${placeOf(key)}: YAML does not read {{…}} as text.`, "Put quotes around it.");
     },
   });
 }

@@ -140,6 +140,7 @@ function standsAlone(part: Document): boolean {
 function compose(tokens: CST.Token[], numbers: Numbers): Document {
   const composer = new Composer({
     merge: true,
+    logLevel: "error",
     // The library's check for repeated keys takes quadratic time, so `yaml.ts` has its own.
     uniqueKeys: false,
     customTags: numbers === "exact" ? exactNumberTags : null,

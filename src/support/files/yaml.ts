@@ -7,6 +7,7 @@ import {
   isScalar,
   isSeq,
   LineCounter,
+  type Node,
   parseDocument,
   type Scalar,
   visit,
@@ -17,7 +18,7 @@ import { nestsDeeperThan } from "../json.js";
 import { LIMITS, MEBIBYTE } from "../limits.js";
 import { countOf } from "../text.js";
 import { overLimit, readData, tooDeep } from "./text.js";
-import { refuseNoBreakSpaces, syntaxError } from "./yaml-mistakes.js";
+import { refuseBareBraces, refuseNoBreakSpaces, syntaxError } from "./yaml-mistakes.js";
 import { FinishedItem, type KeyPath, parseInParts } from "./yaml-parse.js";
 
 const BYTES_PER_VALUE = 32;
@@ -49,11 +50,12 @@ export function parseYaml(
     throw overLimit(path, `${countOf(LIMITS.yamlLinesAndCommas, "line")} and commas`);
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const hasNoBreakSpace = text.includes("\u00a0");
+  const [hasNoBreakSpace, hasDoubleBraces] = [text.includes("\u00a0"), text.includes("{{")];
   const finish = (document: Document, holdsText: HoldsText | undefined): unknown => {
-    const placeOf = (node: Scalar): string => `${path}:${lineAt(node.range?.[0] ?? 0)}`;
+    const placeOf = (node: Node): string => `${path}:${lineAt(node.range?.[0] ?? 0)}`;
     refuseRepeatedKeys(document, placeOf);
     if (hasNoBreakSpace) refuseNoBreakSpaces(document, text, placeOf);
+    if (holdsText && hasDoubleBraces) refuseBareBraces(document, placeOf);
     if (holdsText) keepTextAsTyped(document, holdsText, placeOf);
     return toValue(path, document);
   };

@@ -2,7 +2,6 @@ import { WHITESPACE } from "./text.js";
 
 const WORD = String.raw`\p{L}\p{N}_`;
 const CLASSES: Record<string, string> = { "\\d": String.raw`\p{Nd}`, "\\s": WHITESPACE, "\\w": WORD };
-const END = "(?![^])";
 const BOUNDARY = `(?:(?<=[${WORD}])(?![${WORD}])|(?<![${WORD}])(?=[${WORD}]))`;
 const TOKEN = /\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?P<|\(\?P=\w+\)|\{\d+\}|\{\d*,\d*\}|./gsu;
 
@@ -11,10 +10,10 @@ export function pythonRegex(pattern: string): RegExp {
   const [prefix = "", flags = ""] = /^\(\?([imsu]+)\)/.exec(pattern) ?? [];
   const spelling: Record<string, string> = {
     ".": flags.includes("s") ? "[^]" : "[^\\n]",
-    "^": flags.includes("m") ? "(?<![^\\n])" : "^",
-    $: flags.includes("m") ? "(?![^\\n])" : `(?=\\n?${END})`,
+    "^": flags.includes("m") ? "(?<=^|\\n)" : "^",
+    $: flags.includes("m") ? "(?=\\n|$)" : "(?=\\n?$)",
     "\\A": "^",
-    "\\Z": END,
+    "\\Z": "$",
     "\\b": BOUNDARY,
     "\\B": `(?!${BOUNDARY})`,
     "(?P<": "(?<",

@@ -90,7 +90,7 @@ describeWith(["python3"], "against Python", () => {
     const pattern = fc
       .tuple(fc.constantFrom("", "(?i)", "(?m)", "(?s)"), fc.array(piece, { minLength: 1, maxLength: 3 }))
       .map((parts) => parts.flat().join(""));
-    const items = fc.sample(fc.tuple(pattern, text), fuzzing(150));
+    const items = [["(?m)^$", "a😀b"], ...fc.sample(fc.tuple(pattern, text), fuzzing(150))];
     const program = "import re\ndef answer(p, t):\n    m = re.search(p, t)\n    return [m and m[0]]";
     const compared = askPython(program, items).flatMap((expected, index) => {
       const [source, subject] = items[index];
