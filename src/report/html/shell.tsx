@@ -14,7 +14,8 @@ type PageName = "report" | "review" | "curate";
  * in escaping could run nothing and fetch nothing.
  */
 export function htmlPage(name: PageName, title: string, body: Child): string {
-  const style = readAsset("assets", "base.css") + readAsset("assets", `${name}.css`) + DARK_CHART_CSS;
+  const sheets = ["base", ...(name === "report" ? [] : ["controls"]), name];
+  const style = sheets.map((sheet) => readAsset("assets", `${sheet}.css`)).join("") + DARK_CHART_CSS;
   const script = readAsset("dist", "browser", `${name}.js`);
   const policy = [
     "default-src 'none'",
