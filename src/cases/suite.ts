@@ -90,10 +90,8 @@ class SuiteLoader {
 
   addFile(file: string, read: (file: string) => Iterable<Entry> = readEntries): void {
     const found: PlacedProblem[] = [];
-    const before = this.#count;
     try {
-      for (const entry of read(file)) {
-        if (this.#count === before) refuseOtherData(file, entry);
+      for (const entry of this.#counted(file, read(file))) {
         for (const problem of this.#addEntry(file, entry))
           found.push({ ...problem, line: entry.lineOf(problem.keys) });
       }
@@ -105,14 +103,23 @@ class SuiteLoader {
     for (const problem of wordProblems(file, found)) this.problems.push(problem);
   }
 
-  #addEntry(file: string, entry: Entry): FieldProblem[] {
-    this.#count += 1;
-    if (this.#count > LIMITS.cases) {
+  /** Counts the cases before any is validated, which takes far longer, so that too many are refused early. */
+  #counted(file: string, entries: Iterable<Entry>): Entry[] {
+    const all: Entry[] = [];
+    for (const entry of entries) {
+      if (all.length === 0) refuseOtherData(file, entry);
+      all.push(entry);
+      this.#count += 1;
+      if (this.#count <= LIMITS.cases) continue;
       throw new InputError(
         `${file} passes the limit of ${countOf(LIMITS.cases, "case")}.`,
         "Split the suite.",
       );
     }
+    return all;
+  }
+
+  #addEntry(file: string, entry: Entry): FieldProblem[] {
     for (const doubt of entry.doubts ?? []) this.suite.warnings.push(`${file}: ${doubt}`);
     if (entry.value === undefined) return entry.problems ?? [];
     const place = `${file}:${entry.lineOf([])}`;

@@ -58,11 +58,11 @@ export const yesOrNo: z.ZodType<boolean> = z.preprocess(
 export const asDecimal = reader(decimalIn, "a number, such as 0.5");
 
 /** A count has no fraction, so "12,000" and "12 000" are clear. "12.000" is not. */
-export const asCount = reader(countIn, "a whole number in plain digits, such as 12000");
+export const asCount = reader(plainIn, "a whole number in plain digits, such as 12000");
 
 /** For a context, 8k is 8,192. */
 export const asTokens = reader(
-  (text) => countIn(text) ?? amountIn(text, [[/^k$/i, 1024]]),
+  (text) => plainIn(text) ?? amountIn(text, [[/^k$/i, 1024]]),
   "a whole number of tokens, such as 8192 or 8k",
 );
 
@@ -73,7 +73,7 @@ export const asShare = reader(
 
 /** A bare number is milliseconds. */
 export const asMilliseconds = reader(
-  (text) => countIn(text) ?? clearDecimalIn(text) ?? amountIn(text, TIME_UNITS),
+  (text) => plainIn(text) ?? amountIn(text, TIME_UNITS),
   "a whole number of milliseconds, such as 12000, or a time such as 2s",
 );
 
@@ -113,6 +113,11 @@ function decimalIn(text: string): number | undefined {
 
 function clearDecimalIn(text: string): number | undefined {
   return AMBIGUOUS.test(text) ? undefined : decimalIn(text);
+}
+
+/** A number without a unit, where a whole one is expected. The schema refuses a fraction. */
+function plainIn(text: string): number | undefined {
+  return countIn(text) ?? clearDecimalIn(text);
 }
 
 function countIn(text: string): number | undefined {

@@ -120,6 +120,8 @@ test("settings pass once their message is followed, and a name keeps its digits"
     model: "3.10",
     container: "12e34",
   });
+  const copied = "model:\u00a0m\n\n# Limits\n\nlimit_ms: 2s";
+  expect(await refusal(() => readConfig(file(copied)))).toMatch(/:1: .*no-break space/);
   expect(await refusal(() => readTuning(file("template: Q"), []))).toMatch(/must hold \{\{prompt\}\}/);
   expect(readTuning(file("template: Q {{prompt}}"), [])).toEqual({ template: "Q {{prompt}}" });
 });

@@ -151,7 +151,7 @@ function refuseExcess(place: string, text: string): void {
 /** Finds where the next value ends by its brackets and quotes alone. Undefined if it is longer than `limit`. */
 function lengthOfValue(window: TextWindow, limit: number): number | undefined {
   const marks = /[[{"]/.test(window.peek()) ? /["[\]{}]/g : /[,\]}]/g;
-  let [at, depth] = [0, 0];
+  let [at, depth, opened] = [0, 0, 0];
   while (at <= limit) {
     const { text } = window;
     marks.lastIndex = at;
@@ -162,9 +162,9 @@ function lengthOfValue(window: TextWindow, limit: number): number | undefined {
       if (!window.extend()) throw cutOff(window);
       continue;
     }
-    if (mark === "[" || mark === "{") depth += 1;
+    if (mark === "[" || mark === "{") [depth, opened] = [depth + 1, opened + 1];
     else if (mark !== '"') depth -= 1;
-    if (depth > LIMITS.nesting) throw tooDeep(window.path);
+    if (depth > LIMITS.nesting || opened > LIMITS.jsonValues) refuseExcess(window.place, text);
     if (depth <= 0) return end + depth;
     at = end;
   }

@@ -1,9 +1,11 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { InputError } from "../../support/errors.js";
 import { decoderFor, unreadable } from "../../support/files/text.js";
+import { MEBIBYTE } from "../../support/limits.js";
 import { countLineBreaks } from "../../support/text.js";
 
 const PIECE_BYTES = 64 * 1024;
+const LARGEST_PIECE_BYTES = 16 * MEBIBYTE;
 
 /** Files that people take for exports, by their first bytes. */
 const BINARY_FILES: [start: string, what: string, remedy: string][] = [
@@ -31,9 +33,9 @@ export class TextWindow {
     return `${this.path}:${this.line}`;
   }
 
-  /** False at the end of the file. It doubles the text, so that a long record costs linear time. */
+  /** False at the end of the file. Pieces grow with the text, so that a long record is searched only a few times. */
   extend(): boolean {
-    const buffer = Buffer.allocUnsafe(Math.max(PIECE_BYTES, this.text.length));
+    const buffer = Buffer.allocUnsafe(Math.min(Math.max(PIECE_BYTES, this.text.length), LARGEST_PIECE_BYTES));
     const size = this.#orUnreadable(() => readSync(this.#file, buffer));
     const bytes = buffer.subarray(0, size);
     this.#decode ??= this.#decoderFor(bytes);

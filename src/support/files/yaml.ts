@@ -50,9 +50,9 @@ export function parseYaml(
     throw overLimit(path, `${countOf(LIMITS.yamlLinesAndCommas, "line")} and commas`);
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const placeOf = (node: Node): string => `${path}:${lineAt(node.range?.[0] ?? 0)}`;
   const [hasNoBreakSpace, hasDoubleBraces] = [text.includes("\u00a0"), text.includes("{{")];
   const finish = (document: Document, holdsText: HoldsText | undefined): unknown => {
-    const placeOf = (node: Node): string => `${path}:${lineAt(node.range?.[0] ?? 0)}`;
     refuseRepeatedKeys(document, placeOf);
     if (hasNoBreakSpace) refuseNoBreakSpaces(document, text, placeOf);
     if (holdsText && hasDoubleBraces) refuseBareBraces(document, placeOf);
@@ -73,6 +73,8 @@ export function parseYaml(
     ...document.errors,
     ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED"),
   ];
+  // The parser may stumble many lines after a no-break space.
+  if (error && hasNoBreakSpace) refuseNoBreakSpaces(document, text, placeOf);
   if (error) throw syntaxError(path, text, error, lineAt(error.pos[0]));
   refuseOversize(path, document);
   return { value: finish(document, holdsText), lineOf: (keys) => lineAt(offsetOf(document, keys, text)) };

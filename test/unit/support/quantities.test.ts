@@ -74,6 +74,8 @@ describe("a value means the same in a flag, YAML, JSON, CSV and the configuratio
   test.each([
     ["8192", 8192],
     ["8k", 8192],
+    ["1e3", 1000],
+    ["8.5", REFUSED],
     ["0.5K", 512],
     ["8,192", 8192],
     ["8 G", REFUSED],
