@@ -1,1 +1,0 @@
-export { parseSize } from "./quantities.js";
