@@ -17,9 +17,11 @@ const START = String.raw`(?:${AFTER_ESCAPE}|(?<![\w\\]))`;
 /** A comma between digits parts the cells of a table, unless cents follow it. */
 const NUMBER_START = String.raw`${START}(?<!\d[.:/-]|\d,(?=\d\d\b))`;
 const NUMBER_END = String.raw`(?!\w|[.:/-]\d)`;
-/** Between a label and its value, in prose, code or JSON. */
-const ASSIGNED = String.raw`\\?["'*]{0,2}(?: {0,24}(?::=|=>|[:=]) {0,24}| is:? )\*{0,2} ?\\?["'\x60]?`;
+/** Between a label and its value, in prose, code, JSON or an address. */
+const ASSIGNED = String.raw`\\?["'*]{0,2}(?: {0,24}(?::=|=>|[:=]) {0,24}| is:? |%3D)\*{0,2} ?\\?["'\x60]?`;
 
+/** Also as an address or JSON escapes it. */
+const KEY_CHARACTER = String.raw`(?:[\w.+/=~-]|%2[BF]|%3D|\\/)`;
 const KEY_LABEL = "(?:api[ _-]?key|(?:access|secret|private|account|subscription)[ _-]?key|secret|token)";
 const PASSWORD_LABEL = "(?:pass(?:word|wort|wd|phrase)|[_-]pwd|_pass)";
 /** The fields whose name shows that they hold a secret, and what such a value looks like. */
@@ -78,14 +80,14 @@ export const SECRETS: PrivateKind[] = [
   key(
     String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:(?!-----)[\w\s+/=\\:,-]){0,20000}(?:-----END [A-Z ]{0,40}-----)?`,
   ),
-  key(`${START}(?:${KEY_SHAPES.join("|")})`),
+  key(`(?:${START}|(?<=%20|%3[ADad]))(?:${KEY_SHAPES.join("|")})`),
   key(
-    String.raw`(?:Bearer|Authorization${ASSIGNED}(?:Basic|Token)) (?<value>[\w.~+/=-]{8,4000})`,
+    `(?:Bearer|Authorization${ASSIGNED}(?:Basic|Token))(?: |%20)(?<value>${KEY_CHARACTER}{8,4000})`,
     "i",
     ifTrue((found) => /[\d=_]|.[A-Z]/.test(found)),
   ),
-  key(String.raw`://[^\s/:@]{0,100}:(?<value>[^\s/"]{1,200})(?=@)`),
-  key(String.raw`://(?<value>[\w-]{24,200})(?=@)`),
+  key(String.raw`:\\?/\\?/[^\s/:@]{0,100}:(?<value>[^\s/"]{1,200})(?=@)`),
+  key(String.raw`:\\?/\\?/(?<value>[\w-]{24,200})(?=@)`),
   key(String.raw`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?<value>[\w/-]{20,200})`),
   key(
     String.raw`\bcurl .{0,300}?(?<= )(?:-u|--user) (?!\d+:\d+\b)["']?[^\s:]{1,100}:(?<value>[^\s"'\x60\\$<]{3,200})`,
@@ -102,7 +104,7 @@ export const SECRETS: PrivateKind[] = [
     looksRandom,
   ),
   key(
-    String.raw`(?:${KEY_LABEL}${ASSIGNED}|[?&](?:key|sig)=|--(?:token|api-key) )(?<value>[\w+/~-][\w.+/=~-]{6,4000}[\w=])(?![\w(])`,
+    String.raw`(?:${KEY_LABEL}${ASSIGNED}|[?&](?:key|sig)=|--(?:token|api-key) )(?<value>[\w+/~-]${KEY_CHARACTER}{6,4000}(?:[\w=]|%3D))(?![\w(])`,
     "i",
     looksRandom,
   ),
@@ -200,7 +202,9 @@ function phone(source: string, fewestDigits: number): PrivateKind {
     // 555-01xx is set aside for fiction. The last nine digits are the same with and without a country's code.
     standIn(value): string {
       const digits = hashedDigits(digitsIn(value).slice(-9), 5);
-      return `+1-${200 + (Number(digits.slice(0, 3)) % 800)}-555-01${digits.slice(3)}`;
+      const local = `${200 + (Number(digits.slice(0, 3)) % 800)}-555-01${digits.slice(3)}`;
+      // Bare digits may be a number in JSON text, which has to stay valid.
+      return /^\d+$/.test(value) ? digitsIn(local) : `+1-${local}`;
     },
   };
 }

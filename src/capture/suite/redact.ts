@@ -6,6 +6,9 @@ import { isSecretField, keyStandIn, PERSONAL, type PrivateKind, SECRETS } from "
 /** A shorter value, met without its label, may well be something else. */
 const SHORTEST_UNLABELLED = 6;
 const MOST_LABELLED = 200;
+const PATTERN_FIELD = /^must_(not_)?match$/;
+/** In a regular expression: a class such as `\b`, or else a run of plain text, with its escapes. */
+const CLASS_OR_TEXT = /\\\w|((?:\\\W|\.(?![*+?{])|[^\\^$.*+?()[\]{}|]){1,5000})/g;
 
 interface Replacement {
   kind: PrivateKind["name"];
@@ -49,6 +52,17 @@ function withPlainSeparators(text: string): string {
   return text.replace(/[\u2010-\u2013]/g, "-").replace(/[\u00a0\u2007\u2009\u202f]/g, " ");
 }
 
+/** A check's pattern holds a value with its dots and brackets escaped, and needs the stand-in escaped too. */
+function replacedInPattern(pattern: string, replace: (text: string) => string): string {
+  const replaced = pattern.replace(CLASS_OR_TEXT, (part, run: string | undefined) => {
+    const text = run?.replace(/\\(\W)/g, "$1") ?? "";
+    const changed = replace(text);
+    return changed === text ? part : escapePattern(changed);
+  });
+  // A pattern that a person wrote may hold a key without its escapes.
+  return replaced === pattern ? replace(pattern) : replaced;
+}
+
 class Redactor {
   readonly replaced: string[] = [];
   readonly #kinds: PrivateKind[];
@@ -59,7 +73,8 @@ class Redactor {
   }
 
   walk(value: unknown, replace: (text: string, field?: string) => string, field?: string): unknown {
-    if (typeof value === "string") return replace(value, field);
+    if (typeof value === "string")
+      return PATTERN_FIELD.test(field ?? "") ? replacedInPattern(value, replace) : replace(value, field);
     if (Array.isArray(value)) return value.map((item) => this.walk(item, replace, field));
     if (
       isNumber(value) &&

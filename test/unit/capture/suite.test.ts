@@ -4,6 +4,7 @@ import { caseYaml } from "../../../dist/capture/suite/case-yaml.js";
 import { redacted } from "../../../dist/capture/suite/redact.js";
 import { checksOnlyForm } from "../../../dist/checks/form-only.js";
 import { parseYaml } from "../../../dist/support/files/yaml.js";
+import { compilePattern, escapePattern } from "../../../dist/support/pattern.js";
 import { fuzzing } from "../../support/fuzz.js";
 import { imported, logged, reasons } from "../../support/traffic.js";
 
@@ -117,6 +118,9 @@ test.each([
   ["key", 'DB_PASSWORD="%"', "open sesame"],
   ["key", '{"api_key": "%"}', fake("", 16)],
   ["key", "postgres://app:%@db/x", "p@ss12"],
+  ["key", String.raw`"postgres:\/\/app:%@db\/x"`, "hunter2"],
+  ["key", "https://example.org/?token=%&a=1", "a1B2c3D4%2Bab%2Fcd%3D"],
+  ["key", '{"api_key": "%"}', String.raw`a1B2\/c3D4e5F6`],
   ["key", "git clone https://%@example.org/x", fake("", 32)],
   ["key", "https://discord.com/api/webhooks/%", fake("1234/", 32)],
   ["key", "curl -s -u bob:% localhost", "hunter2"],
@@ -170,6 +174,40 @@ test.each([
   ["jo@example.org", "jo%40example.org"],
 ])("gives %j the same stand-in when it is spelt %j", (plain, other) => {
   expect(redacted(`\u2013 ${other}`, false).value).toBe(`\u2013 ${redacted(plain, false).value}`);
+});
+
+test.each([`api_key%3D${fake("", 16)}`, `Bearer%20${fake("", 16)}`, `q%3D${fake("sk-", 32)}`])(
+  "replaces the key in the encoded text %j",
+  (text) => {
+    expect(redacted(text, true).value).toMatch(/%\w\wREDACTED_\w{6}$/);
+  },
+);
+
+test.each([
+  ["Write to %", "jo.roth@mail.example.org"],
+  ["Call % now", "+44 20 7946 0958"],
+  ["Call % now", "(415) 555-2671"],
+  ["The password is % here", "Tr0ub4dor.3x"],
+])("a pattern for the value in %j, %j, matches its stand-in", (template, secret) => {
+  const escaped = escapePattern(secret);
+  const written = {
+    prompt: template.replace("%", secret),
+    must_match: [`(?i)${escaped}`, `^none$|\\s${escaped}\\b`],
+    must_not_match: [String.raw`(?i)\bv1\.2.+\/(a|b)$`],
+  };
+  const { prompt, must_match, must_not_match } = redacted(written, false).value;
+  for (const pattern of must_match) {
+    expect(prompt).toMatch(compilePattern(pattern));
+    expect(written.prompt).not.toMatch(compilePattern(pattern));
+  }
+  expect(must_not_match).toEqual(written.must_not_match);
+});
+
+test("JSON text with a phone number stays JSON", () => {
+  const { value } = redacted('{"phone": 4155552671, "fax": "415-555-2671"}', false);
+  const { phone, fax } = JSON.parse(value);
+  expect(`1${phone}`).toBe(fax.replace(/\D/g, ""));
+  expect(fax).toMatch(/^\+1-\d{3}-555-01\d\d$/);
 });
 
 test("replaces a short password of letters beside its label, and not the same word elsewhere", () => {
