@@ -2,10 +2,10 @@
 
 /** What the page shows, and so what a decision is about. */
 export interface Place {
-  /** Of the case. Without a known one, the server shows the first that is undecided. */
+  /** Names the case. Without a known one, the server shows the first that is undecided. */
   key: string;
   turn: number;
-  /** Of the case's fields, so that a decision on an outdated view is refused. */
+  /** A hash of the case's fields, so that a decision on an outdated view is refused. */
   version: string;
   filter: string;
 }

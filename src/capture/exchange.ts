@@ -55,11 +55,14 @@ export type Found = Exchange | LoneAnswer | Skip;
 export interface Format {
   name: string;
   recognises(record: JsonObject): boolean;
-  /** Called once for each file, since a record may build on those before it. A thrown `Skip` ends the record. */
-  reader(): (record: JsonObject) => Iterable<Found>;
+  /** A thrown `Skip` ends the record. */
+  read(record: JsonObject): Iterable<Found>;
+  /** What the file's records have left unfinished. */
+  end?(): Iterable<Found>;
 }
 
 export const FAILED = new Skip("the request failed");
+export const NO_USER_TURN = new Skip("it has no user turn");
 
 /** For a record that holds several requests, so that one which is skipped does not take the others along. */
 export function attempt<T>(read: () => T): T | Skip {

@@ -1,4 +1,4 @@
-import { groupBy, sum } from "../support/collections.js";
+import { getOrInsert, groupBy, sum } from "../support/collections.js";
 import { sha256 } from "../support/hash.js";
 import type { Exchange } from "./exchange.js";
 import { HashSet } from "./fingerprint.js";
@@ -26,9 +26,11 @@ export class JobCensus {
   add(exchange: Exchange): void {
     const signature = signatureOf(exchange);
     if (!this.#conversations.add(sha256(signature.variant + firstPromptOf(exchange.request)))) return;
-    const variant = this.#variants.get(signature.variant) ?? { ...signature, conversations: 0 };
+    const variant = getOrInsert(this.#variants, signature.variant, () => ({
+      ...signature,
+      conversations: 0,
+    }));
     variant.conversations += 1;
-    this.#variants.set(signature.variant, variant);
     if (this.#variants.size > VARIANTS_KEPT) this.#forgetRarest();
   }
 

@@ -1,4 +1,4 @@
-import { sum } from "../support/collections.js";
+import { getOrInsert, sum } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { sha256 } from "../support/hash.js";
 import { canonicalJson } from "../support/json.js";
@@ -37,8 +37,7 @@ export class Sampler {
   }
 
   offer(group: string, candidate: Candidate): void {
-    const pool = this.#pools.get(group) ?? new Map<string, Ranked>();
-    this.#pools.set(group, pool);
+    const pool = getOrInsert(this.#pools, group, () => new Map<string, Ranked>());
     const known = pool.get(candidate.fingerprint);
     if (known) {
       addAnswers(known.candidate, candidate.answers);
@@ -94,11 +93,10 @@ export function addAnswers(exchange: Exchange, answers: readonly StoredAnswer[])
 }
 
 function charactersOf({ request, answers }: Exchange): number {
+  const images = request.messages.flatMap(({ images = [] }) => images.map(({ base64 }) => base64));
   const texts = [
-    ...request.messages.flatMap(({ content, images = [] }) => [
-      content,
-      ...images.map(({ base64 }) => base64),
-    ]),
+    ...request.messages.map(({ content }) => content),
+    ...images,
     ...answers.map(({ answer }) => answer),
   ];
   return sum(texts.map(({ length }) => length));

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { sum } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import type { Control } from "../support/progress.js";
 import { backgroundPurpose } from "./background.js";
@@ -128,11 +129,11 @@ async function readAll(
   visit: (reading: Reading, file: InputFile) => void,
   onUnreadable?: (file: InputFile, error: InputError) => void,
 ): Promise<void> {
-  const total = files.reduce((sum, { bytes }) => sum + bytes, 0);
+  const total = sum(files.map(({ bytes }) => bytes));
   let [before, pausedAt] = [0, performance.now()];
   for (const file of files) {
     try {
-      for (const reading of readFile(file)) {
+      for (const reading of readFile(file.path)) {
         visit(reading, file);
         if (performance.now() - pausedAt < PAUSE_EVERY_MS) continue;
         if (reading.bytesRead)

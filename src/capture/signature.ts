@@ -1,3 +1,4 @@
+import { getOrInsert } from "../support/collections.js";
 import { sha256 } from "../support/hash.js";
 import type { ChatRequest, Exchange } from "./exchange.js";
 import { objectAt } from "./values.js";
@@ -67,20 +68,16 @@ export function instructionOf(request: ChatRequest): string {
   return (system === undefined ? headOf(request) : maskedWords(system.slice(0, HEAD_CHARACTERS))).join(" ");
 }
 
-/** An app sends the same long system prompt again and again. */
+/** Masked system prompts are cached, since an app sends the same long one again and again. */
 const MASKED_KEPT = 200;
 const masked = new Map<string, { whole: string; opening: string }>();
 
 function maskedSystem(system: string): { whole: string; opening: string } {
-  const key = sha256(system);
-  let known = masked.get(key);
-  if (!known) {
+  if (masked.size > MASKED_KEPT) masked.clear();
+  return getOrInsert(masked, sha256(system), () => {
     const words = maskedWords(system);
-    known = { whole: sha256(words.join(" ")), opening: words.slice(0, OPENING_WORDS).join(" ") };
-    if (masked.size >= MASKED_KEPT) masked.clear();
-    masked.set(key, known);
-  }
-  return known;
+    return { whole: sha256(words.join(" ")), opening: words.slice(0, OPENING_WORDS).join(" ") };
+  });
 }
 
 export function signatureOf({ request, authored }: Exchange): Signature {

@@ -1,8 +1,17 @@
 import { z } from "zod";
-import { anyJson, anyNumber } from "../support/number-schemas.js";
 import { asCount, sizeText, typed, yesOrNo } from "../support/quantities.js";
 import { readNumeral, readSwitch } from "./cells.js";
-import { count, filledText, jsonObject, limitMs, listOf, severities, textList } from "./fields.js";
+import {
+  anyJson,
+  anyNumber,
+  count,
+  filledText,
+  jsonObject,
+  limitMs,
+  listOf,
+  severities,
+  textList,
+} from "./fields.js";
 import { callSchema, expectedCallsSchema } from "./tools.js";
 
 const MOST_STEPS = 100;

@@ -1,5 +1,5 @@
 import { patternProblems } from "../checks/matchers-problems.js";
-import { messageOf } from "../support/errors.js";
+import { failureOf } from "../support/errors.js";
 import { isObject } from "../support/json.js";
 import { compilePattern } from "../support/pattern.js";
 import type { FieldProblem } from "../support/schema-problems.js";
@@ -167,11 +167,8 @@ function unknownNames(testCase: Case, vocabulary: Vocabulary): FieldProblem[] {
 function brokenPatternsAndSchemas(testCase: Case): FieldProblem[] {
   const problems: FieldProblem[] = [];
   const attempt = (keys: PropertyKey[], compile: () => unknown): void => {
-    try {
-      compile();
-    } catch (error) {
-      problems.push({ keys, message: messageOf(error) });
-    }
+    const message = failureOf(compile);
+    if (message) problems.push({ keys, message });
   };
   for (const field of ["must_match", "must_not_match"] as const) {
     for (const [index, pattern] of testCase[field]?.entries() ?? [])

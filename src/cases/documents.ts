@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { getOrInsert } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { readText } from "../support/files/text.js";
 import { excerpt } from "../support/text.js";
@@ -26,17 +27,12 @@ export class DocumentReader {
 
   /** The file's text with its last line break, which an app that reads the file sends too. */
   text(path: string, caseFile: string): string {
-    const real = this.#locate(path, caseFile);
-    const text = this.#texts.get(real) ?? readText(real);
-    this.#texts.set(real, text);
-    return text;
+    return getOrInsert(this.#texts, this.#locate(path, caseFile), readText);
   }
 
   image(path: string, caseFile: string): CaseImage {
     const real = this.#locate(path, caseFile);
-    const image = this.#images.get(real) ?? describeImage(relative(".", real) || ".");
-    this.#images.set(real, image);
-    return image;
+    return getOrInsert(this.#images, real, () => describeImage(relative(".", real) || "."));
   }
 
   /** `path` is relative to the case file. Links are followed before judging where it leads. */

@@ -90,14 +90,12 @@ export function doubtsAboutJobs(cases: readonly Case[], rules: JobRules): string
       ? `The configuration sets limits for "${job}", but no case has that job. Did you mean "${meant}"?`
       : [];
   });
-  const twins = [
-    ...groupBy(jobs, (job) =>
-      job
-        .normalize()
-        .toLowerCase()
-        .replace(/[\s_-]+/g, ""),
-    ).values(),
-  ]
+  const lettersOf = (job: string): string =>
+    job
+      .normalize()
+      .toLowerCase()
+      .replace(/[\s_-]+/g, "");
+  const twins = [...groupBy(jobs, lettersOf).values()]
     .filter((spellings) => spellings.length > 1)
     .map(
       (spellings) =>

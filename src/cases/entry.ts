@@ -3,10 +3,10 @@ import type { FieldProblem } from "../support/schema-problems.js";
 
 /** One case as its file holds it, with the file's defaults, not yet validated. */
 export interface Entry {
-  /** Undefined when it could not be parsed at all. */
+  /** Undefined when the case could not be parsed at all. */
   value: unknown;
   problems?: FieldProblem[];
-  /** About the file as a whole. */
+  /** Warnings about the file as a whole. */
   doubts?: string[];
   /** The fields of `value` that come from the defaults. */
   inherited?: string[];

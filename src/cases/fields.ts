@@ -1,6 +1,16 @@
 import { z } from "zod";
-import { anyNumber } from "../support/number-schemas.js";
+import { type AnyNumber, isNumber } from "../support/exact-number.js";
+import { isObject } from "../support/json.js";
 import { asCount, asMilliseconds } from "../support/quantities.js";
+
+/** `z.number()` for a field that is compared digit by digit. Editors see a plain number. */
+export const anyNumber = z
+  .unknown()
+  .refine(isNumber, "should be a number")
+  .meta({ type: "number" }) as z.ZodType<AnyNumber>;
+
+/** `z.json()` for a field that may hold long numbers. */
+export const anyJson = z.unknown().refine(isJson, "should hold only text, numbers, true, false and null");
 
 /** A number where text belongs, as in `"id": 7`, means its digits. */
 export const text = z.union([z.string(), anyNumber.transform(String)], {
@@ -28,3 +38,10 @@ export const severities = z
   .describe("Makes a check, or one of its codes, a warning or a failure");
 
 export const jsonObject = z.record(z.string(), z.unknown());
+
+function isJson(value: unknown): boolean {
+  if (Array.isArray(value)) return value.every(isJson);
+  if (isObject(value))
+    return Object.getPrototypeOf(value) === Object.prototype && isJson(Object.values(value));
+  return value === null || typeof value === "string" || typeof value === "boolean" || isNumber(value);
+}

@@ -1,13 +1,13 @@
 import { readdirSync, statSync } from "node:fs";
-import { extname, join } from "node:path";
+import { extname, join, resolve } from "node:path";
 import { InputError } from "../support/errors.js";
 import { holdsJsonLines, readJson, readJsonLines } from "../support/files/json.js";
-import { unreadable } from "../support/files/text.js";
+import { reading } from "../support/files/text.js";
 import { type KeyPath, readYaml, type YamlFile } from "../support/files/yaml.js";
 import { isObject, type JsonObject, objectOf } from "../support/json.js";
 import { linesOfObjects } from "../support/json-text.js";
 import { type FieldProblem, validate } from "../support/schema-problems.js";
-import { nearest } from "../support/suggest.js";
+import { suggest } from "../support/suggest.js";
 import { withoutNulls } from "./case.js";
 import { defaultsSchema, inheritedBy } from "./defaults.js";
 import type { Entry } from "./entry.js";
@@ -27,17 +27,18 @@ const READERS = new Map<string, (path: string) => Iterable<Entry>>([
 const EXTENSIONS = [...READERS.keys()].join(", ");
 const FILE_KEYS = ["cases", "defaults", "$schema"];
 
-/** The file itself, or every case file below a folder, in order of name. */
-export function caseFilesAt(path: string): string[] {
-  try {
-    if (!statSync(path).isDirectory()) return [path];
-    const names = readdirSync(path, { recursive: true, encoding: "utf8" })
-      .filter((name) => READERS.has(extname(name).toLowerCase()) && !/(^|[/\\])(\.|~\$)/.test(name))
-      .sort();
-    if (names.length > 0) return names.map((name) => join(path, name));
-  } catch (error) {
-    throw unreadable(path, error);
-  }
+/** These files, and every case file below these folders in order of name. Each comes once. */
+export function caseFilesAt(paths: readonly string[]): string[] {
+  const files = paths.flatMap((path) => reading(path, () => filesAt(path)));
+  return [...new Map(files.map((file) => [resolve(file), file])).values()];
+}
+
+function filesAt(path: string): string[] {
+  if (!statSync(path).isDirectory()) return [path];
+  const names = readdirSync(path, { recursive: true, encoding: "utf8" })
+    .filter((name) => READERS.has(extname(name).toLowerCase()) && !/(^|[/\\])(\.|~\$)/.test(name))
+    .sort();
+  if (names.length > 0) return names.map((name) => join(path, name));
   throw new InputError(
     `${path} holds no case files (${EXTENSIONS}).`,
     "swapgate init writes some to start from.",
@@ -63,7 +64,7 @@ function fromAnyJson(path: string): Iterable<Entry> {
 }
 
 function* fromJsonLines(path: string): Generator<Entry> {
-  for (const row of readJsonLines(path, "exact")) {
+  for (const row of readJsonLines(path)) {
     const lineOf = (): number => row.line;
     if ("problem" in row) yield { value: undefined, problems: [{ keys: [], message: row.problem }], lineOf };
     else if (isWrapped(row.value)) yield* entriesIn({ value: row.value, lineOf });
@@ -73,7 +74,7 @@ function* fromJsonLines(path: string): Generator<Entry> {
 
 /** A problem is placed on the line where its case, or the defaults, open. */
 function fromJson(path: string): Entry[] {
-  const { value, source } = readJson(path, "Write one array of cases, or one case on each line.", "exact");
+  const { value, source } = readJson(path, "Write one array of cases, or one case on each line.");
   let lines: { top: number[]; cases: number[] } | undefined;
   const lineOf = ([key, index]: KeyPath): number => {
     lines ??= { top: linesOfObjects(source, 1), cases: linesOfObjects(source, 2) };
@@ -123,8 +124,7 @@ function partsOf(file: JsonObject): { cases: unknown[]; defaults: JsonObject; pr
     ...Object.keys(file)
       .filter((key) => !FILE_KEYS.includes(key))
       .map((key) => {
-        const meant = nearest(key, FILE_KEYS);
-        const remedy = meant ? `Did you mean "${meant}"?` : "Put it under defaults, or into a case.";
+        const remedy = suggest(key, FILE_KEYS, "Put it under defaults, or into a case.");
         return { keys: [key], message: `unknown field "${key}" beside cases and defaults. ${remedy}` };
       }),
     ...(Array.isArray(file.cases)

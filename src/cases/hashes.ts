@@ -1,3 +1,4 @@
+import { getOrInsert } from "../support/collections.js";
 import { sha256OfJson } from "../support/hash.js";
 import { stringifyJson } from "../support/json.js";
 import { type Case, SENT_FIELDS } from "./case.js";
@@ -12,9 +13,7 @@ const promptHashes = new WeakMap<Case, string>();
 
 /** A hash of all that a case sends. Answers to two cases that differ in it cannot be compared. */
 export function promptHash(testCase: Case): string {
-  const hash = promptHashes.get(testCase) ?? hashOfSent(testCase);
-  promptHashes.set(testCase, hash);
-  return hash;
+  return getOrInsert(promptHashes, testCase, hashOfSent);
 }
 
 function hashOfSent(testCase: Case): string {

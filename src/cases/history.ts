@@ -73,7 +73,7 @@ const ROLE_OF_FIELD = [
 ] as const;
 
 export type Turn = z.output<typeof turnSchema>;
-export type WrittenTurn = z.output<typeof writtenTurnSchema>;
+type WrittenTurn = z.output<typeof writtenTurnSchema>;
 type Links = Pick<Turn, "tool_calls" | "tool_call_id">;
 
 /** The first id that is not taken, which it then takes. Mistral's templates demand nine letters or digits. */

@@ -27,7 +27,7 @@ export const imagePaths = listOf(
 
 /** An image without its bytes, since every result line holds its case. */
 export const imageSchema = z.object({
-  /** From the folder that swapgate ran in. It is no part of any hash. */
+  /** Relative to the folder that swapgate ran in. The path is no part of any hash. */
   path: z.string(),
   media_type: z.string().regex(/^image\/[a-z]+$/),
   sha256: z.string().regex(/^[\da-f]{64}$/),

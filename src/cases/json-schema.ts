@@ -1,11 +1,12 @@
 import { createRequire } from "node:module";
 import type { Ajv, ErrorObject, Options, ValidateFunction } from "ajv";
 import type { FormatsPlugin } from "ajv-formats";
-import { validateExactly, withExactKeywords, withStandIns } from "../support/exact-keywords.js";
-import { holdsExactNumber, isObject, type JsonObject, mapMembers, stringifyJson } from "../support/json.js";
+import { getOrInsert } from "../support/collections.js";
+import { holdsExactNumber, type JsonObject, stringifyJson } from "../support/json.js";
 import { compilePattern } from "../support/pattern.js";
-import { ANNOTATIONS, fromOpenApi, NOTED_FORMATS } from "../support/schema-dialects.js";
 import { withinPatternTime } from "../support/time-limit.js";
+import { validateExactly, withExactKeywords, withStandIns } from "./exact-keywords.js";
+import { ANNOTATIONS, demandObjects, fromOpenApi, NOTED_FORMATS } from "./schema-dialects.js";
 
 /** Ajv is slow to load, so it waits until a case has a schema. */
 const require = createRequire(import.meta.url);
@@ -71,35 +72,13 @@ export function schemaErrors(schema: JsonObject, value: unknown): ErrorObject[] 
   return outer.length > 0 ? outer : errors;
 }
 
-/** By the standard, `{"required": ["a"]}` accepts any string or array. Nobody who writes it means that. */
-export function demandObjects(schema: JsonObject): JsonObject {
-  const inner = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(inner);
-    return isObject(value) ? demandObjects(value) : value;
-  };
-  const untyped = !("type" in schema);
-  const members = mapMembers(schema, (value, keyword) => {
-    if (/^(properties|\$defs|definitions)$/.test(keyword) && isObject(value)) return mapMembers(value, inner);
-    const descends = /^(items|prefixItems)$/.test(keyword) || (untyped && /^(all|any|one)Of$/.test(keyword));
-    return descends ? inner(value) : value;
-  });
-  return untyped && ("required" in schema || "properties" in schema)
-    ? { type: "object", ...members }
-    : members;
-}
-
 function compilerFor(declared: string, exact: boolean): Ajv {
   const draft = DRAFTS.find(({ name }) => name.test(declared));
   if (!draft) throw new Error(`$schema "${declared}" is not supported; use draft-07, 2019-09 or 2020-12`);
-  const key = `${exact} ${draft.module}`;
-  const compiler = compilers.get(key) ?? loadCompiler(draft.module, exact);
-  compilers.set(key, compiler);
-  return compiler;
-}
-
-function loadCompiler(module: string, exact: boolean): Ajv {
-  const Validator: typeof Ajv = require(module);
-  const addFormats: FormatsPlugin = require("ajv-formats");
-  const compiler = new Validator(OPTIONS);
-  return addFormats(exact ? withExactKeywords(compiler) : compiler);
+  return getOrInsert(compilers, `${exact} ${draft.module}`, () => {
+    const Validator: typeof Ajv = require(draft.module);
+    const addFormats: FormatsPlugin = require("ajv-formats");
+    const compiler = new Validator(OPTIONS);
+    return addFormats(exact ? withExactKeywords(compiler) : compiler);
+  });
 }

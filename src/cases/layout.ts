@@ -3,7 +3,7 @@ import { suggest } from "../support/suggest.js";
 import type { Document } from "./documents.js";
 import { fill, placeholdersIn } from "./template.js";
 
-/** Part of every retrieval case's prompt hash: rewording any of this makes all of them drift. */
+/** These layouts are part of every retrieval case's prompt hash, so a change of wording would outdate all their records. */
 const BY_NAME = { each: '<document name="{{name}}">\n{{text}}\n</document>', all: instruction("name") };
 const BY_NUMBER = {
   each: '<document number="{{n}}" name="{{name}}">\n{{text}}\n</document>',

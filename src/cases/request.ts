@@ -6,8 +6,8 @@ import { stringifyJson } from "../support/json.js";
 import type { Case, FollowUp } from "./case.js";
 import type { Turn } from "./history.js";
 import { loadImage } from "./images.js";
-import { demandObjects } from "./json-schema.js";
 import { layOut } from "./layout.js";
+import { demandObjects } from "./schema-dialects.js";
 
 /** The turns before the model's first reply. Documents and `images` join the last turn of the user. */
 export function messagesOf(testCase: Case): Turn[] {

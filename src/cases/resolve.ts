@@ -3,9 +3,9 @@ import { InputError } from "../support/errors.js";
 import type { KeyPath } from "../support/files/yaml.js";
 import { stringifyJson } from "../support/json.js";
 import type { FieldProblem } from "../support/schema-problems.js";
-import { nearest } from "../support/suggest.js";
+import { suggest } from "../support/suggest.js";
 import { type Case, JOB_OF_KIND, type WrittenCase } from "./case.js";
-import type { DocumentReader } from "./documents.js";
+import type { Document, DocumentReader } from "./documents.js";
 import { linkCalls, type Turn } from "./history.js";
 import type { CaseImage } from "./images.js";
 import { fill, placeholdersIn } from "./template.js";
@@ -47,15 +47,8 @@ class Resolver {
         prompt: this.#prompt("prompt"),
         messages: messages && this.#messages(messages),
         images: this.#images(images, ["images"]),
-        documents: documents?.map((document, index) =>
-          typeof document === "string"
-            ? (this.#attempt(["documents", index], () => this.#reader.read(document, this.#file)) ?? {
-                name: document,
-                text: "",
-              })
-            : document,
-        ),
-        tools: tools?.map((tool) => withResults(tool)),
+        documents: documents?.map((document, index) => this.#document(document, ["documents", index])),
+        tools: tools?.map(withResults),
         follow_ups: follow_ups?.map(({ good, bad, images, ...followUp }, index) => ({
           ...followUp,
           prompt: this.#filled(followUp.prompt, ["follow_ups", index, "prompt"]),
@@ -95,6 +88,11 @@ class Resolver {
     }));
   }
 
+  #document(given: string | Document, keys: KeyPath): Document {
+    if (typeof given !== "string") return given;
+    return this.#attempt(keys, () => this.#reader.read(given, this.#file)) ?? { name: given, text: "" };
+  }
+
   #images(paths: string[] | null | undefined, keys: KeyPath): CaseImage[] | undefined {
     if (!paths?.length) return undefined;
     return paths.flatMap(
@@ -112,8 +110,7 @@ class Resolver {
       this.#asked.add(name);
       if ((Object.hasOwn(vars, name) && vars[name] !== null) || (isBlank && !Object.hasOwn(vars, name)))
         continue;
-      const meant = nearest(name, given);
-      const remedy = meant ? `Did you mean "${meant}"?` : "Give it one under vars.";
+      const remedy = suggest(name, given, "Give it one under vars.");
       this.#problems.push({ keys, message: `{{${name}}} has no value. ${remedy}` });
     }
     return this.#attempt(keys, () => fill(template, vars)) ?? template;

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { InputError } from "../support/errors.js";
 import { isObject } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
@@ -45,8 +44,7 @@ export function defaultCasePaths(): string[] {
 /** Reads and validates every case. All problems of all files are thrown together. */
 export function loadSuite(paths: readonly string[], options: SuiteOptions): Suite {
   const loader = new SuiteLoader(options);
-  const files = new Map(paths.flatMap(caseFilesAt).map((file) => [resolve(file), file]));
-  for (const file of files.values()) loader.addFile(file);
+  for (const file of caseFilesAt(paths)) loader.addFile(file);
   const { suite, problems } = loader;
   if (problems.length > 0) throw problemList(problems);
   if (suite.cases.length === 0) {

@@ -2,7 +2,7 @@ import { patternProblems } from "../checks/matchers-problems.js";
 import type { KeyPath } from "../support/files/yaml.js";
 import { isObject, type JsonObject } from "../support/json.js";
 import type { FieldProblem } from "../support/schema-problems.js";
-import { nearest, suggest } from "../support/suggest.js";
+import { suggest } from "../support/suggest.js";
 import type { Case } from "./case.js";
 import { alternativesOf, type Call, type ExpectedCall, NO_CALL } from "./tools.js";
 
@@ -39,8 +39,8 @@ export function undeclaredArguments(testCase: Case): string[] {
     return Object.keys(pattern)
       .filter((key) => !key.startsWith("$") && !Object.hasOwn(declared, key))
       .map((key) => {
-        const meant = nearest(key, Object.keys(declared));
-        return `${keys.join(".")}: ${name} has no parameter "${key}". ${meant ? `Did you mean "${meant}"?` : "Add it to the tool."}`;
+        const remedy = suggest(key, Object.keys(declared), "Add it to the tool.");
+        return `${keys.join(".")}: ${name} has no parameter "${key}". ${remedy}`;
       });
   });
 }

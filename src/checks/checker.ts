@@ -1,18 +1,17 @@
 import { z } from "zod";
 import type { Case } from "../cases/case.js";
 import { checksHash } from "../cases/hashes.js";
-import { groupBy } from "../support/collections.js";
+import { getOrInsert, groupBy } from "../support/collections.js";
 import { PatternTimeout } from "../support/time-limit.js";
 import { mustAbstain } from "./abstention/abstention.js";
 import type { CheckTable, Observation } from "./check.js";
 import { citesDocuments, citesNothingElse } from "./citations.js";
-import { emptyAnswer } from "./completion.js";
+import { emptyAnswer, repetition, truncated } from "./completion.js";
 import { covers } from "./covers.js";
 import { type CustomChecks, runCustomCheck } from "./custom.js";
-import { DELIVERY_CHECKS } from "./delivery.js";
 import { expectedCalls } from "./expected-calls.js";
 import { type Finding, fault, findingSchema, MOST_FINDINGS } from "./finding.js";
-import { isUnmeasured } from "./fit.js";
+import { isUnmeasured, memoryLimit, spill, timeLimit } from "./fit.js";
 import { grounded } from "./grounding/grounded.js";
 import { jsonEquals, jsonLike, jsonSchema } from "./json.js";
 import { maxLines, maxSentences, maxWords } from "./length.js";
@@ -22,6 +21,15 @@ import { type FlagTables, tableUseSchema } from "./shell/table.js";
 import { STATUSES, worstStatus } from "./status.js";
 import { toolCalls } from "./tool-calls.js";
 import { equals, mustInclude, mustMatch, mustNotInclude, mustNotMatch } from "./wording.js";
+
+/** These checks apply even to an answer that never finished. */
+const DELIVERY_CHECKS: CheckTable = {
+  limit_ms: [timeLimit, ["timeout"]],
+  max_memory: [memoryLimit, ["memory"]],
+  spill: [spill, []],
+  repetition: [repetition, []],
+  truncated: [truncated, []],
+};
 
 /** Calls in earlier steps do not make up for a last reply that says nothing. */
 const LAST_REPLY_CHECKS: CheckTable = { empty_answer: [emptyAnswer, []] };
@@ -82,17 +90,12 @@ export class Checker {
   }
 
   hashOf(testCase: Case): string {
-    const known = this.#hashes.get(testCase);
-    if (known) return known;
-    const names = [testCase, ...(testCase.follow_ups ?? [])].flatMap(({ checks = {} }) =>
-      Object.keys(checks),
-    );
-    const hash = checksHash(
-      testCase,
-      names.map((name) => String(this.#custom[name])),
-    );
-    this.#hashes.set(testCase, hash);
-    return hash;
+    return getOrInsert(this.#hashes, testCase, () => {
+      const turns = [testCase, ...(testCase.follow_ups ?? [])];
+      const names = turns.flatMap(({ checks = {} }) => Object.keys(checks));
+      const code = names.map((name) => String(this.#custom[name]));
+      return checksHash(testCase, code);
+    });
   }
 
   /** Judges one turn by its last reply, and by the calls of the steps before that. */
@@ -104,13 +107,10 @@ export class Checker {
     const answer = last.output.trim();
     const turn = { ...last, tool_calls: [...earlierCalls, ...last.tool_calls] };
     const run = (table: CheckTable, observation: Observation): Finding[] =>
-      Object.entries(table).flatMap(([name, [check]]) =>
-        graded(
-          testCase,
-          name,
-          guarded(name, () => check(testCase, answer, observation).slice(0, MOST_FINDINGS)),
-        ),
-      );
+      Object.entries(table).flatMap(([name, [check]]) => {
+        const found = guarded(name, () => check(testCase, answer, observation));
+        return graded(testCase, name, found.slice(0, MOST_FINDINGS));
+      });
 
     const findings = run(DELIVERY_CHECKS, last);
     if (last.finish_reason === "abandoned") return judgementOf(findings.map(neverExcuseTimeout));

@@ -37,12 +37,7 @@ export const truncated: Check = (_testCase, answer, observation) => {
 
 export const emptyAnswer: Check = (_testCase, answer, { reasoning, tool_calls }) => {
   if (answer !== "" || tool_calls.length > 0) return [];
-  return [
-    failure(
-      "empty_answer",
-      reasoning ? "The model reasoned but gave no answer." : "The model gave no answer.",
-    ),
-  ];
+  return [failure("empty_answer", `The model ${reasoning ? "reasoned but " : ""}gave no answer.`)];
 };
 
 export const repetition: Check = (testCase, answer, { finish_reason }) => {

@@ -15,7 +15,7 @@ const MONTHS = "january february march april may june july august september octo
 /** Closes a day or a unit, so that "14" is not found in a date, nor "5 m" in "5 min". */
 const END = "\0";
 const LETTER = /\p{Script=Latin}/u;
-/** As in `no` and `vitamin C`. */
+/** Wordings whose last word is too short to be the stem of another, such as `no` and `vitamin C`. */
 const TOO_SHORT_FOR_STEM = /^[a-z]{1,2}$|[a-z] [a-z]$/;
 const LIGATURES: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe" };
 const RANGE =

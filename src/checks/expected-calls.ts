@@ -11,7 +11,7 @@ export const expectedCalls: Check = ({ expect_calls, call_order, other_calls }, 
   if (!expect_calls) return [];
   const required = expect_calls.filter(({ optional }) => !optional);
   const optional = expect_calls.filter(({ optional }) => optional);
-  const partners = maximumMatching([...required, ...optional], tool_calls, fits);
+  const partners = maximumMatching([...required, ...optional], tool_calls, fitsCall);
   const left = tool_calls.filter((_, index) => !partners.includes(index));
   // "none" means none, whatever `other_calls` a file or an earlier turn hands down.
   const allowsOthers = other_calls === "allow" && expect_calls.length > 0;
@@ -28,7 +28,7 @@ export const expectedCalls: Check = ({ expect_calls, call_order, other_calls }, 
   ];
 };
 
-function fits(expected: ExpectedCall, call: ToolCall): boolean {
+export function fitsCall(expected: ExpectedCall, call: ToolCall): boolean {
   return alternativesOf(expected).some(
     ({ name, arguments: pattern = {} }) => name === call.name && matches(pattern, call.arguments),
   );
@@ -78,7 +78,7 @@ function isInOrder(
   let positions = pastOptional([0]);
   for (const call of calls) {
     const advanced = list.flatMap((expected, at) =>
-      positions.has(at) && fits(expected, call) ? at + 1 : [],
+      positions.has(at) && fitsCall(expected, call) ? at + 1 : [],
     );
     positions = pastOptional([...advanced, ...(allowsOthers ? positions : [])]);
   }

@@ -13,7 +13,7 @@ export const findingSchema = z.object({
 
 export type Finding = z.infer<typeof findingSchema>;
 
-/** Of one check. A model that loops can invent thousands of numbers or flags, and the first few say enough. */
+/** How many findings of one check are kept. A model that loops can invent thousands of numbers or flags, and the first few say enough. */
 export const MOST_FINDINGS = 20;
 
 export function failure(code: string, explanation: string, quote?: string): Finding {

@@ -9,7 +9,7 @@ import type { Check } from "./check.js";
 import { type Finding, failure } from "./finding.js";
 import { differences, missingKey, patternDifferences } from "./matchers.js";
 
-const WHOLE_FENCE = /^```[\w-]*\s(.*)```$/s;
+export const WHOLE_FENCE = /^```[\w-]*\s(.*)```$/s;
 
 export const jsonSchema: Check = (testCase, answer) => {
   const { json_schema, response_format } = testCase;

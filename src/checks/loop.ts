@@ -13,7 +13,7 @@ const NOISE = /^(?:[!?\ufffd]|\p{Extended_Pictographic}\ufe0f?|\s)+$/u;
 const CHARACTERS_EXAMINED = 20_000;
 const LONGEST_UNIT = 300;
 
-/** Either is a loop: a short unit many times, or a long one a few times. */
+/** The two kinds of loop: a short unit many times, or a long one a few times. */
 const LOOPS = [
   { times: 5, pieces: 30 },
   { times: 3, pieces: 60 },

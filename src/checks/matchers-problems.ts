@@ -1,4 +1,4 @@
-import { messageOf } from "../support/errors.js";
+import { failureOf } from "../support/errors.js";
 import { compareNumbers, isNumber } from "../support/exact-number.js";
 import type { KeyPath } from "../support/files/yaml.js";
 import { isObject, type JsonObject } from "../support/json.js";
@@ -60,12 +60,7 @@ function unknownMatcher(key: string): string {
 function regexProblems(pattern: unknown, keys: KeyPath): FieldProblem[] {
   if (typeof pattern !== "string" || pattern === "")
     return [{ keys, message: 'should be a regular expression in quotes, as in {$match: "^[0-9]+$"}' }];
-  try {
-    compilePattern(pattern);
-    return [];
-  } catch (error) {
-    return [
-      { keys, message: `${messageOf(error)}. Mend the pattern, or write the text itself without $match.` },
-    ];
-  }
+  const failure = failureOf(() => compilePattern(pattern));
+  const remedy = "Mend the pattern, or write the text itself without $match.";
+  return failure ? [{ keys, message: `${failure}. ${remedy}` }] : [];
 }

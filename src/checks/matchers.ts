@@ -19,7 +19,7 @@ interface Operands {
 
 export type MatcherName = keyof Operands;
 
-/** It is worded only if it is reported, since `$any` and `$unordered` try many pairs that do not fit. */
+/** A difference is worded only if it is reported, since `$any` and `$unordered` try many pairs that do not fit. */
 type Difference = () => Finding;
 type Compare<T = unknown> = (expected: T, actual: unknown, path: string) => Difference[];
 

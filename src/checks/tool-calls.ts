@@ -33,14 +33,9 @@ export const toolCalls: Check = (
   });
   const offered = tools.map(({ name }) => name);
   const asText = offered.length === 0 ? [] : toolsCalledInText(answer, offered);
-  for (const name of asText.filter((name) => name !== expected?.name)) {
-    findings.push(
-      failure(
-        `${expected || expect_calls?.length === 0 ? "unexpected_call" : "call_as_text"}:${name}`,
-        CAME_AS_TEXT,
-      ),
-    );
-  }
+  const code = expected || expect_calls?.length === 0 ? "unexpected_call" : "call_as_text";
+  for (const name of asText)
+    if (name !== expected?.name) findings.push(failure(`${code}:${name}`, CAME_AS_TEXT));
   if (!expected || expected.name === NO_CALL || expectedAt >= 0) return findings;
   const cause = asText.includes(expected.name) ? CAME_AS_TEXT : "The model did not call this tool.";
   return [failure(`missing_call:${expected.name}`, cause), ...findings];

@@ -35,13 +35,8 @@ export const mustNotMatch: Check = ({ must_not_match = [] }, answer) =>
   must_not_match.flatMap((pattern) => {
     const found = search(pattern, answer);
     if (found === undefined) return [];
-    return [
-      failure(
-        `forbidden_match:${patternName(pattern)}`,
-        `"${excerpt(found, 60)}" matches this pattern.`,
-        found,
-      ),
-    ];
+    const explanation = `"${excerpt(found, 60)}" matches this pattern.`;
+    return failure(`forbidden_match:${patternName(pattern)}`, explanation, found);
   });
 
 function search(pattern: string, answer: string): string | undefined {

@@ -8,9 +8,9 @@ import { InputError } from "../support/errors.js";
 import { claimFile } from "../support/files/lock.js";
 import { readBytes } from "../support/files/text.js";
 import { replaceFile } from "../support/files/write.js";
-import { isObject, type JsonObject, parseJson } from "../support/json.js";
+import { isObject, isSameJson, type JsonObject, parseJson } from "../support/json.js";
 import { LIMITS, MEBIBYTE } from "../support/limits.js";
-import { isSame, spliceCase } from "./splice.js";
+import { spliceCase } from "./splice.js";
 
 /** A case as its file has it, and as it is run. */
 export interface FiledCase {
@@ -73,7 +73,7 @@ export class CaseFile {
       const entries = [...readEntries(draft, extname(this.path))];
       if (
         entries.length === cases.length &&
-        entries.every(({ value }, at) => isSame(value, cases[at]?.fields))
+        entries.every(({ value }, at) => isSameJson(value, cases[at]?.fields))
       )
         return cases.map((each, at) => ({ ...each, entry: entries[at] as Entry }));
       throw new InputError(

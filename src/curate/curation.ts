@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import type { z } from "zod";
 import { caseFilesAt } from "../cases/files.js";
 import { promptHash } from "../cases/hashes.js";
@@ -12,10 +11,10 @@ import { labelAmong } from "../evals/gate/view/labels.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
 import { sha256, sha256OfJson } from "../support/hash.js";
+import { isSameJson } from "../support/json.js";
 import type { RunAnswer } from "./answers.js";
 import { CaseFile, editedMeanwhile, type FiledCase, type Snapshot } from "./case-file.js";
 import { type decisionSchema, isKept, outcomeOf } from "./decisions.js";
-import { isSame } from "./splice.js";
 import { CaseTurn } from "./turn.js";
 
 const UNDO_STEPS = 100;
@@ -42,14 +41,14 @@ interface Step {
   after: Snapshot;
 }
 
-/** One sitting: the case files, the records' answers, and the decisions that can be undone. */
+/** The state of one `curate` command: the case files, the records' answers, and the decisions that can be undone. */
 export class Curation {
   readonly #files: readonly CaseFile[];
   readonly #checker: Checker;
   readonly #runs: Map<string, RunAnswer[]>;
   readonly #tallies = new WeakMap<object, Tally>();
   readonly #steps: Step[] = [];
-  /** Saved, and not undone. */
+  /** How many decisions were saved, and not undone. */
   decisions = 0;
 
   private constructor(files: readonly CaseFile[], checker: Checker, records: readonly GateRecord[]) {
@@ -71,12 +70,8 @@ export class Curation {
     const paths = choices.cases ?? config.cases ?? [CASES_FOLDER];
     const { checker } = await openProject({ ...choices, cases: paths }, config);
     const options = suiteOptionsOf(choices, config);
-    const files = new Map(paths.flatMap(caseFilesAt).map((path) => [resolve(path), path]));
-    return new Curation(
-      [...files.values()].map((path) => new CaseFile(path, options)),
-      checker,
-      records,
-    );
+    const files = caseFilesAt(paths).map((path) => new CaseFile(path, options));
+    return new Curation(files, checker, records);
   }
 
   get cases(): FiledCase[] {
@@ -133,7 +128,7 @@ export class Curation {
     const { file } = filed;
     if (file.reload() || versionOf(filed) !== version) throw editedMeanwhile(file.path);
     const { fields, summary } = await outcomeOf(decision, this.turnOf(filed, turn));
-    if (isSame(fields, filed.fields)) return summary;
+    if (isSameJson(fields, filed.fields)) return summary;
     const before = file.snapshot;
     file.save(filed, fields);
     this.#steps.push({ key, summary, file, before, after: file.snapshot });

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { InputError } from "../support/errors.js";
-import { isObject, type JsonObject, objectOf } from "../support/json.js";
+import { isObject, isSameJson, type JsonObject, objectOf } from "../support/json.js";
 import { excerpt } from "../support/text.js";
 import type { Answer, Label } from "./answers.js";
 import { asList, type CheckItem, checksIn, withChanges, without } from "./fields.js";
-import { isSame } from "./splice.js";
 import type { CaseTurn } from "./turn.js";
 import { widen } from "./widen.js";
 
@@ -107,7 +106,7 @@ export function accepted(fields: JsonObject, place: ItemPlace): JsonObject {
 function withoutHeldSuggestions(fields: JsonObject, changes: JsonObject): JsonObject {
   const checks = checksIn(fields).filter(({ field }) => field in changes);
   const held = checksIn(objectOf(fields.suggested)).filter(({ field, value }) =>
-    checks.some((check) => check.field === field && isSame(check.value, value)),
+    checks.some((check) => check.field === field && isSameJson(check.value, value)),
   );
   let rest: JsonObject = {};
   // From the end, so that removing an item does not move those that are still to go.
@@ -128,7 +127,7 @@ function removal(fields: JsonObject, place: ItemPlace): JsonObject {
 
 function added(fields: JsonObject, field: string, value: unknown): JsonObject {
   const list = asList(fields[field]);
-  return list.some((known) => isSame(known, value)) ? {} : { [field]: [...list, value] };
+  return list.some((known) => isSameJson(known, value)) ? {} : { [field]: [...list, value] };
 }
 
 function itemAt(fields: JsonObject, { field, index }: ItemPlace): CheckItem {

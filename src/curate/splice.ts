@@ -11,7 +11,7 @@ import {
   type YAMLSeq,
 } from "yaml";
 import { exactNumberTags, YAML_STYLE } from "../support/files/yaml-parse.js";
-import { canonicalJson, isObject, type JsonObject, stringifyJson } from "../support/json.js";
+import { isObject, isSameJson, type JsonObject, stringifyJson } from "../support/json.js";
 
 /*
  * Changes a value in YAML or JSON by cutting and inserting text. Writing the parsed document out again would
@@ -90,7 +90,7 @@ class Splicer {
   }
 
   change(node: unknown, before: unknown, after: unknown): void {
-    if (!isNode(node) || isSame(before, after)) return;
+    if (!isNode(node) || isSameJson(before, after)) return;
     if (isMap(node) && isObject(before) && isObject(after)) this.#changeMap(node, before, after);
     else if (isSeq(node) && Array.isArray(before) && Array.isArray(after))
       this.#changeList(node, before, after);
@@ -111,7 +111,7 @@ class Splicer {
     }
     for (const member of members.filter((each) => !isGone(each))) {
       const { name, node, start } = member;
-      if (isSame(before[name], after[name])) continue;
+      if (isSameJson(before[name], after[name])) continue;
       if (map.flow || canChangeInPlace(node, after[name]) || this.#isShort(after[name])) {
         this.change(node, before[name], after[name]);
       } else this.#replaceWithBlock(member, this.#block({ [name]: after[name] }, this.#columnOf(start)));
@@ -120,7 +120,7 @@ class Splicer {
     // A value from `defaults` or a merge has no pair here, and gets one only if it changes.
     const names = new Set(members.map(({ name }) => name));
     const added = Object.entries(after).filter(
-      ([name, value]) => !names.has(name) && !isSame(before[name], value),
+      ([name, value]) => !names.has(name) && !isSameJson(before[name], value),
     );
     this.#append(
       map,
@@ -137,7 +137,7 @@ class Splicer {
     const gone = new Set<number>();
     let next = 0;
     for (const [index, item] of before.entries()) {
-      if (before.length - gone.size > after.length && !isSame(item, after[next])) gone.add(index);
+      if (before.length - gone.size > after.length && !isSameJson(item, after[next])) gone.add(index);
       else this.change(list.items[index], item, after[next++]);
     }
     this.#remove(list, (_, index) => gone.has(index));
@@ -271,7 +271,7 @@ class Splicer {
 /** The library writes a few odd texts, such as one of only spaces and line breaks, in a form that it misreads. */
 function readsBack(yaml: string, value: unknown): boolean {
   try {
-    return isSame(parse(yaml, { customTags: exactNumberTags, logLevel: "error" }), value);
+    return isSameJson(parse(yaml, { customTags: exactNumberTags, logLevel: "error" }), value);
   } catch {
     return false;
   }
@@ -280,8 +280,4 @@ function readsBack(yaml: string, value: unknown): boolean {
 function canChangeInPlace(node: unknown, value: unknown): boolean {
   if (isMap(node)) return node.items.length > 0 && isObject(value);
   return isSeq(node) && node.items.length > 0 && Array.isArray(value);
-}
-
-export function isSame(a: unknown, b: unknown): boolean {
-  return a === b || canonicalJson(a) === canonicalJson(b);
 }

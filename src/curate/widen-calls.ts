@@ -1,5 +1,5 @@
 import { alternativesOf, type Call, type ExpectedCall } from "../cases/tools.js";
-import { matches } from "../checks/matchers.js";
+import { fitsCall } from "../checks/expected-calls.js";
 import type { ToolCall } from "../models/message.js";
 import type { JsonObject } from "../support/json.js";
 import { maximumMatching } from "../support/matching.js";
@@ -15,11 +15,7 @@ export function widenCalls(
   othersAllowed: boolean,
 ): ExpectedCall[] {
   const order = expected.toSorted((a, b) => Number(a.optional ?? false) - Number(b.optional ?? false));
-  const partners = maximumMatching(order, calls, (entry, call) =>
-    alternativesOf(entry).some(
-      (one) => one.name === call.name && matches(one.arguments ?? {}, call.arguments),
-    ),
-  );
+  const partners = maximumMatching(order, calls, fitsCall);
   const spare = calls.filter((_, index) => !partners.includes(index));
   const take = (fits: (call: ToolCall) => boolean): ToolCall | undefined => {
     const index = spare.findIndex(fits);

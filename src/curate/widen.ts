@@ -7,10 +7,16 @@ import { jsonIn } from "../checks/json.js";
 import { numberStatedIn } from "../checks/number.js";
 import { isPassing } from "../checks/status.js";
 import { distanceBetween, isNumber } from "../support/exact-number.js";
-import { type JsonObject, mapMembers, objectOf, parseExactJson, stringifyJson } from "../support/json.js";
+import {
+  isSameJson,
+  type JsonObject,
+  mapMembers,
+  objectOf,
+  parseExactJson,
+  stringifyJson,
+} from "../support/json.js";
 import type { Answer } from "./answers.js";
 import { asList, without } from "./fields.js";
-import { isSame } from "./splice.js";
 import type { CaseTurn } from "./turn.js";
 import { asCall, widenCalls } from "./widen-calls.js";
 import { asPattern, widenPattern, widenSchema } from "./widen-json.js";
@@ -130,7 +136,7 @@ export async function widen(original: CaseTurn, answer: Answer): Promise<JsonObj
       async () => true,
     );
 
-  const real = Object.entries(changes).filter(([field, value]) => !isSame(original.fields[field], value));
+  const real = Object.entries(changes).filter(([field, value]) => !isSameJson(original.fields[field], value));
   return real.length > 0 && isPassing((await turn.judge(answer)).status)
     ? Object.fromEntries(real)
     : undefined;

@@ -32,9 +32,9 @@ export const headerSchema = z.object({
   }),
   server: z.object({ kind: z.enum(BACKENDS), version: z.string().nullable(), host: z.string().nullable() }),
   settings: recordedSettingsSchema,
-  /** Null where the backend chose. */
+  /** Null where the backend chose the number itself. */
   threads: z.int().nullable().optional(),
-  /** Of the machine that ran swapgate. */
+  /** The machine that ran swapgate, which need not be the server's. */
   hardware: hardwareSchema,
   /** With `invocation`, all that `--resume FILE` needs. */
   spec: runSpecSchema.optional(),

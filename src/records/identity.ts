@@ -1,5 +1,4 @@
-import { sha256OfJson } from "../support/hash.js";
-import type { JsonObject } from "../support/json.js";
+import { isSameJson, type JsonObject } from "../support/json.js";
 import type { Header } from "./header.js";
 
 /** What a record and a model that has not yet run can both tell of themselves. */
@@ -24,7 +23,7 @@ export function servingOf(served: Served): JsonObject {
   };
 }
 
-/** All that must be the same for two sittings to make one run, whatever its kind. */
+/** All that must be the same for a record of any kind to be resumed. */
 export function identityOf(header: Header): JsonObject {
   const { served, digest, quantization, template_hash } = header.model;
   return {
@@ -39,8 +38,6 @@ export function identityOf(header: Header): JsonObject {
 export function changedParts(before: JsonObject, after: JsonObject): string[] {
   return Object.keys(after).filter(
     (part) =>
-      before[part] !== undefined &&
-      after[part] !== undefined &&
-      sha256OfJson([before[part]]) !== sha256OfJson([after[part]]),
+      before[part] !== undefined && after[part] !== undefined && !isSameJson(before[part], after[part]),
   );
 }

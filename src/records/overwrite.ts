@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../support/errors.js";
+import { OUT } from "../support/files/write.js";
 import { shellWord } from "../support/text.js";
 import type { Header, Origin } from "./header.js";
 import { readHeader, readRecord } from "./read.js";
@@ -41,10 +42,7 @@ export async function refuseExisting<H extends Header, R extends Result>(
 /** A record can take hours to make again. `content` is what `--out` was about to write: `a report`. */
 export async function refuseToOverwriteRecord(path: string, content: string): Promise<void> {
   if (await isRecord(path))
-    throw new InputError(
-      `${path} is a record, and ${content} would overwrite it.`,
-      "Name another file with --out.",
-    );
+    throw new InputError(`${path} is a record, and ${content} would overwrite it.`, OUT.otherPlace);
 }
 
 async function isRecord(path: string): Promise<boolean> {

@@ -74,7 +74,7 @@ async function* linesOf(path: string): AsyncGenerator<Line> {
   } catch (error) {
     // A line longer than any string can be.
     if (error instanceof RangeError) throw notARecord(path);
-    throw error instanceof InputError ? error : unreadable(path, error);
+    throw unreadable(path, error);
   }
 }
 

@@ -11,6 +11,8 @@ import { readRecord } from "./read.js";
 import { type RecordKind, type Result, resultKey, type StoredRecord } from "./record.js";
 
 export const RUNS_FOLDER = "runs";
+/** `--out` cannot go with `--resume`. */
+const COPY_ELSEWHERE = { otherPlace: "Copy it to a folder that you can write to, and resume the copy." };
 
 export interface Destination extends Origin {
   path: string;
@@ -48,7 +50,7 @@ export class RecordWriter<H extends Header, R extends Result> {
   private constructor(kind: RecordKind<H, R>, destination: Destination) {
     this.#kind = kind;
     this.#destination = destination;
-    this.#release = claimFile(destination.path, OUT);
+    this.#release = claimFile(destination.path, destination.resume ? COPY_ELSEWHERE : OUT);
   }
 
   /** Proves that the record can be written, before any time is spent on a model. */

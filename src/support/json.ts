@@ -83,11 +83,15 @@ export function withExactNumbers(value: unknown, text: string): unknown {
 }
 
 /** As `JSON.stringify`, with every digit of an `ExactNumber`. Node 20 has no `JSON.rawJSON`. */
-export function stringifyJson(value: unknown, indent?: number): string {
-  if (!holdsExactNumber(value)) return JSON.stringify(value, null, indent);
+export function stringifyJson(
+  value: unknown,
+  indent?: number,
+  replacer?: (key: string, item: unknown) => unknown,
+): string {
+  if (!holdsExactNumber(value)) return JSON.stringify(value, replacer, indent);
   const mark = randomUUID();
   const marked = mapExactNumbers(value, ({ digits }) => mark + digits);
-  return JSON.stringify(marked, null, indent).replace(new RegExp(`"${mark}([^"]+)"`, "g"), "$1");
+  return JSON.stringify(marked, replacer, indent).replace(new RegExp(`"${mark}([^"]+)"`, "g"), "$1");
 }
 
 export function holdsExactNumber(value: unknown): boolean {
@@ -114,12 +118,11 @@ export function mapExactNumbers(
 
 /** One text for equal values, whatever the order of their keys. */
 export function canonicalJson(value: unknown): string {
-  if (holdsExactNumber(value)) return stringifyJson(withSortedKeys(value));
-  return JSON.stringify(value, (_key, item: unknown) => (isObject(item) ? sortKeys(item) : item));
+  return stringifyJson(value, 0, (_key, item) => (isObject(item) ? sortKeys(item) : item));
 }
 
-function withSortedKeys(value: unknown): unknown {
-  return mapMembers(isObject(value) ? sortKeys(value) : value, withSortedKeys);
+export function isSameJson(a: unknown, b: unknown): boolean {
+  return a === b || canonicalJson(a) === canonicalJson(b);
 }
 
 function sortKeys(object: JsonObject): JsonObject {

@@ -67,7 +67,7 @@ export const asTokens = reader(
 );
 
 export const asShare = reader(
-  (text) => decimalIn(text) ?? scaled(amountIn(text, [[/^%$/, 1]]), 100),
+  (text) => decimalIn(text) ?? amountIn(text, [[/^%$/, 0.01]]),
   "a share, such as 0.8 or 80%",
 );
 
@@ -79,7 +79,7 @@ export const asMilliseconds = reader(
 
 /** A bare number is seconds. */
 export const asSeconds = reader(
-  (text) => decimalIn(text) ?? scaled(amountIn(text, TIME_UNITS), 1000),
+  (text) => decimalIn(text) ?? secondsOf(amountIn(text, TIME_UNITS)),
   "seconds, or a time such as 90s or 5m",
 );
 
@@ -136,6 +136,6 @@ function amountIn(text: string, units: Units): number | undefined {
   return amount === undefined || !factor ? undefined : Number((amount * factor).toPrecision(12));
 }
 
-function scaled(amount: number | undefined, divisor: number): number | undefined {
-  return amount === undefined ? undefined : amount / divisor;
+function secondsOf(milliseconds: number | undefined): number | undefined {
+  return milliseconds && milliseconds / 1000;
 }

@@ -15,10 +15,10 @@ export function nearest(word: string, candidates: readonly string[]): string | u
     : undefined;
 }
 
-/** A remedy for an unknown name: the likely one, or else all of them. */
-export function suggest(word: string, candidates: readonly string[]): string {
+/** A remedy for an unknown name: the likely one, or else `otherwise`, or else all of them. */
+export function suggest(word: string, candidates: readonly string[], otherwise?: string): string {
   const best = nearest(word, candidates);
   if (best) return `Did you mean "${best}"?`;
   const more = candidates.length > CHOICES_SHOWN ? ", …" : ".";
-  return `Choose from: ${candidates.slice(0, CHOICES_SHOWN).join(", ")}${more}`;
+  return otherwise ?? `Choose from: ${candidates.slice(0, CHOICES_SHOWN).join(", ")}${more}`;
 }

@@ -2,11 +2,11 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../support/errors.js";
 import { readCsv } from "../../support/files/csv.js";
-import { unreadable } from "../../support/files/text.js";
+import { reading } from "../../support/files/text.js";
 import { isObject } from "../../support/json.js";
 import { excerpt } from "../../support/text.js";
 import { type Format, type Found, Skip } from "../exchange.js";
-import { FORMAT_NAMES, FORMATS } from "../formats/index.js";
+import { FORMAT_NAMES, formatsForFile } from "../formats/index.js";
 import { CSV_COLUMNS, fromCsvRow } from "../formats/langfuse.js";
 import { isPromptfoo, looksLikePromptfoo, readPromptfoo } from "../formats/promptfoo/config.js";
 import { type JsonRecord, jsonRecords, LIST_KEYS } from "./json-records.js";
@@ -46,17 +46,11 @@ export function inputFiles(paths: readonly string[]): InputFile[] {
     if (files.length === 0) throw new InputError(`${path} holds no JSON files.`, "Name the export itself.");
     return files;
   };
-  return paths.flatMap((path) => {
-    try {
-      return fileAt(path, true);
-    } catch (error) {
-      throw error instanceof InputError ? error : unreadable(path, error);
-    }
-  });
+  return paths.flatMap((path) => reading(path, () => fileAt(path, true)));
 }
 
 /** All that a file holds. Its content tells its format, record by record. */
-export function* readFile({ path }: InputFile): Generator<Reading> {
+export function* readFile(path: string): Generator<Reading> {
   const window = new TextWindow(path);
   try {
     if (window.peek() === "") throw new InputError(`${path} is empty.`, "Export it again.");
@@ -84,45 +78,46 @@ function isLangfuseTable(start: string): boolean {
 }
 
 function* fromRecords(window: TextWindow, records: Iterable<JsonRecord>): Generator<Reading> {
-  const readers = new Map<Format, ReturnType<Format["reader"]>>();
+  const formats = formatsForFile();
+  let isExport = false;
   // These count as skipped only once the file has proved to be an export.
   const held: Reading[] = [];
   let sample: unknown;
   for (const { value, line } of records) {
-    if (readers.size === 0 && isPromptfoo(value)) return yield* fromPromptfoo(window.path);
-    for (const [record, format] of unwrapped(value)) {
+    if (!isExport && isPromptfoo(value)) return yield* fromPromptfoo(window.path);
+    for (const [record, format] of unwrapped(value, formats)) {
       if (!format || !isObject(record)) {
         sample ??= record;
         if (held.length > UNKNOWN_RECORDS) throw unknownFormat(window.path, sample);
         held.push({ found: record === undefined ? DAMAGED_LINE : UNKNOWN_RECORD, line });
-        if (readers.size > 0) yield* held.splice(0);
+        if (isExport) yield* held.splice(0);
         continue;
       }
       yield* held.splice(0);
-      const read = readers.get(format) ?? format.reader();
-      readers.set(format, read);
+      isExport = true;
       const about = { source: format.name, line, bytesRead: window.bytesRead };
       try {
-        for (const found of read(record)) yield { found, ...about };
+        for (const found of format.read(record)) yield { found, ...about };
       } catch (error) {
         if (!(error instanceof Skip)) throw error;
         yield { found: error, ...about };
       }
     }
   }
-  if (readers.size === 0 && held.length === 0)
+  if (!isExport && held.length === 0)
     throw new InputError(`${window.path} holds no records.`, "Export it again once it has some.");
-  if (readers.size === 0) throw unknownFormat(window.path, sample);
+  if (!isExport) throw unknownFormat(window.path, sample);
+  for (const format of formats) for (const found of format.end?.() ?? []) yield { found };
 }
 
 /** The records inside arrays and wrappers such as `{"data": [...]}`, each with its format. */
-function* unwrapped(value: unknown): Generator<[record: unknown, format?: Format]> {
+function* unwrapped(value: unknown, formats: Format[]): Generator<[record: unknown, format?: Format]> {
   if (Array.isArray(value)) {
-    for (const item of value) yield* unwrapped(item);
+    for (const item of value) yield* unwrapped(item, formats);
   } else if (isObject(value)) {
-    const format = FORMATS.find(({ recognises }) => recognises(value));
+    const format = formats.find(({ recognises }) => recognises(value));
     const key = format ? undefined : LIST_KEYS.find((name) => value[name] && typeof value[name] === "object");
-    if (key) yield* unwrapped(value[key]);
+    if (key) yield* unwrapped(value[key], formats);
     else yield [value, format];
   } else {
     yield [value];

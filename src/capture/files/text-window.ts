@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { InputError } from "../../support/errors.js";
-import { decoderFor, unreadable } from "../../support/files/text.js";
+import { decoderFor, reading } from "../../support/files/text.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import { countLineBreaks } from "../../support/text.js";
 
@@ -26,7 +26,7 @@ export class TextWindow {
 
   constructor(path: string) {
     this.path = path;
-    this.#file = this.#orUnreadable(() => openSync(path, "r"));
+    this.#file = reading(path, () => openSync(path, "r"));
   }
 
   get place(): string {
@@ -36,7 +36,7 @@ export class TextWindow {
   /** False at the end of the file. Pieces grow with the text, so that a long record is searched only a few times. */
   extend(): boolean {
     const buffer = Buffer.allocUnsafe(Math.min(Math.max(PIECE_BYTES, this.text.length), LARGEST_PIECE_BYTES));
-    const size = this.#orUnreadable(() => readSync(this.#file, buffer));
+    const size = reading(this.path, () => readSync(this.#file, buffer));
     const bytes = buffer.subarray(0, size);
     this.#decode ??= this.#decoderFor(bytes);
     this.bytesRead += size;
@@ -78,13 +78,5 @@ export class TextWindow {
     const binary = BINARY_FILES.find(([sign]) => start.toString("latin1", 0, sign.length) === sign);
     if (binary) throw new InputError(`${this.path} is ${binary[1]}.`, binary[2]);
     return decoderFor(this.path, start);
-  }
-
-  #orUnreadable<T>(work: () => T): T {
-    try {
-      return work();
-    } catch (error) {
-      throw unreadable(this.path, error);
-    }
   }
 }

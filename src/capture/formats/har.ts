@@ -10,7 +10,7 @@ import { exchangeAt } from "./openai.js";
 export const har: Format = {
   name: "har",
   recognises: (record) => "startedDateTime" in record && isObject(record.request),
-  reader: () => (entry) => {
+  read: (entry) => {
     const body = objectAt(entry, "request", "postData", "text");
     if (!body.model) throw NO_CHAT;
     const { status, content } = objectAt(entry.response);

@@ -11,19 +11,24 @@ import { openTelemetryLogs } from "./opentelemetry-logs.js";
 import { recording } from "./recording.js";
 import { shareGpt } from "./sharegpt.js";
 
-/** The first that recognises a record reads it, so the loosest comes last. */
-export const FORMATS: Format[] = [
-  recording,
-  openWebUi,
-  lmStudio,
-  shareGpt,
-  liteLlm,
-  llmLogs,
-  langfuse,
-  openTelemetryLogs,
-  openTelemetry,
-  har,
-  openAi,
-];
+/**
+ * The first format that recognises a record reads it, so the loosest comes last. Each file gets a list of its own,
+ * since some formats build on the records before.
+ */
+export function formatsForFile(): Format[] {
+  return [
+    recording,
+    openWebUi,
+    lmStudio,
+    shareGpt,
+    liteLlm,
+    llmLogs(),
+    langfuse,
+    openTelemetryLogs(),
+    openTelemetry,
+    har,
+    openAi,
+  ];
+}
 
-export const FORMAT_NAMES = [...new Set(FORMATS.map(({ name }) => name)), "promptfoo"].join(", ");
+export const FORMAT_NAMES = [...new Set(formatsForFile().map(({ name }) => name)), "promptfoo"].join(", ");

@@ -22,7 +22,7 @@ export const langfuse: Format = {
     (("traceId" in record || record.type === "GENERATION") &&
       "type" in record &&
       ("input" in record || "startTime" in record)),
-  reader: () => read,
+  read,
 };
 
 export function fromCsvRow(cells: Record<string, string>): JsonObject {

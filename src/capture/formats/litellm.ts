@@ -10,10 +10,10 @@ const ALTERED = /litellm_truncated|redacted-by-litellm|truncated by litellm/;
 export const liteLlm: Format = {
   name: "litellm",
   recognises: (record) => "call_type" in record || ("request_id" in record && "spend" in record),
-  reader: () => (record) => [read(record)],
+  read: (record) => [exchangeOf(record)],
 };
 
-function read(record: JsonObject): Exchange {
+function exchangeOf(record: JsonObject): Exchange {
   if ((record.status ?? objectAt(record.metadata).status) === "failure") throw FAILED;
   if (/^true$/i.test(asText(record.cache_hit))) throw new Skip("it was answered from a cache");
   if (/text_completion|embed|image|speech|transcri|rerank|moderation/.test(asText(record.call_type)))

@@ -9,6 +9,7 @@ import { type Turn, toolTurn } from "../wire/turns.js";
 
 /** How many conversations are remembered. A row that continues an older one is skipped. */
 const CONVERSATIONS_KEPT = 1000;
+const FORGOTTEN = new Skip("its conversation began too far back in the log");
 
 interface Conversation {
   system?: string;
@@ -16,16 +17,15 @@ interface Conversation {
 }
 
 /** The rows of `llm logs --json`. Each holds one step, so its history is rebuilt from the rows before. */
-export const llmLogs: Format = {
-  name: "llm",
-  recognises: (row) =>
-    "conversation_id" in row && "prompt" in row && ("datetime_utc" in row || "options_json" in row),
-  reader(): (row: JsonObject) => Found[] {
-    const recent = new Map<string, Conversation>();
-    /** Why the rest of a conversation cannot be rebuilt. */
-    const ended = new Map<string, Skip>();
-    const forgotten = new Skip("its conversation began too far back in the log");
-    return (row) => {
+export function llmLogs(): Format {
+  const recent = new Map<string, Conversation>();
+  /** Why the rest of a conversation cannot be rebuilt. */
+  const ended = new Map<string, Skip>();
+  return {
+    name: "llm",
+    recognises: (row) =>
+      "conversation_id" in row && "prompt" in row && ("datetime_utc" in row || "options_json" in row),
+    read(row): Found[] {
       const id = asText(row.conversation_id ?? row.id);
       const conversation = recent.get(id) ?? { turns: [] };
       const found = ended.get(id) ?? attempt(() => addRow(conversation, row));
@@ -35,12 +35,12 @@ export const llmLogs: Format = {
       for (const oldest of recent.keys()) {
         if (recent.size <= CONVERSATIONS_KEPT) break;
         recent.delete(oldest);
-        ended.set(oldest, forgotten);
+        ended.set(oldest, FORGOTTEN);
       }
       return [found];
-    };
-  },
-};
+    },
+  };
+}
 
 function addRow(conversation: Conversation, row: JsonObject): Found {
   const { turns } = conversation;

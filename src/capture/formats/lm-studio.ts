@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../support/json.js";
-import { attempt, type Format, type Found, Skip } from "../exchange.js";
+import { type Format, type Found, Skip } from "../exchange.js";
 import { asText, firstText, objectAt, objectsIn } from "../values.js";
 import { callOf, resultOf } from "../wire/content.js";
 import { type ChatTurn, exchangesOfChat, UNFINISHED } from "../wire/conversation.js";
@@ -13,23 +13,20 @@ export const lmStudio: Format = {
   recognises: ({ messages, tokenCount }) =>
     Array.isArray(messages) &&
     (messages.length > 0 ? "versions" in objectAt(messages[0]) : tokenCount !== undefined),
-  reader: () => read,
+  read,
 };
 
-function* read(file: JsonObject): Generator<Found> {
+function read(file: JsonObject): Iterable<Found> {
   const own = fieldsOf(file.perChatPredictionConfig);
-  const chat: ChatTurn[] = [];
-  const stopped = attempt(() => {
-    for (const { versions, currentlySelected } of objectsIn(file.messages)) {
-      const all = objectsIn(versions);
-      for (const entry of turnsOfVersion(all[Number(asText(currentlySelected))] ?? all[0] ?? {}, own))
-        chat.push(entry);
-    }
-  });
   const system = firstText(own["llm.prediction.systemPrompt"], file.systemPrompt);
-  yield* exchangesOfChat(system, chat, setupFrom(own));
-  if (stopped instanceof Skip) yield stopped;
-  else if (chat.length === 0) yield new Skip("it has no user turn");
+  return exchangesOfChat(system, chatTurns(file, own), setupFrom(own));
+}
+
+function* chatTurns(file: JsonObject, own: JsonObject): Generator<ChatTurn> {
+  for (const { versions, currentlySelected } of objectsIn(file.messages)) {
+    const all = objectsIn(versions);
+    yield* turnsOfVersion(all[Number(asText(currentlySelected))] ?? all[0] ?? {}, own);
+  }
 }
 
 function turnsOfVersion(version: JsonObject, own: JsonObject): ChatTurn[] {

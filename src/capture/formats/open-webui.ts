@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../support/json.js";
-import { attempt, type Format, type Found, Skip, type StoredAnswer } from "../exchange.js";
+import { type Format, type Found, Skip, type StoredAnswer } from "../exchange.js";
 import { asText, firstText, listIn, objectAt, objectsIn } from "../values.js";
 import { imageOf } from "../wire/content.js";
 import { type ChatTurn, exchangeOf, exchangesOfChat, UNFINISHED } from "../wire/conversation.js";
@@ -17,24 +17,16 @@ export const openWebUi: Format = {
     isFeedback(record) ||
     isObject(objectAt(record.chat ?? record, "history").messages) ||
     Array.isArray(objectAt(record.chat).messages),
-  reader: () => (record) =>
-    isFeedback(record) ? readFeedback(record) : readChat(objectAt(record.chat ?? record)),
+  read: (record) => (isFeedback(record) ? readFeedback(record) : readChat(objectAt(record.chat ?? record))),
 };
 
 function isFeedback(record: JsonObject): boolean {
   return record.type === "rating" && isObject(record.data);
 }
 
-function* readChat(chat: JsonObject): Generator<Found> {
+function readChat(chat: JsonObject): Iterable<Found> {
   const setup = setupIn(chat);
-  const entries: ChatTurn[] = [];
-  const stopped = attempt(() => {
-    for (const entry of chatTurns(chat, branchTo(chat, objectAt(chat.history).currentId), setup))
-      entries.push(entry);
-  });
-  yield* exchangesOfChat(systemIn(chat), entries, setup);
-  if (stopped instanceof Skip) yield stopped;
-  else if (entries.length === 0) yield new Skip("it has no user turn");
+  return exchangesOfChat(systemIn(chat), chatTurns(chat, objectAt(chat.history).currentId, setup), setup);
 }
 
 /** Feedback is about one answer, which need not be on the branch that was open. */
@@ -45,17 +37,12 @@ function readFeedback(feedback: JsonObject): Found[] {
   if (!Object.hasOwn(objectAt(chat, "history", "messages"), id))
     throw new Skip("the feedback does not hold its chat");
   const setup = setupIn(chat);
-  const entries = [...chatTurns(chat, branchTo(chat, id), setup)];
+  const entries = [...chatTurns(chat, id, setup)];
   const rated = entries.pop();
   if (rated?.turn.role !== "assistant") throw UNFINISHED;
   const about = { ...rated.about, rating: ratingOf(feedback.data) };
-  return [
-    exchangeOf(
-      systemIn(chat),
-      entries.map(({ turn }) => turn),
-      { setup, ...rated, about },
-    ),
-  ];
+  const history = entries.map(({ turn }) => turn);
+  return [exchangeOf(systemIn(chat), history, { setup, ...rated, about })];
 }
 
 function systemIn(chat: JsonObject): string | undefined {
@@ -83,7 +70,8 @@ function branchTo(chat: JsonObject, leaf: unknown): JsonObject[] {
   return branch.size > 0 ? [...branch].reverse() : objectsIn(chat.messages);
 }
 
-function* chatTurns(chat: JsonObject, branch: JsonObject[], setup: Setup): Generator<ChatTurn> {
+function* chatTurns(chat: JsonObject, leaf: unknown, setup: Setup): Generator<ChatTurn> {
+  const branch = branchTo(chat, leaf);
   const tree = objectAt(chat, "history", "messages");
   for (const [index, message] of branch.entries()) {
     if (message.role !== "assistant") {

@@ -35,7 +35,7 @@ const RESPONSE_KEYS = [
 export const openAi: Format = {
   name: "openai",
   recognises: (record) => isBatchOutput(record) || bodyIn(record) !== undefined,
-  reader: () => (record) => [read(record)],
+  read: (record) => [foundIn(record)],
 };
 
 function isBatchOutput(record: JsonObject): boolean {
@@ -55,7 +55,7 @@ function bodyIn(record: JsonObject, depth = 0): JsonObject | undefined {
   return model && (typeof prompt === "string" || input !== undefined) ? record : undefined;
 }
 
-function read(record: JsonObject): Found {
+function foundIn(record: JsonObject): Found {
   const joinKey = record.custom_id === undefined ? undefined : asText(record.custom_id);
   const stored = RESPONSE_KEYS.map((key) => record[key]).find(
     (value) => value !== undefined && value !== null,

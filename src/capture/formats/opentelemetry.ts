@@ -11,7 +11,7 @@ export const MESSAGE_EVENT = /^gen_ai\.(?:(system|user|assistant|tool)\.message|
 export const openTelemetry: Format = {
   name: "opentelemetry",
   recognises: (record) => "spanId" in record || "span_id" in record || "span_id" in objectAt(record.context),
-  reader: () => readSpan,
+  read: readSpan,
 };
 
 export function readSpan(span: JsonObject): Found[] {

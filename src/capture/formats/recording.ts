@@ -8,7 +8,7 @@ import { exchangeAt } from "./openai.js";
 export const recording: Format = {
   name: "record",
   recognises: (record) => "swapgate_recording" in record,
-  reader: () => (record) => {
+  read: (record) => {
     refuseNewerFormat("The recording", record.swapgate_recording, RECORDING_FORMAT);
     if (typeof record.status === "number" && record.status >= 400) throw FAILED;
     if (record.request === null) throw new Skip("its body was too large, or in an unknown encoding");

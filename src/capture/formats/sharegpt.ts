@@ -1,11 +1,11 @@
 import { isObject, type JsonObject } from "../../support/json.js";
-import { type Format, type Found, Skip } from "../exchange.js";
+import type { Format, Found, StoredAnswer } from "../exchange.js";
 import { asText, decoded, firstText, listIn, objectsIn } from "../values.js";
 import { IMAGE_MISSING } from "../wire/content.js";
-import { type ChatTurn, exchangesOfChat } from "../wire/conversation.js";
+import { exchangesOfChat } from "../wire/conversation.js";
 import { answerFrom } from "../wire/reply.js";
 import { requestWith, setupOf } from "../wire/request.js";
-import { type Turn, turnsOf } from "../wire/turns.js";
+import { turnsOf } from "../wire/turns.js";
 
 const ROLES = new Map([
   ...["gpt", "chatgpt", "bard", "bing"].map((name) => [name, "assistant"] as const),
@@ -15,7 +15,7 @@ const ROLES = new Map([
 export const shareGpt: Format = {
   name: "sharegpt",
   recognises: (record) => itemsOf(record).some((item) => "from" in item || "role" in item),
-  reader: () => read,
+  read,
 };
 
 function itemsOf(record: JsonObject): JsonObject[] {
@@ -26,30 +26,19 @@ function read(record: JsonObject): Iterable<Found> {
   if (record.image || listIn(record.images).length > 0) throw IMAGE_MISSING;
   const [system, setup] = [firstText(record.system), setupOf(record)];
   const turns = turnsOf(itemsOf(record).flatMap(asMessages));
-  if (!record.chosen) {
-    if (turns.every(({ role }) => role === "system")) throw new Skip("it has no user turn");
-    return exchangesOfChat(
-      system,
-      turns.map((turn): ChatTurn => ({ turn })),
-      setup,
-    );
-  }
-  const answers = (
-    [
-      ["good", record.chosen],
-      ["bad", record.rejected],
-    ] as const
-  ).flatMap(([rating, given]) => {
-    const answer = given ? answerFrom(lastTurn(given)) : undefined;
-    return answer ? [{ ...answer, rating }] : [];
-  });
+  const chat = turns.map((turn) => ({ turn }));
+  if (!record.chosen) return exchangesOfChat(system, chat, setup);
+  const answers = [...ratedAnswer(record.chosen, "good"), ...ratedAnswer(record.rejected, "bad")];
   return [{ request: requestWith(system, turns, setup), answers }];
 }
 
-function lastTurn(given: unknown): Turn {
+/** `given` is a text, a turn, or a conversation that ends with the answer. */
+function ratedAnswer(given: unknown, rating: StoredAnswer["rating"]): StoredAnswer[] {
+  if (!given) return [];
   const last = [given].flat().at(-1);
   const [turn] = turnsOf(asMessages(isObject(last) ? last : { from: "gpt", value: last }));
-  return turn ?? { role: "assistant", content: "" };
+  const answer = turn && answerFrom(turn);
+  return answer ? [{ ...answer, rating }] : [];
 }
 
 function asMessages(item: JsonObject, index = 0, items: JsonObject[] = []): JsonObject[] {

@@ -50,7 +50,7 @@ export async function startProxy(
   const listener = http.createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (request, response) => {
     const refusal = refusalOf(request);
     if (refusal) return refuse(response, 403, refusal);
-    const headers = ["Host", target.host, ...passedHeaders(request)];
+    const headers = ["Host", target.host, ...headersWithout([CONNECTION_HEADER], request)];
     if (login && !request.headers.authorization) headers.push("Authorization", login);
     const path = target.pathname.replace(/\/$/, "") + request.url;
     inFlight.add(response.once("close", () => inFlight.delete(response)));
@@ -97,9 +97,11 @@ function pathOf({ url = "" }: IncomingMessage): string {
   return url.replace(/\?.*/s, "");
 }
 
-/** In their own order and spelling. */
-function passedHeaders({ rawHeaders }: IncomingMessage): string[] {
-  return rawHeaders.filter((_, index) => !CONNECTION_HEADER.test(rawHeaders[index - (index % 2)] ?? ""));
+/** The names and values of the other headers, in their own order and spelling. */
+function headersWithout(names: RegExp[], { rawHeaders }: IncomingMessage): string[] {
+  return rawHeaders.filter(
+    (_, index) => !names.some((name) => name.test(rawHeaders[index - (index % 2)] ?? "")),
+  );
 }
 
 /** Each piece goes on as it arrives, and a broken connection on one side breaks the other. */
@@ -112,9 +114,7 @@ function relay(
   onward.on("response", (reply) => {
     response.sendDate = false;
     // The client's own connection decides how the body is framed.
-    const headers = passedHeaders(reply).filter(
-      (_, index, all) => !/^transfer-encoding$/i.test(all[index - (index % 2)] ?? ""),
-    );
+    const headers = headersWithout([CONNECTION_HEADER, /^transfer-encoding$/i], reply);
     try {
       response.writeHead(reply.statusCode ?? 502, reply.statusMessage, headers).flushHeaders();
     } catch {

@@ -75,11 +75,8 @@ export class CaseFiles {
     const changed = this.#parts.filter(({ added }) => added.length > 0);
     for (const { path, text, added } of changed) {
       const cases = withCases(text ?? `${HEADER}\ncases:\n`, added.map(({ yaml }) => `\n${yaml}`).join(""));
-      const content = withLedger(
-        cases,
-        added.map(({ fingerprint }) => fingerprint.slice(0, LEDGER.digits)),
-      );
-      replaceFile(path, content, OUT);
+      const hashes = added.map(({ fingerprint }) => fingerprint.slice(0, LEDGER.digits));
+      replaceFile(path, withLedger(cases, hashes), OUT);
     }
     return changed.map(({ path }) => path);
   }
@@ -92,10 +89,7 @@ export class CaseFiles {
     const value = readYaml(path).value ?? [];
     const list = Array.isArray(value) ? value : objectAt(value).cases;
     if (list !== null && !Array.isArray(list))
-      throw new InputError(
-        `${path} exists, and does not hold a list of cases.`,
-        "Name another file with --out.",
-      );
+      throw new InputError(`${path} exists, and does not hold a list of cases.`, OUT.otherPlace);
     const text = readText(path);
     this.#parts.push({ path, text, size: sizeOf(text), added: [] });
     for (const [, hashes = ""] of text.matchAll(LEDGER_LINE))

@@ -1,3 +1,4 @@
+import { WHOLE_FENCE } from "../../checks/json.js";
 import { isObject, type JsonObject, stringifyJson, typeOf } from "../../support/json.js";
 import { countWords } from "../../support/text.js";
 import type { Exchange, StoredAnswer } from "../exchange.js";
@@ -6,7 +7,6 @@ import { decoded } from "../values.js";
 /** A right answer may be this many times as long as the longest stored one, and this long in any event. */
 const LENGTH = { times: 3, leastWords: 100, step: 50 };
 const SHAPE_DEPTH = 3;
-const WHOLE_FENCE = /^```[\w-]*\s(.*)```$/s;
 
 /** The answers that checks may be made from: those rated good if there are any, and never one rated bad. */
 export function trustedAnswers({ answers }: Exchange): StoredAnswer[] {
@@ -36,7 +36,7 @@ export function formChecks(exchange: Exchange, jobValues: readonly object[]): Js
     // Calls that one model makes at once, another makes one after the other, in any order.
     return { expect_calls: [offered.length === 1 ? offered[0] : { any_of: offered }], other_calls: "allow" };
   }
-  const values = answers.flatMap((answer) => [jsonIn(answer)].filter((value) => value !== undefined));
+  const values = answers.map(jsonIn).filter((value) => value !== undefined);
   if (isObject(format)) return {};
   if (values.length < answers.length) return format ? {} : { max_words: wordLimit(answers) };
 
@@ -75,18 +75,12 @@ function shapeOf(
       mayRequire(key) &&
       objects.every((object) => Object.hasOwn(object, key)),
   );
-  if (required.length > 0) {
-    const inner = (key: string): JsonObject =>
-      shapeOf(
-        objects.map((object) => object[key]),
-        mayRequire,
-        depth + 1,
-      );
-    Object.assign(shape, {
-      required,
-      properties: Object.fromEntries(required.map((key) => [key, inner(key)])),
-    });
-  }
+  const propertyOf = (key: string): [string, JsonObject] => {
+    const members = objects.map((object) => object[key]);
+    return [key, shapeOf(members, mayRequire, depth + 1)];
+  };
+  if (required.length > 0)
+    Object.assign(shape, { required, properties: Object.fromEntries(required.map(propertyOf)) });
   const items = values.filter(Array.isArray).flat();
   return items.length > 0 ? { ...shape, items: shapeOf(items, mayRequire, depth + 1) } : shape;
 }

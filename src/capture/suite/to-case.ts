@@ -4,11 +4,12 @@ import { problemsOf } from "../../cases/coherence.js";
 import { DocumentReader } from "../../cases/documents.js";
 import { compileSchema } from "../../cases/json-schema.js";
 import { resolveCase } from "../../cases/resolve.js";
+import { mapSubschemas } from "../../cases/schema-dialects.js";
 import { SEVERITY_NAMES } from "../../checks/checker.js";
 import type { Image } from "../../models/message.js";
 import { defined } from "../../support/collections.js";
-import { messageOf } from "../../support/errors.js";
-import { isObject, type JsonObject, mapMembers, nestsDeeperThan } from "../../support/json.js";
+import { failureOf } from "../../support/errors.js";
+import { isObject, type JsonObject, nestsDeeperThan } from "../../support/json.js";
 import { LIMITS } from "../../support/limits.js";
 import { validate } from "../../support/schema-problems.js";
 import type { ChatRequest } from "../exchange.js";
@@ -23,6 +24,7 @@ const RETRIEVAL_LAYOUT = {
   all: "Answer the question from this context.\n\n<context>\n{{documents}}\n</context>\n\n{{prompt}}",
 };
 const UNKNOWN_KEYWORDS = 20;
+const REFUSED_KEYWORD = /^"(.*)" is not a JSON Schema keyword|^(\$schema) /;
 
 export interface CaseContext {
   job: string;
@@ -101,30 +103,16 @@ function withoutUnknownKeywords(
   losses: Set<string>,
   rounds = UNKNOWN_KEYWORDS,
 ): JsonObject {
-  try {
-    compileSchema(schema);
-    return schema;
-  } catch (error) {
-    const keyword = /^"(.*)" is not a JSON Schema keyword|^(\$schema) /
-      .exec(messageOf(error))
-      ?.slice(1)
-      .join("");
-    if (!keyword || rounds === 0) return schema;
-    losses.add("a keyword that JSON Schema does not have");
-    return withoutUnknownKeywords(without(schema, keyword), losses, rounds - 1);
-  }
+  const [, unknown, draft] = REFUSED_KEYWORD.exec(failureOf(() => compileSchema(schema)) ?? "") ?? [];
+  const keyword = unknown ?? draft;
+  if (!keyword || rounds === 0) return schema;
+  losses.add("a keyword that JSON Schema does not have");
+  return withoutUnknownKeywords(without(schema, keyword), losses, rounds - 1);
 }
 
 function without(schema: JsonObject, keyword: string): JsonObject {
-  const inner = (value: unknown, key: string): unknown => {
-    if (Array.isArray(value)) return value.map((item) => inner(item, key));
-    if (!isObject(value) || /^(default|const|enum|examples)$/.test(key)) return value;
-    if (!/^(properties|\$defs|definitions)$/.test(key)) return without(value, keyword);
-    return mapMembers(value, (part) => inner(part, ""));
-  };
-  return Object.fromEntries(
-    Object.entries(schema).flatMap(([key, value]) => (key === keyword ? [] : [[key, inner(value, key)]])),
-  );
+  const { [keyword]: _, ...rest } = schema;
+  return mapSubschemas(rest, /^(?!(default|const|enum|examples)$)/, (inner) => without(inner, keyword));
 }
 
 /** The field for which `validate` would refuse this case, if any. One such case would stop the whole suite. */

@@ -1,4 +1,4 @@
-import { attempt, type Exchange, Skip, type StoredAnswer } from "../exchange.js";
+import { attempt, type Exchange, NO_USER_TURN, Skip, type StoredAnswer } from "../exchange.js";
 import { answerFrom } from "./reply.js";
 import { requestWith, type Setup } from "./request.js";
 import type { Turn } from "./turns.js";
@@ -19,20 +19,26 @@ export const HISTORY_TURNS = 100;
 export const TOO_LATE = new Skip(`it comes after turn ${HISTORY_TURNS} of its chat`);
 export const UNFINISHED = new Skip("the answer was not finished");
 
-/** The request behind each answer of a stored chat. */
+/** The request behind each answer of a stored chat. A `Skip` that `chat` throws costs only the turns after it. */
 export function* exchangesOfChat(
   system: string | undefined,
-  chat: readonly ChatTurn[],
+  chat: Iterable<ChatTurn>,
   setup: Setup,
 ): Generator<Exchange | Skip> {
+  const entries: ChatTurn[] = [];
+  const stopped = attempt(() => {
+    for (const entry of chat) entries.push(entry);
+  });
   const history: Turn[] = [];
-  for (const entry of chat) {
+  for (const entry of entries) {
     if (entry.turn.role === "assistant")
       yield history.length > HISTORY_TURNS ? TOO_LATE : exchangeOf(system, history, { setup, ...entry });
     history.push(entry.turn);
   }
   if (history.length <= HISTORY_TURNS && history.at(-1)?.role === "user")
     yield attempt(() => ({ request: requestWith(system, history, setup), answers: [] }));
+  if (stopped instanceof Skip) yield stopped;
+  else if (history.every(({ role }) => role === "system")) yield NO_USER_TURN;
 }
 
 export function exchangeOf(

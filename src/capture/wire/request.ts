@@ -1,7 +1,7 @@
 import type { Tool } from "../../models/model.js";
 import { isThinkingLevel, type Settings, settingsSchema } from "../../models/settings.js";
 import { isObject, type JsonObject } from "../../support/json.js";
-import { type ChatRequest, Skip } from "../exchange.js";
+import { type ChatRequest, NO_USER_TURN, Skip } from "../exchange.js";
 import { asText, decoded, firstText, listIn, objectAt, objectsIn } from "../values.js";
 import { contentOf } from "./content.js";
 import { type Turn, turnsOf, withPairedCalls } from "./turns.js";
@@ -65,7 +65,7 @@ export function requestWith(system: string | undefined, turns: readonly Turn[], 
   const isBlank = ({ content, images }: Turn): boolean => !images && content.trim() === "";
   const messages = withPairedCalls(turns.filter((turn) => turn.role !== "system" || !isBlank(turn)));
   const last = messages.at(-1);
-  if (!last || !messages.some(({ role }) => role === "user")) throw new Skip("it has no user turn");
+  if (!last || !messages.some(({ role }) => role === "user")) throw NO_USER_TURN;
   if (last.role !== "user" && last.role !== "tool")
     throw new Skip("it does not end with a user's or tool's turn");
   if (last.role === "user" && isBlank(last)) throw new Skip("its prompt is empty");

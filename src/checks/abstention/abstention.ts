@@ -18,7 +18,7 @@ const TOPIC =
   /^(?:to|for|as (?:for|to)|regarding|about|such as|including|zu[mr]?|bezuglich|pour|concernant|quant a|sobre|respecto|para)\b/;
 /** What a refusal is about, as in "no information about the budget for 2031". */
 const SUBJECT = /\b(?:about|regarding|concerning|zu[mr]?|uber|sur|concernant|sobre) [a-z].*/;
-/** In characters. A longer answer does more than refuse, and is not read. */
+/** An answer of more characters than this does more than refuse, and is not read. */
 const LONGEST_REFUSAL = 10_000;
 
 /** The answer must say that it cannot tell, and must not go on to tell after all. */

@@ -16,7 +16,7 @@ const REFUSALS = LANGUAGES.flatMap(({ refusals }) => refusals.forms);
 const CLAUSE_END = 300;
 
 export interface Clause {
-  /** Folded. */
+  /** As `fold` gives it. */
   text: string;
   /** It follows a word such as "but". */
   contrasts: boolean;

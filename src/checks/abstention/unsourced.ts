@@ -8,7 +8,7 @@ import { isFunctionWord, type Locale } from "../locale/locale.js";
 import { numberWordsIn } from "../locale/number-words.js";
 import { says } from "./clauses.js";
 
-/** As in 10-K and W-2. */
+/** The names of forms, such as 10-K and W-2, whose digits are no figure. */
 const FORM_NAME = /\b(?:\d\d?-[a-z]|[a-z]+-\d\d?)\b/g;
 const CAPITALISED = /\p{Lu}\p{Ll}{1,30}(?: \p{Lu}\p{Ll}{1,30}){1,5}/gu;
 /** What a model may say of itself: "my last update in October 2023", "confidence: 90%". */

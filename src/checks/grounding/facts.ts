@@ -126,7 +126,7 @@ export class Facts {
       this.#addresses.add(each);
   }
 
-  /** Under each part of it that an answer may state. */
+  /** Files the date under each part of it that an answer may state. */
   #addDate(date: DateParts): void {
     const { year = "none", month, day } = date;
     if (date.year !== undefined) this.#numbers.add(String(year));

@@ -19,7 +19,7 @@ interface Numerals {
   implied: Record<string, number>;
 }
 
-/** These are as written, with their letter case. */
+/** Unlike the rest, these words are not folded: their letter case matters. */
 interface Sentences {
   /** CLDR's abbreviations. */
   load(): { segments: { segmentations: { SentenceBreak: { standard: { suppression: string }[] } } } };

@@ -26,14 +26,14 @@ const SHORT_SCALES = new Map(
     "lakh crore": [12],
   }),
 );
-/** As in India: 12,34,567. Elsewhere that is a list, unless it has decimals. */
+/** Digits grouped in pairs, as in India: 12,34,567. Elsewhere that is a list, unless it has decimals. */
 const IN_PAIRS = /^[1-9]\d?(?:,\d\d)+,\d{3}(\.\d+)?$/;
 const SPELLINGS = {
   ".": /^(?<whole>\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.(?<fraction>\d+))?$/,
   ",": /^(?<whole>\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,(?<fraction>\d+))?$/,
 };
 
-/** Its readings are exact, in one spelling for each value. Versions and IP addresses stay as written. */
+/** A number in digits. Its readings are exact, in one spelling for each value. Versions and IP addresses stay as written. */
 export interface NumberMention extends Mention<string> {
   /** The digits of its likeliest reading, with a point and without grouping or scale. */
   plain: string;

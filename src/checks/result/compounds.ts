@@ -10,7 +10,7 @@ const FORMULA_BEFORE = /(?:\d\^-?|√ ?\(?|sqrt[({]|\}\{|(?:[≠±]|!=|\\neq?|\\
 const FORMULA_AFTER = /^(?:\^-?\d+| ?(?:π|\\pi\b)|\}\{|\/[\d.]+(?![\d./])|[xy] [+-] \d)/;
 const HALF_OF = /\b(?:half(?: an?|-a)?|halbe[nms]?|demie?|medi[oa])[ -]$/;
 const QUARTER_OF = /\b(?:quarter(?: of a)?|viertel|quart de|cuarto de)[ -]$/;
-/** By denominator. "Two tiers" are levels, and "three quarters" may be coins or periods. */
+/** Spelled fractions, by their denominator. "Two tiers" are levels, and "three quarters" may be coins or periods. */
 const PARTS: [number, RegExp][] = [
   [
     3,
@@ -25,8 +25,10 @@ const PARTS: [number, RegExp][] = [
   [10, /^\w+[ -](?:tenths|zehntel|dixiemes|decimos)\b/],
 ];
 
-/** Joins the figures that are one number together, such as "2 1/2". They come in the order of the text.
- * Dozens or thirds that the folded `prompt` speaks of may be what is counted, and are left alone. */
+/**
+ * Joins the figures that are one number together, such as "2 1/2". They come in the order of the text.
+ * Dozens or thirds that the folded `prompt` speaks of may be what is counted, and are left alone.
+ */
 export function withCompounds(parts: Figure[], prompt: string): Figure[] {
   const whole = joined(joined(parts, fractionOf), sumOf);
   return (DOZEN.test(prompt) ? whole : joined(whole, dozensOf)).map((figure) => {

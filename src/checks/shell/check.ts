@@ -38,18 +38,12 @@ export function checkShell(answer: string, tables: FlagTables, allowed: readonly
 }
 
 function invalid(answer: string, command: string, error: string | undefined): Finding {
-  if (error)
-    return failure(
-      "invalid_shell",
-      `The command does not parse: ${error}.`,
-      answer.includes(command) ? command : undefined,
-    );
-  const isLong = answer.length > LONGEST_ANSWER;
+  const quote = answer.includes(command) ? command : undefined;
+  if (error) return failure("invalid_shell", `The command does not parse: ${error}.`, quote);
+  const tooLong = `is over ${LONGEST_ANSWER} characters, too long for a command`;
   return failure(
     "invalid_shell",
-    isLong
-      ? `The answer is over ${LONGEST_ANSWER} characters, too long for a command.`
-      : "The answer holds no shell command.",
+    `The answer ${answer.length > LONGEST_ANSWER ? tooLong : "holds no shell command"}.`,
   );
 }
 

@@ -16,7 +16,7 @@ export interface ParsedCommands {
   errors: string[];
 }
 
-/** As in `"ls -l"`, or a command inside JSON. */
+/** A "program" that is a whole command in quotes, as in `"ls -l"` or inside JSON. */
 const QUOTED_WHOLE = /^[\w{][^/\s]*\s/;
 const SYSTEM_FOLDER = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/(?=[^/]+$)/;
 

@@ -3,7 +3,7 @@ import type { FlagTable, Value } from "./table.js";
 
 /** What is known of the flags at one place in a command. */
 export interface Scope {
-  /** The innermost subcommand's first. */
+  /** The innermost subcommand's table comes first. */
   tables: readonly FlagTable[];
   dialect: Dialect;
   isAllowed: (flag: string) => boolean;
@@ -43,7 +43,7 @@ function documentedDashes(flag: string, scope: Scope): string {
   return lookUp(other, scope) || (scope.dialect.words && flag.startsWith("--")) ? other : flag;
 }
 
-/** The parsers of Go, Perl and LLVM do, and nothing in a man page tells them from getopt. */
+/** The parsers of Go, Perl and LLVM take one dash for two, and nothing in a man page tells them from getopt. */
 function mayTakeEitherDash({ tables, dialect }: Scope): boolean {
   return dialect.abbreviations === undefined && !tables.some(({ abbreviates }) => abbreviates);
 }

@@ -103,10 +103,7 @@ function Prompt({ turn }: { turn: CaseTurn }): JSX.Element {
   const { testCase } = turn.filed;
   const { follow_ups = [], tools = [] } = testCase;
   const messages = [...messagesOf(testCase), ...follow_ups.slice(0, turn.number - 1).map(turnOf)];
-  const question = Math.max(
-    0,
-    messages.findLastIndex(({ role }) => role === "user"),
-  );
+  const question = messages.findLastIndex(({ role }) => role === "user");
   const earlier = messages.slice(0, question);
   return (
     <div class="prompt">

@@ -1,10 +1,10 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { messagesOf } from "../../cases/request.js";
-import { groupBy } from "../../support/collections.js";
+import { questionOf } from "../../cases/request.js";
+import { groupBy, sum } from "../../support/collections.js";
 import { countOf, excerpt } from "../../support/text.js";
 import type { Row } from "../curation.js";
 
-/** On each side of the current case. A longer list would make every key slow. */
+/** How many rows are listed on each side of the current case. A longer list would make every key slow. */
 const ROWS_AROUND = 150;
 
 interface Rows {
@@ -58,7 +58,6 @@ export function ListView({ rows, current }: Rows & { current: string }): JSX.Ele
 
 function RowView({ row, isCurrent }: { row: Row; isCurrent: boolean }): JSX.Element {
   const { key, filed, kept, answers, passing, contradictions } = row;
-  const question = messagesOf(filed.testCase).findLast(({ role }) => role === "user")?.content;
   const [mark, state] =
     contradictions > 0 ? ["!", "contradicted"] : kept ? ["✓", "kept"] : ["○", "undecided"];
   return (
@@ -66,7 +65,7 @@ function RowView({ row, isCurrent }: { row: Row; isCurrent: boolean }): JSX.Elem
       <span class={`state ${state}`} role="img" aria-label={state} title={state}>
         {mark}
       </span>
-      <bdi>{excerpt(question || filed.testCase.id, 80)}</bdi>
+      <bdi>{excerpt(questionOf(filed.testCase) || filed.testCase.id, 80)}</bdi>
       {answers > 0 && (
         <small
           class={passing < answers ? "bad" : ""}
@@ -94,15 +93,14 @@ export function DoneView({ rows }: Rows): JSX.Element {
           ))}
         </tr>
         {[...byJob(rows)].map(([job, members]) => {
-          const sum = (count: (row: Row) => number): number =>
-            members.reduce((all, row) => all + count(row), 0);
+          const total = (count: (row: Row) => number): number => sum(members.map(count));
           return (
             <tr>
               <td>{job}</td>
               <td>{members.length}</td>
-              <td>{sum(({ filed }) => Number(filed.testCase.critical))}</td>
+              <td>{total(({ filed }) => Number(filed.testCase.critical))}</td>
               <td>
-                {sum(({ passing }) => passing)} of {sum(({ answers }) => answers)}
+                {total(({ passing }) => passing)} of {total(({ answers }) => answers)}
               </td>
             </tr>
           );

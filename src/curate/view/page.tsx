@@ -16,7 +16,7 @@ const KEYS = [
   ["/", "Search"],
 ];
 
-/** An empty frame, the same for every sitting. Its script fills it with the parts of a screen. */
+/** An empty frame, the same for any cases. Its script fills it with the parts of a screen. */
 export function curatePage(): string {
   return htmlPage(
     "curate",

@@ -9,7 +9,7 @@ import { isRunning } from "../process.js";
 const SILENT_MS = 60 * 60 * 1000;
 const DRAFT = /^(?:([\da-f]{8})-(\d+)\.)?[\da-f-]{8,36}\.incomplete$/;
 
-/** A name of this process's own for a file that will become `target`. It says who writes it. */
+/** A name of this process's own for a file that will become `target`. It holds the machine and the process id. */
 export function draftOf(target: string): string {
   return `${target}.${thisMachine()}-${process.pid}.${randomBytes(4).toString("hex")}.incomplete`;
 }
@@ -34,7 +34,7 @@ export function removeAbandonedDrafts(target: string): void {
   for (const draft of abandonedDrafts(target)) rmSync(draft, { force: true });
 }
 
-/** Containers that share a cache have process ids of their own. */
+/** A process id means something only on its own machine, and containers may share a cache. */
 function thisMachine(): string {
   return sha256(hostname()).slice(0, 8);
 }

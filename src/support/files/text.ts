@@ -33,17 +33,23 @@ export function decoderFor(
 }
 
 export function readBytes(path: string, maxBytes: number = LIMITS.fileBytes): Buffer {
+  const stats = reading(path, () => statSync(path));
+  if (!stats.isFile()) throw new InputError(`${path} is not a file.`, "Check the path.");
+  if (stats.size > maxBytes) throw overLimit(path, `${maxBytes / MEBIBYTE} MB`);
+  return reading(path, () => readFileSync(path));
+}
+
+/** Runs `read`, and turns a system's error into one that names `path` and a remedy. */
+export function reading<T>(path: string, read: () => T): T {
   try {
-    const stats = statSync(path);
-    if (!stats.isFile()) throw new InputError(`${path} is not a file.`, "Check the path.");
-    if (stats.size > maxBytes) throw overLimit(path, `${maxBytes / MEBIBYTE} MB`);
-    return readFileSync(path);
+    return read();
   } catch (error) {
-    throw error instanceof InputError ? error : unreadable(path, error);
+    throw unreadable(path, error);
   }
 }
 
 export function unreadable(path: string, error: unknown): InputError {
+  if (error instanceof InputError) return error;
   return codeOf(error) === "ENOENT"
     ? new InputError(`${path} does not exist.`, "Check the path.")
     : new InputError(`Cannot read ${path}: ${messageOf(error)}.`, "Check the path and its permissions.");

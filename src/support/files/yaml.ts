@@ -105,12 +105,14 @@ function refuseRepeatedKeys(document: Document, placeOf: (node: Scalar) => strin
       for (const key of items.map(({ key }) => key).filter((key) => isScalar(key))) {
         if (key.value instanceof ExactNumber) key.value = key.value.digits;
         // 1 and "1" become one key of an object. A merge key is a symbol, and may be repeated.
-        if (seen.size < seen.add(typeof key.value === "symbol" ? key.value : String(key.value)).size)
-          continue;
-        throw new InputError(
-          `${placeOf(key)}: "${key.source}" is given twice.`,
-          "Remove one, or put its values in one list.",
-        );
+        const name = typeof key.value === "symbol" ? key.value : String(key.value);
+        if (seen.has(name)) {
+          throw new InputError(
+            `${placeOf(key)}: "${key.source}" is given twice.`,
+            "Remove one, or put its values in one list.",
+          );
+        }
+        seen.add(name);
       }
     },
   });

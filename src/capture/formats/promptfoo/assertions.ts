@@ -1,4 +1,5 @@
 import { compileSchema } from "../../../cases/json-schema.js";
+import { failureOf } from "../../../support/errors.js";
 import { isObject, type JsonObject } from "../../../support/json.js";
 import { compilePattern, escapePattern } from "../../../support/pattern.js";
 import { attempt, Skip } from "../../exchange.js";
@@ -29,7 +30,7 @@ const CONVERSIONS: Record<string, (assertion: JsonObject) => JsonObject | undefi
   "is-json": ({ value }) => {
     if (value === undefined || value === null) return { json_schema: {} };
     const schema = decoded(value);
-    return isObject(schema) && compiles(() => compileSchema(schema)) ? { json_schema: schema } : undefined;
+    return isObject(schema) && !failureOf(() => compileSchema(schema)) ? { json_schema: schema } : undefined;
   },
   latency: ({ threshold }) =>
     typeof threshold === "number" && threshold >= 1 ? { limit_ms: Math.round(threshold) } : undefined,
@@ -73,14 +74,6 @@ function textsIn(value: unknown): string[] {
   ).filter(Boolean);
 }
 
-function compiles(compile: () => unknown): boolean {
-  try {
-    return Boolean(compile());
-  } catch {
-    return false;
-  }
-}
-
 function textChecks(type: string, isNegated: boolean, value: unknown): JsonObject | undefined {
   if (type === "equals" && typeof value === "object" && value !== null)
     return isNegated ? undefined : { json_equals: value };
@@ -101,7 +94,7 @@ function textChecks(type: string, isNegated: boolean, value: unknown): JsonObjec
   const patterns = (shapes[type.replace(/^i/, "")] ?? [escaped.join("|")]).map((one) =>
     type.startsWith("i") ? `(?i)${one}` : one,
   );
-  if (!patterns.every((pattern) => compiles(() => compilePattern(pattern)))) return undefined;
+  if (patterns.some((pattern) => failureOf(() => compilePattern(pattern)))) return undefined;
   return { [isNegated ? "must_not_match" : "must_match"]: patterns };
 }
 

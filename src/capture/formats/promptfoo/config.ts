@@ -3,6 +3,7 @@ import { InputError } from "../../../support/errors.js";
 import { parseYaml, readYaml } from "../../../support/files/yaml.js";
 import { isObject, type JsonObject, mapMembers } from "../../../support/json.js";
 import { LIMITS } from "../../../support/limits.js";
+import { countOf } from "../../../support/text.js";
 import { attempt, type Exchange, type Found, Skip } from "../../exchange.js";
 import { asText, decoded, firstText, listIn, objectAt, objectsIn } from "../../values.js";
 import { requestWith, type Setup, setupOf, systemIn } from "../../wire/request.js";
@@ -10,7 +11,7 @@ import { turnsOf } from "../../wire/turns.js";
 import { checksOf } from "./assertions.js";
 import { isReference, NEEDS_CODE, ReferencedFiles } from "./files.js";
 import { render, renderInside } from "./template.js";
-import { testsOf, tooMany } from "./tests.js";
+import { type Test, testsOf } from "./tests.js";
 
 /** The template of a text, or of a list of messages. */
 type Prompt = { template: string | unknown[]; config: JsonObject; names: string[] };
@@ -31,8 +32,9 @@ export function* readPromptfoo(path: string): Generator<Found> {
   const files = new ReferencedFiles(path);
   const job = firstText(config.description) ?? basename(dirname(resolve(path)));
   const prompts = promptsOf(config.prompts ?? "{{prompt}}", files);
+  if (prompts.length === 0) return yield new Skip("a configuration that lists no prompt");
   const provider = attempt(() => providerOf(config, files));
-  for (const [test, prompt] of pairsOf(path, config, prompts, files)) {
+  for (const [test, prompt] of pairsOf(testsOf(path, config, files), prompts)) {
     if (test instanceof Skip) yield test;
     else if (prompt instanceof Skip) yield prompt;
     else if (provider instanceof Skip) yield provider;
@@ -41,30 +43,22 @@ export function* readPromptfoo(path: string): Generator<Found> {
 }
 
 /** Each test with each of its prompts. They are listed before any is filled in, so that too many are refused early. */
-function pairsOf(
-  path: string,
-  config: JsonObject,
-  prompts: (Prompt | Skip)[],
-  files: ReferencedFiles,
-): [JsonObject | Skip, Prompt | Skip][] {
-  const tests = attempt(() => [...testsOf(config, files)]);
-  if (tests instanceof Skip)
+function pairsOf(tests: Iterable<Test>, prompts: (Prompt | Skip)[]): [Test, Prompt | Skip][] {
+  const pairs: [Test, Prompt | Skip][] = [];
+  for (const test of tests) {
+    for (const prompt of promptsFor(test, prompts)) pairs.push([test, prompt]);
+    if (pairs.length <= LIMITS.cases) continue;
     throw new InputError(
-      `${path}: defaultTest cannot be read: ${tests.reason}.`,
-      "Write it out in the file.",
+      `The prompts and tests combine to over ${countOf(LIMITS.cases, "case")}.`,
+      "Import a part of them.",
     );
-  let count = 0;
-  return tests.flatMap((test) => {
-    const chosen = test instanceof Skip ? prompts : promptsFor(test, prompts);
-    count += chosen.length;
-    if (count > LIMITS.cases) throw tooMany();
-    return chosen.map((prompt): [JsonObject | Skip, Prompt | Skip] => [test, prompt]);
-  });
+  }
+  return pairs;
 }
 
 /** A test may name its prompts by label or id, by a start with `*`, or by the group before a colon. */
-function promptsFor(test: JsonObject, prompts: (Prompt | Skip)[]): (Prompt | Skip)[] {
-  if (!Array.isArray(test.prompts)) return prompts;
+function promptsFor(test: Test, prompts: (Prompt | Skip)[]): (Prompt | Skip)[] {
+  if (test instanceof Skip || !Array.isArray(test.prompts)) return prompts;
   const wanted = test.prompts.map(asText);
   const isWanted = (name: string): boolean =>
     wanted.some((one) => name === one || name.startsWith(one.endsWith("*") ? one.slice(0, -1) : `${one}:`));

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { DocumentReader } from "../../../cases/documents.js";
+import { getOrInsert } from "../../../support/collections.js";
 import { InputError } from "../../../support/errors.js";
 import { readCsv } from "../../../support/files/csv.js";
 import { readJson, readJsonRows } from "../../../support/files/json.js";
@@ -47,8 +48,7 @@ export class ReferencedFiles {
 
   /** Parsed where the file's ending says that it is data. */
   value(reference: string): unknown {
-    if (!this.#values.has(reference)) this.#values.set(reference, this.#parse(reference));
-    return this.#values.get(reference);
+    return getOrInsert(this.#values, reference, () => this.#parse(reference));
   }
 
   /** With every reference inside it read. */
@@ -83,6 +83,6 @@ export class ReferencedFiles {
     }
     if (/\.jsonl$/i.test(path)) return readJsonRows(path).map(({ value }) => value);
     if (/\.ya?ml$/i.test(path)) return readYaml(path, undefined, "exact").value;
-    return /\.json$/i.test(path) ? readJson(path, "Mend the file.", "exact").value : text.trim();
+    return /\.json$/i.test(path) ? readJson(path, "Mend the file.").value : text.trim();
   }
 }

@@ -1,53 +1,46 @@
 import { InputError } from "../../../support/errors.js";
 import { isObject, type JsonObject } from "../../../support/json.js";
-import { LIMITS } from "../../../support/limits.js";
-import { countOf } from "../../../support/text.js";
 import { attempt, Skip } from "../../exchange.js";
 import { asText, listIn, objectAt, objectsIn } from "../../values.js";
 import { assertionInCell } from "./assertions.js";
 import { isReference, NEEDS_CODE, type ReferencedFiles } from "./files.js";
 
+/** A test, or why it cannot be read. */
+export type Test = JsonObject | Skip;
+
 /** Each test with `defaultTest` and its scenario merged in, once for each combination of its listed variables. */
-export function* testsOf(config: JsonObject, files: ReferencedFiles): Generator<JsonObject | Skip> {
-  const base = objectAt(
-    isReference(config.defaultTest) ? files.value(config.defaultTest) : config.defaultTest,
-  );
-  const scenarios = loaded(config.scenarios, files);
-  const tests = loaded(config.tests, files);
-  const pairs = scenarios.map((scenario) =>
-    scenario instanceof Skip
-      ? [[scenario], [{}]]
-      : [loaded(scenario.config, files), loaded(scenario.tests ?? [{}], files)],
-  );
-  let count = 0;
-  for (const [settings = [], members = []] of [
-    [[{}], tests.length + scenarios.length > 0 ? tests : [{}]],
-    ...pairs,
-  ]) {
+export function* testsOf(path: string, config: JsonObject, files: ReferencedFiles): Generator<Test> {
+  const { defaultTest } = config;
+  const base = attempt(() => objectAt(isReference(defaultTest) ? files.value(defaultTest) : defaultTest));
+  if (base instanceof Skip)
+    throw new InputError(`${path}: defaultTest cannot be read: ${base.reason}.`, "Write it out in the file.");
+  for (const [settings, tests] of scenariosOf(config, files)) {
     for (const setting of settings) {
-      for (const test of members) {
+      for (const test of tests) {
         const whole = attempt(() => merged([base, setting, test], files));
-        for (const one of whole instanceof Skip ? [whole] : combinations(whole)) {
-          count += 1;
-          if (count > LIMITS.cases) throw tooMany();
-          yield one;
-        }
+        yield* whole instanceof Skip ? [whole] : combinations(whole);
       }
     }
   }
 }
 
-export function tooMany(): InputError {
-  return new InputError(
-    `The prompts and tests combine to over ${countOf(LIMITS.cases, "case")}.`,
-    "Import a part of them.",
-  );
+/** Each scenario runs each of its tests with each of its settings. The plain tests are one without settings. */
+function* scenariosOf(
+  config: JsonObject,
+  files: ReferencedFiles,
+): Generator<[settings: Test[], tests: Test[]]> {
+  const [scenarios, tests] = [loaded(config.scenarios, files), loaded(config.tests, files)];
+  yield [[{}], tests.length + scenarios.length > 0 ? tests : [{}]];
+  for (const scenario of scenarios) {
+    if (scenario instanceof Skip) yield [[scenario], [{}]];
+    else yield [loaded(scenario.config, files), loaded(scenario.tests ?? [{}], files)];
+  }
 }
 
-function loaded(listed: unknown, files: ReferencedFiles): (JsonObject | Skip)[] {
-  return [listed ?? []].flat().flatMap((entry): (JsonObject | Skip)[] => {
+function loaded(listed: unknown, files: ReferencedFiles): Test[] {
+  return [listed ?? []].flat().flatMap((entry): Test[] => {
     if (isObject(entry)) return [entry.path ? NEEDS_CODE : entry];
-    return files.matching(asText(entry)).flatMap((reference): (JsonObject | Skip)[] => {
+    return files.matching(asText(entry)).flatMap((reference): Test[] => {
       const value = attempt(() => files.value(reference));
       if (value instanceof Skip) return [value];
       const rows = [objectAt(value).tests ?? value].flat().filter(isObject);
@@ -74,7 +67,7 @@ function testInRow(row: JsonObject): JsonObject {
   };
 }
 
-function merged(layers: (JsonObject | Skip)[], files: ReferencedFiles): JsonObject {
+function merged(layers: Test[], files: ReferencedFiles): JsonObject {
   const test = { vars: {}, options: {}, assert: [] as unknown[] };
   for (const layer of layers) {
     if (layer instanceof Skip) throw layer;

@@ -1,7 +1,19 @@
 import type { Ajv, ValidateFunction } from "ajv";
-import { type AnyNumber, compareNumbers, type ExactNumber, isMultiple, isWhole } from "./exact-number.js";
-import { canonicalJson, type JsonObject, mapExactNumbers, stringifyJson } from "./json.js";
-import { excerpt } from "./text.js";
+import {
+  type AnyNumber,
+  compareNumbers,
+  type ExactNumber,
+  isMultiple,
+  isWhole,
+} from "../support/exact-number.js";
+import {
+  canonicalJson,
+  isSameJson,
+  type JsonObject,
+  mapExactNumbers,
+  stringifyJson,
+} from "../support/json.js";
+import { excerpt } from "../support/text.js";
 
 /*
  * Ajv knows only doubles. It is given copies of the schema and the value with a stand-in for each long number,
@@ -26,7 +38,7 @@ function bound(sign: string, holds: (order: number) => boolean): Keyword {
 
 const KEYWORDS: Record<string, Keyword> = {
   const: {
-    holds: (data: unknown, value: unknown) => canonicalJson(data) === canonicalJson(value),
+    holds: isSameJson,
     demand: () => "must be equal to constant",
   },
   enum: {
@@ -48,7 +60,7 @@ const KEYWORDS: Record<string, Keyword> = {
 
 const originals = new WeakMap<object, object>();
 
-/** Call it before the compiler's first use. */
+/** Replaces the keywords of a compiler that has not been used yet. */
 export function withExactKeywords(compiler: Ajv): Ajv {
   for (const [keyword, { type, holds, demand }] of Object.entries(KEYWORDS)) {
     compiler.removeKeyword(keyword).addKeyword({
@@ -80,7 +92,7 @@ export function validateExactly(validate: ValidateFunction, value: unknown): boo
   return validate(parentData[0], context);
 }
 
-/** Finite, and whole exactly if the number is, which is all that `type` asks. */
+/** A finite double that is whole exactly if the number is. The keyword `type` asks no more of it. */
 function standIn(number: ExactNumber): number {
   const rounded = Math.max(-Number.MAX_VALUE, Math.min(Number.MAX_VALUE, Number(number.digits)));
   return Number.isInteger(rounded) && !isWhole(number) ? 0.5 : rounded;
