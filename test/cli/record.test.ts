@@ -81,12 +81,20 @@ test("passes bytes and streams on, and stores each exchange at once without its 
   refused.outgoing.writeHead(401).end("app: hush%2F1 hush2 hush3");
   expect(String(await buffer((await once(refused.client, "response"))[0]))).toContain("hush2");
 
+  const failed = await exchange("/api/chat", {
+    Authorization: "Bearer hush+4/abc",
+    "X-Api-Key": "lm-studio",
+  });
+  failed.outgoing.end('{"error":"lm-studio: bad key hush+4/abc"}');
+  await buffer((await once(failed.client, "response"))[0]);
+
   const ended = await stop();
-  expect([ended.code, ended.json().exchanges]).toEqual([0, 4]);
+  expect([ended.code, ended.json().exchanges]).toEqual([0, 5]);
   expect(here.lines("t.jsonl").slice(1)).toMatchObject([
     { status: 429, request: CHAT, response: "slow down" },
     { partial: true },
     { status: 401, response: "app: *** *** ***" },
+    { status: 200, response: '{"error":"lm-studio: bad key ***"}' },
   ]);
   expect(here.read("t.jsonl")).not.toContain("hush");
   expect(statSync(here.path("t.jsonl")).mode & 0o777).toBe(0o600);

@@ -19,6 +19,8 @@ const RECORDED_PATH = /\/(api\/(chat|generate)|completions|responses|v1\/message
 const CONNECTION_HEADER = /^(host|connection|keep-alive|proxy-.*|te|upgrade|expect)$/i;
 /** Headers and query parameters that hold a secret. */
 const KEY_NAME = /^authorization$|(?:^|[-_]|api)(?:key|token|secret)$/i;
+/** A key such as "ollama", "lm-studio" or "sk-1234", which an answer may hold by chance. */
+const PLACEHOLDER_KEY = /^(.{0,7}|[a-z _-]{0,15})$/i;
 /** Shorter than any server keeps an idle connection, so that none is reused just as it is closed. */
 const IDLE_CONNECTION_MS = 1000;
 
@@ -133,15 +135,12 @@ function relay(
   request.pipe(onward);
 }
 
-/** `headers` are the names and values that were sent to the server, in turn. */
-function withoutKeys(
-  text: string | null,
-  headers: readonly string[],
-  { url = "" }: IncomingMessage,
-): string | null {
+/** The secrets that a request held. `headers` are the names and values that were sent to the server, in turn. */
+function keysIn(headers: readonly string[], { url = "" }: IncomingMessage): string[] {
   const fields = [...headers, ...[...new URLSearchParams(url.replace(/^[^?]*/, ""))].flat()];
-  const keys = fields.filter((_, index) => index % 2 === 1 && KEY_NAME.test(fields[index - 1] ?? ""));
-  return text && masker(keys.flatMap(secretsIn))(text);
+  return fields
+    .filter((_, index) => index % 2 === 1 && KEY_NAME.test(fields[index - 1] ?? ""))
+    .flatMap(secretsIn);
 }
 
 function record(
@@ -171,8 +170,12 @@ function record(
   onward.on("response", (reply) => {
     const { statusCode = 0 } = reply;
     const text = copyBody(reply);
-    // A refusal may quote the key. An answer stays as it is, since a placeholder key such as "ollama" is a word.
-    responseText = statusCode < 300 ? text : () => withoutKeys(text(), headers, request);
+    // An error may quote the key, even inside a stream with status 200.
+    const keys = keysIn(headers, request).filter((key) => statusCode >= 300 || !PLACEHOLDER_KEY.test(key));
+    responseText = () => {
+      const body = text();
+      return body && masker(keys)(body);
+    };
     reply.on("end", () => append(statusCode, false));
   });
   response.on("close", () => append(response.headersSent ? response.statusCode : null, true));

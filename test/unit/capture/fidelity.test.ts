@@ -82,6 +82,10 @@ test("reads log records, also where two calls overlap", async () => {
     log("3", "client.inference.operation.details", {}, whole),
     log("", "user.message", { content: "D" }),
     log("4", undefined, "Listening on port 80"),
+    log("5", "system.message", { content: "S" }),
+    log("5", "user.message", { content: "Never answered" }),
+    log("6", "user.message", { content: "Refused" }),
+    log("6", "choice", {}, { "error.type": "500" }),
   ];
   const { written, skipped } = await imported({ log: [{ resourceLogs: [{ scopeLogs: [{ logRecords }] }] }] });
   expect(written.map(({ system, prompt, meta }) => [prompt, system, meta.answers[0].answer]).sort()).toEqual([
@@ -89,7 +93,16 @@ test("reads log records, also where two calls overlap", async () => {
     ["B", undefined, "b"],
     ["C", undefined, "c"],
   ]);
-  expect(skipped.map(({ count }) => count)).toEqual([1, 1]);
+  expect(skipped.map(({ reason, count }) => `${count} ${reason}`)).toEqual([
+    "1 a logged message without the id of its span",
+    "1 a log record that is no call of a model",
+    "1 the request failed",
+    "1 a logged call without its answer (no gen_ai.choice record)",
+  ]);
+
+  const unanswered = Array.from({ length: 1005 }, (_, n) => log(`a${n}`, "user.message", { content: "Q" }));
+  const many = await imported({ log: [...unanswered, ...logRecords.slice(0, 5)] });
+  expect([many.written.length, many.skipped]).toMatchObject([2, [{ count: 1005 }]]);
 });
 
 test("an answer of many colons is no stream, and does not hang the import", async () => {

@@ -113,6 +113,7 @@ describe("a value means the same in a flag, YAML, JSON, CSV and the configuratio
       min_pass_rate: 0.9,
       settings: { temperature: 0.7 },
     });
+    expect(config("min_pass_rate: 33.3%").min_pass_rate).toBe(0.333);
     expect(() => config("min_pass_rate: 90")).toThrow("such as 0.8 or 80%");
   });
 });
