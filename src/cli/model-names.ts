@@ -42,5 +42,5 @@ export async function withInstalledModels(text: string, flags: ServerFlags): Pro
   const signal = AbortSignal.any([terminal.signal, AbortSignal.timeout(LISTING_MS)]);
   const inventory = await takeInventory(target, { signal }).catch(() => undefined);
   const names = inventory?.models.map(({ name }) => name).join(", ");
-  return names ? `${text} ${inventory?.server.host} has: ${names}.` : text;
+  return names ? `${text} ${inventory?.server.host} has ${names}.` : text;
 }

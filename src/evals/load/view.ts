@@ -70,7 +70,7 @@ function describeBehaviour({ behaviour, most_in_flight, most_streaming }: LoadSu
     ];
   return [
     "This run cannot tell whether the server queues requests or runs them in parallel.",
-    "That takes a concurrency of 2 or more, and replies that stream for longer than a prompt takes to read (--prompt short).",
+    "That takes a concurrency of 2 or more, and replies that stream for longer than a prompt takes to read (--prompt short, in place of any --cases).",
   ];
 }
 
