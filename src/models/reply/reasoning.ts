@@ -26,16 +26,20 @@ const ANY_MARKER = new RegExp(
 
 /**
  * Finds reasoning that came inside the text, in any family's markers. An answer that only talks about a marker
- * stays whole, and a `prompt` that names the marker is a sign of that.
+ * stays whole, and a `prompt` that names the marker is a sign of that. `isWhole` is false while more text may come.
  */
-export function splitReasoning(text: string, prompt = ""): { reasoning: string; answerStart: number } {
+export function splitReasoning(
+  text: string,
+  prompt = "",
+  isWhole = true,
+): { reasoning: string; answerStart: number } {
   if (!ANY_MARKER.test(text)) return { reasoning: "", answerStart: 0 };
   const parts: string[] = [];
   let answerStart = 0;
   for (const markers of MARKERS) {
     const isNamed = prompt.includes(markers.open) || prompt.includes(markers.close);
     if (isNamed && markers.everyday) continue;
-    const block = thoughtIn(text.slice(answerStart), markers, isNamed);
+    const block = thoughtIn(text.slice(answerStart), markers, { isNamed, isWhole });
     if (!block) continue;
     parts.push(block.reasoning.trim());
     answerStart += block.end;
@@ -52,7 +56,11 @@ export function withoutAnswerTags(answer: string, prompt: string): string {
   return text.slice(open.length, text.endsWith(close) ? -close.length : undefined);
 }
 
-function thoughtIn(text: string, markers: Markers, isNamed: boolean): Block | undefined {
+function thoughtIn(
+  text: string,
+  markers: Markers,
+  { isNamed, isWhole }: { isNamed: boolean; isWhole: boolean },
+): Block | undefined {
   const opening = markers.opening.exec(text)?.[0];
   const start = opening?.length ?? 0;
   const last = lastClosing(text, markers, { isOpen: opening !== undefined, isNamed });
@@ -60,8 +68,8 @@ function thoughtIn(text: string, markers: Markers, isNamed: boolean): Block | un
   if (opening === undefined) return undefined;
 
   if (isNamed && /^(?: \p{Ll}|[,.]|$)/u.test(text.slice(start, start + 2))) return undefined;
-  // A thought that never closes leaves no answer.
-  const [first = { start: text.length, end: text.length }] = spansOf(markers.closing, text);
+  // A marker that seems only mentioned closes the thought if no other can follow. A thought that never closes leaves no answer.
+  const [first = { start: text.length, end: text.length }] = isWhole ? spansOf(markers.closing, text) : [];
   return { reasoning: text.slice(start, first.start), end: first.end };
 }
 

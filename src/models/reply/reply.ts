@@ -4,7 +4,7 @@ import type { ToolCall } from "../message.js";
 import { type Chunk, type Finish, ModelError, promptOf, type Request } from "../model.js";
 import { checkedFinish } from "./ending.js";
 import { splitReasoning, withoutAnswerTags } from "./reasoning.js";
-import { completesStop, stopIndex } from "./stops.js";
+import { StopFinder, stopIndex } from "./stops.js";
 import { takeCalls } from "./written-calls.js";
 
 /** A whole reply, with times as the client saw them, from the moment of sending. */
@@ -55,6 +55,7 @@ export class Reply {
   readonly #reading: Reading;
   /** The strings at which the answer is cut here. */
   readonly #stops: readonly string[];
+  readonly #stopFinder: StopFinder;
   readonly #arrivalsMs: number[] = [];
   readonly #textEnds: { length: number; ms: number }[] = [];
   readonly #toolCalls: ToolCall[] = [];
@@ -68,6 +69,7 @@ export class Reply {
     this.#request = request;
     this.#reading = reading;
     this.#stops = reading.stops === "server" ? [] : request.settings.stop;
+    this.#stopFinder = new StopFinder(this.#stops);
   }
 
   /** The answer has come to a stop string, after reasoning that is over, so nothing more is needed. */
@@ -87,10 +89,9 @@ export class Reply {
     } else if (chunk.type === "answer") {
       this.#text += chunk.text;
       this.#textEnds.push({ length: this.#text.length, ms });
-      if (completesStop(this.#text, chunk.text, this.#stops)) {
-        const { stopAt, hasReasoned } = this.#split();
-        this.#hasStopped = hasReasoned && stopAt !== undefined;
-      }
+      const needed = this.#stopFinder.neededOf(this.#text, (text) => this.#stopAfterThought(text));
+      this.#text = needed ?? this.#text;
+      this.#hasStopped = needed !== undefined;
     } else {
       this.#firstCallMs ??= ms;
       if (chunk.type === "tool_call") this.#toolCalls.push(chunk.call);
@@ -139,6 +140,13 @@ export class Reply {
       elapsedMs,
       ranPastStop: this.#reading.stops !== "client",
     };
+  }
+
+  /** Without a thought before it, a stop string may be inside one that the template has opened. */
+  #stopAfterThought(text: string): number | undefined {
+    const { answerStart } = splitReasoning(text, promptOf(this.#request), false);
+    const hasReasoned = answerStart > 0 || this.#reasoning !== "";
+    return hasReasoned ? stopIndex(text, answerStart, this.#stops, true) : undefined;
   }
 
   #split(): { reasoning: string; answerStart: number; hasReasoned: boolean; stopAt: number | undefined } {

@@ -24,7 +24,7 @@ const WORDS = ["Oslo", "Bergen", " ", " ", ". ", "\n", "\n\n", "7", "北", "🙂
 const MARKS = ['"', "`", "```", "{", "}", "[", "<", ...THOUGHTS.flatMap(({ open, close }) => [open, close])];
 const prose = textOf(WORDS);
 const markedText = textOf([...WORDS, ...MARKS, ...TURN_TOKENS.slice(0, 3)]);
-const stops = fc.subarray(["END", "\n\n", ".", "🙂"]);
+const stops = fc.subarray(["END", "N", "\n\n", ".", " ", ". Oslo", "🙂"]);
 const calls = fc.array(
   fc.record({ name: fc.constantFrom("restart", "wipe"), arguments: fc.dictionary(prose, jsonValues) }),
   { maxLength: 3 },
@@ -52,13 +52,30 @@ describe("the reply reader", () => {
     await fc.assert(property, fuzzing());
   });
 
-  test("reads any jumble of markers the same for any chunks, and invents no text", async () => {
-    const property = fc.asyncProperty(markedText, sizes, async (text, lengths) => {
-      const whole = await read([text]);
-      expect(await read(cutInto(text, lengths))).toEqual(whole);
+  test("reads any jumble of markers and stop strings the same for any chunks, and invents no text", async () => {
+    const given = [fc.constantFrom("", "<think>Hm?</think>"), markedText, stops, sizes];
+    const property = fc.asyncProperty(...given, async (thought, rest, stop, lengths) => {
+      const text = thought + rest;
+      const whole = await read([text], stop);
+      expect(await read(cutInto(text, lengths), stop)).toEqual(whole);
       expect(text).toContain(whole.answer);
     });
     await fc.assert(property, fuzzing());
+  });
+
+  test.each([
+    ["<think>Hm?</think>Oslo. END.", [". END", " "], "Oslo"],
+    ["<think>Hm?</think>Oslo. ENOUGH", [". END", " "], "Oslo."],
+    ["<think>Hm?</think>OsloEND More.</think>Bergen", ["END"], "Oslo"],
+    ["<think>Hm?</think>Oslo. More.</think>BergenEND", ["END"], "Bergen"],
+    ['<think>Is "</think>" next? END No.</think>BergenEND', ["END"], "Bergen"],
+    ["<think>Is the </think> tag next? END No.</think>BergenEND", ["END"], "Bergen"],
+  ])("cuts %j at %j to %j, whole or letter by letter", async (text, stop, answer) => {
+    for (const pieces of [[text], [...text]]) expect((await read(pieces, stop)).answer).toBe(answer);
+  });
+
+  test("gets through one chunk that holds the longest thought, made of stop strings", async () => {
+    expect((await read([`<think>${".".repeat(900_000)}</think>Oslo.`], ["."])).answer).toBe("Oslo");
   });
 
   test("leaves no stop string in an answer", async () => {
