@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "../../support/errors.js";
-import { yesOrNo } from "../../support/quantities.js";
+import { readYesOrNo } from "../../support/quantities.js";
 
 export interface Token {
   value: string;
@@ -21,7 +21,9 @@ export async function findToken(): Promise<Token | undefined> {
 }
 
 export function isSwitchedOn(variable: string): boolean {
-  return yesOrNo.safeParse(process.env[variable]).data === true;
+  const reading = readYesOrNo(process.env[variable]?.trim() || "no");
+  if ("value" in reading) return reading.value;
+  throw new InputError(`${variable}: ${reading.problem}.`, "Correct it or unset it.");
 }
 
 async function savedToken(path: string): Promise<string> {

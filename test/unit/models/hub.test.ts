@@ -90,8 +90,18 @@ describe("downloads", () => {
     });
     await expect(hubWeights("../up", {})).rejects.toThrow("is not the name of a repository");
     await expect(hubWeights("org/escapes", {})).rejects.toThrow("malformed");
-    vi.stubEnv("HF_HUB_OFFLINE", "1");
-    await expect(hubWeights("org/other", {})).rejects.toThrow("HF_HUB_OFFLINE is set");
+  });
+
+  it.each([
+    ["1", "HF_HUB_OFFLINE is set"],
+    [" Yes", "HF_HUB_OFFLINE is set"],
+    ["ture", 'HF_HUB_OFFLINE: "ture" should be true or false'],
+    ["off", "has no model org/other"],
+    ["", "has no model org/other"],
+  ])("take HF_HUB_OFFLINE=%j as any other yes or no", async (value, message) => {
+    await useHub({});
+    vi.stubEnv("HF_HUB_OFFLINE", value);
+    await expect(hubWeights("org/other", {})).rejects.toThrow(message);
   });
 });
 
