@@ -9,17 +9,18 @@ export const CHECK_THE_LOG = "Look at the server's log.";
 
 export class HttpError extends ModelError {
   readonly status: number;
-  /** What may be shown of the body. The body itself is not kept, since a program may log the whole error. */
-  readonly detail: string;
+  /** What may be shown of a body that is not JSON. The body itself is not kept, since a program may log the whole error. */
+  readonly plainText: string | undefined;
   /** The optional fields of the request that the server's refusal names. */
   readonly refusedFields: string[];
 
   constructor(refusal: Refusal) {
     const { host, status, body, detail, sent } = refusal;
     const refusedFields = status === 400 || status === 422 ? fieldsNamedIn(body, sent) : [];
-    const [fault, remedy] = classify(refusal, errorMessageIn(parseJson(body)) ?? body, refusedFields);
+    const json = parseJson(body);
+    const [fault, remedy] = classify(refusal, errorMessageIn(json) ?? body, refusedFields);
     super(fault, `${host} answered ${status}${detail && `: ${detail.replace(/\.$/, "")}`}.`, remedy);
-    this.detail = detail;
+    this.plainText = json === undefined ? detail : undefined;
     this.status = status;
     this.refusedFields = refusedFields;
     this.retryAfterMs = fault === "busy" ? refusal.retryAfterMs : undefined;

@@ -57,7 +57,7 @@ function hasPlainNotFound({ client, control }: Connection): Promise<boolean> {
   return client.json("/version", z.unknown(), { signal: control.signal }).then(
     () => false,
     (error: unknown) =>
-      error instanceof HttpError && error.status === 404 && /^not found$/i.test(error.detail),
+      error instanceof HttpError && error.status === 404 && error.plainText?.toLowerCase() === "not found",
   );
 }
 

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { connect } from "../../../src/models/connect.js";
 import { generate } from "../../../src/models/generate.js";
@@ -170,6 +172,20 @@ describe("vLLM", () => {
 });
 
 describe("mlx_lm", () => {
+  it.each([
+    ["Not Found", "mlx-lm"],
+    ['{"detail":"Not Found"}', "openai-compatible"],
+    ['{"error":"not found"}', "openai-compatible"],
+  ])("is told from other servers without an owner by a 404 of %s", async (body, kind) => {
+    const server = createServer(({ url }, response) => {
+      if (url === "/v1/models") response.end('{"data":[{"id":"tiny"}]}');
+      else response.writeHead(404).end(body);
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    expect((await open({ url: `http://127.0.0.1:${server.address().port}` })).server.kind).toBe(kind);
+  });
+
   it.each([[["ĠParis", "ĠZÃ¼rich", "Ċ"]], [["▁Paris", "▁Zürich", "<0x0A>"]]])(
     "is scored from the pieces %o",
     async (pieces) => {
