@@ -91,16 +91,10 @@ function factsOf({ header, warm, samples, gpus, scoring }: Examination): Facts {
 
 /** The runner's explanation of a fault holds its remedy. */
 function faults({ samples }: Examination): Problem[] {
-  const causes = new Set(samples.flatMap(({ error }) => error ?? []));
+  const causes = new Set(samples.flatMap((sample) => sample.error ?? []));
   if (causes.size === 0 && samples.every((sample) => wholeText(sample) === ""))
-    return [
-      {
-        severity: "error",
-        cause: "Every reply was empty.",
-        remedy: "Check the model's chat template and stop strings.",
-      },
-    ];
-  return [...causes].map((cause) => ({ severity: "error", cause, remedy: null }));
+    return [error("Every reply was empty.", "Check the model's chat template and stop strings.")];
+  return [...causes].map((cause) => error(cause, null));
 }
 
 function answerProblems(
@@ -168,4 +162,8 @@ function machineProblems(facts: Facts, { warm, samples }: Examination): (Problem
 
 function warn(cause: string, remedy: string): Problem {
   return { severity: "warn", cause, remedy };
+}
+
+function error(cause: string, remedy: string | null): Problem {
+  return { severity: "error", cause, remedy };
 }

@@ -20,15 +20,9 @@ export function doctorReport(diagnosis: Diagnosis, header: Header, next: string)
     lines: remedy ? [remedy] : [],
   }));
   const caveat = problems.length > 0 ? `, with ${countOf(problems.length, "warning")}` : "";
+  const tone = !ready ? "bad" : caveat ? "caution" : "good";
   return reportOf(`swapgate doctor: ${model.name}`, { ...diagnosis, next: ready ? next : null }, [
-    ready
-      ? {
-          type: "verdict",
-          tone: caveat ? "caution" : "good",
-          text: `Ready${caveat}.`,
-          reasons: [],
-        }
-      : { type: "verdict", tone: "bad", text: "Not ready.", reasons: [] },
+    { type: "verdict", tone, text: ready ? `Ready${caveat}.` : "Not ready.", reasons: [] },
     { type: "entries", entries, shownInText: entries.length },
     {
       type: "facts",

@@ -12,10 +12,8 @@ export async function listAmdGpus(drm = "/sys/class/drm"): Promise<Gpu[]> {
   for (const card of (await namesIn(drm)).filter((name) => /^card\d+$/.test(name))) {
     const fact = (name: string): Promise<string> => textOf(join(drm, card, "device", name));
     if ((await fact("vendor")) !== AMD_VENDOR) continue;
-    const [total, used] = [
-      bytesOf(await fact("mem_info_vram_total")),
-      bytesOf(await fact("mem_info_vram_used")),
-    ];
+    const total = bytesOf(await fact("mem_info_vram_total"));
+    const used = bytesOf(await fact("mem_info_vram_used"));
     gpus.push({
       name: (await fact("product_name")) || `AMD GPU ${await fact("device")}`.trim(),
       memory_mb: megabytes(total),

@@ -4,7 +4,7 @@ import { detectServer } from "./backends.js";
 import { capabilitiesOf } from "./capabilities.js";
 import { type Target, withModel } from "./connect.js";
 import type { ServerIdentity } from "./model.js";
-import { pullOllama } from "./ollama/manage.js";
+import { pullOllama } from "./ollama/pull.js";
 import { Connection, type OfferedModel, type Server, type ServerChoices } from "./server.js";
 import { UnknownModel } from "./unknown-model.js";
 

@@ -1,3 +1,4 @@
+import { sum } from "../support/collections.js";
 import { MEBIBYTE } from "../support/limits.js";
 
 /** The key-value pairs at the head of a GGUF file. */
@@ -76,5 +77,5 @@ function cacheBytes(metadata: Metadata, context: number): number {
 
   const layers = Math.min(number("block_count") - number("attention.shared_kv_layers"), 10_000);
   const values = Array.from({ length: layers }, (_, layer) => valuesPerCell(layer) * cellsIn(layer));
-  return values.reduce((sum, each) => sum + each, 0) * F16_BYTES;
+  return sum(values) * F16_BYTES;
 }

@@ -1,4 +1,4 @@
-import { SetupError } from "../support/errors.js";
+import { SetupError, SwapgateError } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
 import type { Control } from "../support/progress.js";
 import type { LikelihoodSource } from "./likelihood/source.js";
@@ -68,6 +68,8 @@ export interface ModelIdentity {
   /** The server's template writes today's date, so one request gives another prompt each day. */
   dated_template?: boolean;
 }
+
+export const UNKNOWN_WEIGHTS = { digest: null, quantization: null, template_hash: null };
 
 export interface ServerIdentity {
   kind: Backend;
@@ -185,4 +187,24 @@ export class ModelError extends SetupError {
 
 export function unsupported(what: "tools" | "images", cause: string, remedy: string): ModelError {
   return new ModelError(`unsupported:${what}`, cause, remedy);
+}
+
+export function isFault<F extends Fault>(error: unknown, ...faults: F[]): error is ModelError & { fault: F } {
+  return error instanceof ModelError && faults.some((fault) => fault === error.fault);
+}
+
+/** The result of `work`, or the backend's fault in its place. */
+export function orFault<T>(work: Promise<T>): Promise<T | ModelError> {
+  return work.catch((error: unknown) => {
+    if (error instanceof ModelError) return error;
+    throw error;
+  });
+}
+
+/** For a fact that swapgate can do without: null where asking for it fails. A bug or Ctrl-C is still thrown. */
+export function orNull<T>(work: Promise<T>): Promise<T | null> {
+  return work.catch((error: unknown) => {
+    if (error instanceof SwapgateError) return null;
+    throw error;
+  });
 }

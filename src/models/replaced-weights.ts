@@ -1,5 +1,5 @@
-import { SetupError, SwapgateError } from "../support/errors.js";
-import type { Model } from "./model.js";
+import { SetupError } from "../support/errors.js";
+import { type Model, orNull } from "./model.js";
 
 /** The model's name came to mean other weights, so nobody knows which of them gave the latest answers. */
 export class WeightsReplaced extends SetupError {
@@ -12,12 +12,8 @@ export class WeightsReplaced extends SetupError {
 }
 
 export async function assertSameWeights(model: Model): Promise<void> {
-  const isReplaced = await model.isReplaced().catch((error: unknown) => {
-    // A server that is down says nothing about its weights, and the next request reports the fault.
-    if (error instanceof SwapgateError) return false;
-    throw error;
-  });
-  if (isReplaced) throw new WeightsReplaced(model.identity.name);
+  // A server that is down says nothing about its weights, and the next request reports the fault.
+  if (await orNull(model.isReplaced())) throw new WeightsReplaced(model.identity.name);
 }
 
 /** How long a server has to say what it serves. Short, since this is also asked after Ctrl-C. */

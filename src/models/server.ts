@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { SetupError } from "../support/errors.js";
 import type { Control } from "../support/progress.js";
 import { DEFAULT_HOST, parseAddress } from "./http/address.js";
@@ -27,6 +27,8 @@ export interface OfferedModel {
   /** The size of its weights, where the server shows it. */
   bytes: number | null;
 }
+
+export const versionSchema = z.object({ version: z.string() });
 
 const PROBE_SECONDS = 20;
 const LOADING_POLL_MS = 500;

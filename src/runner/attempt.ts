@@ -4,22 +4,17 @@ import { messageOf, requestOf } from "../cases/request.js";
 import { applyTuning, type Tuning } from "../cases/tuning.js";
 import { caseOfTurn, isConversation } from "../cases/turns.js";
 import type { Checker } from "../checks/checker.js";
-import type { Finding } from "../checks/finding.js";
 import type { Request } from "../models/model.js";
 import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
 import { Conversation } from "./conversation.js";
 import { laterTurns } from "./later-turns.js";
-import { type Measurement, UNMEASURED } from "./measurement.js";
+import { UNMEASURED } from "./measurement.js";
 import type { CaseResult } from "./result.js";
-import { addUp, type Step, strainOf } from "./steps.js";
+import { addUp, resourcesOf, type Step } from "./steps.js";
+import type { Timed } from "./timer.js";
 
 /** What one request came to. */
-export interface Exchange {
-  measurement: Measurement;
-  /** Why there is no reply to judge. */
-  finding?: Finding;
-  retried: boolean;
-}
+export type Exchange = Timed & { retried: boolean };
 
 export interface AttemptContext {
   /** Only what the user set. */
@@ -74,6 +69,6 @@ export async function attemptCase(
 /** A request is abandoned at twice its limit. This is the limit that abandons it when its turn reaches twice `limit_ms`. */
 function limitLeft(testCase: Case, steps: readonly Step[], turn: number): number | undefined {
   const { limit_ms } = caseOfTurn(testCase, turn);
-  const spent = strainOf(steps.filter((step) => step.turn === turn)).elapsed_ms ?? 0;
+  const spent = resourcesOf(steps.filter((step) => step.turn === turn)).elapsed_ms ?? 0;
   return limit_ms && Math.max(1, Math.ceil(limit_ms - spent / 2));
 }

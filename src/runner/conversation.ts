@@ -6,11 +6,10 @@ import { type Finding, failure, fault } from "../checks/finding.js";
 import { matches } from "../checks/matchers.js";
 import { isPassing } from "../checks/status.js";
 import type { ToolCall } from "../models/message.js";
-import { groupBy } from "../support/collections.js";
 import { isObject } from "../support/json.js";
 import { countOf } from "../support/text.js";
 import { PatternTimeout } from "../support/time-limit.js";
-import { type Reply, type Step, strainOf } from "./steps.js";
+import { type Reply, resourcesOf, type Step } from "./steps.js";
 
 /** Models see it, so rewording it changes what every conversation sends. */
 const NO_RESULT = "Error: this call has no result.";
@@ -79,7 +78,7 @@ export class Conversation {
     const results = this.steps.flatMap(({ tool_results = [] }) => tool_results);
     return this.#checker.judge(
       caseOfTurn(this.#case, turn, results),
-      earlier.length > 0 ? { ...last, ...strainOf([...earlier, last]) } : last,
+      earlier.length > 0 ? { ...last, ...resourcesOf([...earlier, last]) } : last,
       earlier.flatMap(({ tool_calls }) => tool_calls),
     );
   }
@@ -105,10 +104,7 @@ function joined(turns: readonly Judgement[]): Judgement {
       index > 0 ? { ...finding, explanation: `Follow-up ${index}: ${finding.explanation}` } : finding,
     ),
   );
-  const tables = groupBy(
-    turns.flatMap(({ flag_tables = [] }) => flag_tables),
-    (table) => JSON.stringify(table),
-  );
-  const flag_tables = tables.size > 0 ? [...tables.values()].flatMap((same) => same.slice(0, 1)) : undefined;
-  return { ...judgementOf(findings), flag_tables };
+  const tables = turns.flatMap(({ flag_tables = [] }) => flag_tables);
+  const distinct = [...new Map(tables.map((table) => [JSON.stringify(table), table])).values()];
+  return { ...judgementOf(findings), flag_tables: distinct.length > 0 ? distinct : undefined };
 }

@@ -4,7 +4,7 @@ import { type Finding, failure, fault } from "../checks/finding.js";
 import type { MemoryReading } from "../machine/memory/meter.js";
 import { roomRemedy } from "../models/capabilities.js";
 import type { Generation } from "../models/generate.js";
-import { MODEL_FAILURES, type Model, type ModelError } from "../models/model.js";
+import { isFault, MODEL_FAILURES, type Model, type ModelError } from "../models/model.js";
 import { rounded } from "../stats/percentile.js";
 import type { WarmModel } from "./warm.js";
 
@@ -67,7 +67,7 @@ export function faultFinding(
   asked: number,
 ): Finding {
   const explanation = `${error.message} ${error.remedy ?? ""}`.trim();
-  if (MODEL_FAILURES.some((code) => code === error.fault)) return failure(error.fault, explanation);
+  if (isFault(error, ...MODEL_FAILURES)) return failure(error.fault, explanation);
   if (error.fault !== "context_overflow") return fault(error.fault, explanation);
   const size = context === null ? "the server's context" : `the context of ${context} tokens`;
   return fault(

@@ -4,7 +4,7 @@ import type { Tuning } from "../cases/tuning.js";
 import type { Checker } from "../checks/checker.js";
 import { CHECK_THE_LOG } from "../models/http/faults.js";
 import { waitingAsTold } from "../models/http/retry-after.js";
-import { type Fault, type Model, ModelError, type Request } from "../models/model.js";
+import { type Fault, isFault, type Model, ModelError, orFault, type Request } from "../models/model.js";
 import { assertSameWeights } from "../models/replaced-weights.js";
 import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
 import { pause } from "../models/wait.js";
@@ -91,19 +91,19 @@ export class Runner {
     const measure = (): Promise<Timed> => {
       tries += 1;
       return this.#timer.measure(request, timing).catch((error: unknown) => {
-        if (isFault(error, SERVER_FAULTS)) this.#timer.requireWarmUp();
+        if (isFault(error, ...SERVER_FAULTS)) this.#timer.requireWarmUp();
         throw error;
       });
     };
     let outcome = await orFault(waitingAsTold(measure, this.#options));
-    if (isFault(outcome, WORTH_A_RETRY) && outcome.retryAfterMs === undefined) {
+    if (isFault(outcome, ...WORTH_A_RETRY) && outcome.retryAfterMs === undefined) {
       onProgress?.({ type: "warning", text: `${id}: ${outcome.message} Retrying once.` });
       await pause(RETRY_AFTER_MS, signal);
       outcome = await orFault(waitingAsTold(measure, this.#options));
     }
-    if (isFault(outcome, ["unreachable"])) throw outcome;
+    if (isFault(outcome, "unreachable")) throw outcome;
     if (broughtNothing(outcome)) outcome = (await this.#silenceOfServer()) ?? outcome;
-    this.#faultsInARow = isFault(outcome, SERVER_FAULTS) ? this.#faultsInARow + 1 : 0;
+    this.#faultsInARow = isFault(outcome, ...SERVER_FAULTS) ? this.#faultsInARow + 1 : 0;
     if (this.#faultsInARow > FAULTS_IN_A_ROW) throw outcome;
     await this.#checkWeights();
     const retried = tries > 1;
@@ -141,18 +141,4 @@ function seededFor(attempt: number, settings: Settings): Settings {
 function broughtNothing(outcome: Outcome): boolean {
   if (outcome instanceof ModelError) return false;
   return outcome.measurement.finish_reason === "abandoned" && outcome.measurement.ttft_ms === null;
-}
-
-function orFault<T>(work: Promise<T>): Promise<T | ModelError> {
-  return work.catch((error: unknown) => {
-    if (error instanceof ModelError) return error;
-    throw error;
-  });
-}
-
-function isFault<F extends Fault>(
-  outcome: unknown,
-  faults: readonly F[],
-): outcome is ModelError & { fault: F } {
-  return outcome instanceof ModelError && faults.some((fault) => fault === outcome.fault);
 }

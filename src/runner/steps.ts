@@ -18,7 +18,7 @@ export type Reply = z.infer<typeof replySchema>;
 export type Step = z.infer<typeof stepSchema>;
 
 /** The time that the replies took together, and the most that they asked of the machine. */
-export function strainOf(replies: readonly Reply[]): Partial<Reply> {
+export function resourcesOf(replies: readonly Reply[]): Partial<Reply> {
   const all = <K extends keyof Reply>(key: K): Reply[K][] => replies.map((reply) => reply[key]);
   const peak = highest(all("peak_memory_mb"));
   return {
@@ -41,7 +41,7 @@ export function addUp(steps: readonly Step[]): Reply | undefined {
   if (steps.length === 1) return reply;
   return {
     ...reply,
-    ...strainOf(steps),
+    ...resourcesOf(steps),
     reasoning: steps.flatMap(({ reasoning }) => reasoning || []).join("\n\n"),
     tool_calls: steps.flatMap(({ tool_calls }) => tool_calls),
     prompt_tokens: totalOf(steps.map(({ prompt_tokens }) => prompt_tokens)),

@@ -31,7 +31,7 @@ export interface Timing {
 
 export interface Timed {
   measurement: Measurement;
-  /** Why the reply cannot be judged. */
+  /** Why there is no reply that can be judged. */
   finding?: Finding;
 }
 
@@ -74,7 +74,7 @@ export class RequestTimer {
     this.#warm = undefined;
   }
 
-  async emptyCache(): Promise<CacheClearing> {
+  async #emptyCache(): Promise<CacheClearing> {
     const { coldCache } = this.#model;
     if (coldCache === "switch") return "switched_off";
     if (coldCache === "none") return "not_cleared";
@@ -84,7 +84,7 @@ export class RequestTimer {
 
   async startPass(): Promise<CacheClearing> {
     this.#cache.forget();
-    const clearing = await this.emptyCache();
+    const clearing = await this.#emptyCache();
     return this.#options.promptCache === "warm" ? "warm" : clearing;
   }
 
@@ -150,7 +150,7 @@ export class RequestTimer {
   async #prepareCache(request: Request): Promise<void> {
     const preparation = this.#cache.prepareFor(request);
     if (preparation === undefined) return;
-    if (preparation === "reload") await this.emptyCache();
+    if (preparation === "reload") await this.#emptyCache();
     await this.ready();
     if (preparation === "reload") return;
     const { settings, signal } = request;
@@ -174,7 +174,8 @@ export class RequestTimer {
 function setupFaultIn(reply: Generation, request: Request, { loaded }: WarmModel): Finding | undefined {
   const defect = defectIn(reply, request);
   if (defect) return fault(defect.code, defect.explanation);
-  // Servers that do constrain output leave some keywords out, so a broken schema shows an ignored format only where that is suspected.
+  // Even servers that constrain output skip some keywords. So an answer that breaks its schema is blamed on the
+  // server only if that server is known to ignore formats.
   const { format } = request;
   if (!loaded.mayIgnoreFormat || typeof format !== "object" || reply.finish !== "stop") return undefined;
   const value = parseExactJson(reply.answer);

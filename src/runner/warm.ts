@@ -60,7 +60,7 @@ export async function loadAndWarm(
     settings: { ...settings, context: loaded.context, think },
     loaded,
     placement,
-    isGpuUnused: placement.gpuShare === 0 && (await isBesideGpu(model)),
+    isGpuUnused: placement.gpuShare === 0 && (await isOnMachineWithGpu(model)),
     reasons,
     meter,
     loadMs,
@@ -122,11 +122,11 @@ export async function opensThought(
   return Boolean((await greet(model, { settings: whole, cold: true, signal }))?.reasoning);
 }
 
-async function isBesideGpu({ server: { host } }: Model): Promise<boolean> {
+async function isOnMachineWithGpu({ server: { host } }: Model): Promise<boolean> {
   return (host === null || (await localSocket(host)) !== null) && (await listGpus()).length > 0;
 }
 
-/** The mode comes from what the model did before what it was asked, since some templates ignore the switch. */
+/** What the model did counts for more than what it was asked, since some templates ignore the switch. */
 function thinkingMode(
   { think }: Settings,
   { canThink }: Loaded,

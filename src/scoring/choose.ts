@@ -1,5 +1,5 @@
 import type { Job, LikelihoodSource } from "../models/likelihood/source.js";
-import { ModelError } from "../models/model.js";
+import { isFault } from "../models/model.js";
 import { SetupError } from "../support/errors.js";
 import type { Cache } from "./cache.js";
 import { withRetries } from "./retry.js";
@@ -63,7 +63,7 @@ async function firstUsable(
 
 /** A refusal rules the source out. A server that is down or busy says nothing about it, and is an error. */
 function refusalIn(error: unknown): string {
-  if (!(error instanceof ModelError) || !["rejected", "broken_stream"].includes(error.fault)) throw error;
+  if (!isFault(error, "rejected", "broken_stream")) throw error;
   if ("status" in error && (error.status === 401 || error.status === 403)) throw error;
   return `a probe failed (${error.message.replace(/\.$/, "")})`;
 }

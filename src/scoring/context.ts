@@ -1,5 +1,4 @@
 import { capabilitiesOf } from "../models/capabilities.js";
-import { countsTokens } from "../models/likelihood/over-tokens.js";
 import type { Job, LikelihoodSource } from "../models/likelihood/source.js";
 import type { Model } from "../models/model.js";
 import type { Header, RecordedSettings } from "../records/header.js";
@@ -16,19 +15,19 @@ export async function contextInForce(
   if (!capabilitiesOf(model).setsContext) {
     const size = await served();
     // Only a source that can count tokens cuts an input before the server does.
-    if (!countsTokens(source)) return size;
+    if (!source?.window) return size;
     return size === null ? source.window(job) : Math.min(size, job.settings.context);
   }
   // Cached, so that a rerun loads no model for it.
   const question = { context: source?.name ?? null };
   const known = await cache.get<{ size: number | null }>(question);
   if (known) return known.size;
-  const size = await (countsTokens(source) ? source.window(job) : served());
+  const size = await (source?.window?.(job) ?? served());
   await cache.put(question, { size });
   return size;
 }
 
-/** A record without a spec holds the context that was asked for, and has to resume as it began. */
+/** A record without a spec holds the context that was asked for, not the one in force, and a resumed run keeps that. */
 export function asBegun(settings: RecordedSettings, resumed: Header | undefined): RecordedSettings {
   return resumed && !resumed.spec ? { ...settings, context: resumed.settings.context } : settings;
 }

@@ -1,5 +1,5 @@
 import type { Job } from "../models/likelihood/source.js";
-import { ModelError } from "../models/model.js";
+import { isFault, ModelError } from "../models/model.js";
 import type { Settings } from "../models/settings.js";
 import { SetupError } from "../support/errors.js";
 import { inPool } from "../support/pool.js";
@@ -82,8 +82,7 @@ export class Dispatcher {
     } catch (error) {
       job.signal?.throwIfAborted();
       if (!(error instanceof ModelError) || error.fault === "unreachable") throw error;
-      const isServerFault = error.fault === "busy" || error.fault === "broken_stream";
-      if (isServerFault && ++this.#failuresInARow >= MOST_FAILURES_IN_A_ROW) {
+      if (isFault(error, "busy", "broken_stream") && ++this.#failuresInARow >= MOST_FAILURES_IN_A_ROW) {
         throw new SetupError(
           `${this.#failuresInARow} requests in a row failed. ${error.message}`,
           error.remedy,

@@ -3,6 +3,7 @@ import { generate } from "../models/generate.js";
 import { cutToFit } from "../models/likelihood/cut-to-fit.js";
 import type { Job } from "../models/likelihood/source.js";
 import { type Model, ModelError } from "../models/model.js";
+import { stopIndex } from "../models/reply/stops.js";
 import type { Generation, Prompt } from "./scorer.js";
 
 /** Like lm-evaluation-harness, it cuts a raw prompt on the left until the whole output budget fits. */
@@ -29,10 +30,10 @@ async function attempt(
     );
   }
   // Some servers send the stop string, or run past it.
-  const ends = settings.stop.map((stop) => answer.indexOf(stop)).filter((index) => index >= 0);
-  const ranOut = ends.length === 0 && (finish === "length" || finish === "repetition");
+  const stopAt = stopIndex(answer, 0, settings.stop, false);
+  const ranOut = stopAt === undefined && (finish === "length" || finish === "repetition");
   return {
-    text: answer.slice(0, Math.min(...ends)),
+    text: answer.slice(0, stopAt),
     finish: ranOut ? "length" : "stop",
     promptTokens,
     outputTokens,

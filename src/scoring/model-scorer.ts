@@ -1,6 +1,7 @@
 import type { Job, LikelihoodSource } from "../models/likelihood/source.js";
 import type { Message } from "../models/message.js";
 import { type Model, ModelError } from "../models/model.js";
+import { sum } from "../support/collections.js";
 import { SetupError } from "../support/errors.js";
 import type { Cache } from "./cache.js";
 import { contextInForce } from "./context.js";
@@ -62,7 +63,7 @@ export class ModelScorer implements Scorer {
       const texts = continuations.map(({ text }) => text);
       return {
         key: ["loglikelihood", source.name, context, texts],
-        requests: continuations.reduce((count, { indexes }) => count + indexes.length, 0),
+        requests: sum(continuations.map(({ indexes }) => indexes.length)),
         compute: async (job) => (await source.score(context, texts, job)).map(finite),
         deliver: (outcome) => {
           for (const [place, { indexes }] of continuations.entries()) {

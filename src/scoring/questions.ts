@@ -1,3 +1,4 @@
+import { groupBy } from "../support/collections.js";
 import type { LikelihoodRequest } from "./scorer.js";
 
 /** A context with each distinct continuation, and the places of the pairs that asked for it. */
@@ -12,17 +13,13 @@ const SPACE = /[\p{White_Space}\x1c-\x1f]/u;
 
 /** Sorted, so that contexts with a common beginning follow each other and it is evaluated once. */
 export function questionsOf(pairs: Iterable<[index: number, pair: LikelihoodRequest]>): Question[] {
-  const contexts = new Map<string, Map<string, number[]>>();
-  for (const [index, pair] of pairs) {
-    const { context, continuation } = withSpaceMoved(pair);
-    const continuations = contexts.get(context) ?? new Map<string, number[]>();
-    const indexes = continuations.get(continuation) ?? [];
-    indexes.push(index);
-    contexts.set(context, continuations.set(continuation, indexes));
-  }
-  return sorted(contexts).map(([context, continuations]) => ({
+  const asked = [...pairs].map(([index, pair]) => ({ index, ...withSpaceMoved(pair) }));
+  return sortedGroups(asked, ({ context }) => context).map(([context, members]) => ({
     context,
-    continuations: sorted(continuations).map(([text, indexes]) => ({ text, indexes })),
+    continuations: sortedGroups(members, ({ continuation }) => continuation).map(([text, same]) => ({
+      text,
+      indexes: same.map(({ index }) => index),
+    })),
   }));
 }
 
@@ -33,6 +30,6 @@ function withSpaceMoved({ context, continuation }: LikelihoodRequest): Likelihoo
   return { context: context.slice(0, end), continuation: context.slice(end) + continuation };
 }
 
-function sorted<T>(map: Map<string, T>): [string, T][] {
-  return [...map].sort(([a], [b]) => (a < b ? -1 : 1));
+function sortedGroups<T>(items: readonly T[], keyOf: (item: T) => string): [string, T[]][] {
+  return [...groupBy(items, keyOf)].sort(([a], [b]) => (a < b ? -1 : 1));
 }

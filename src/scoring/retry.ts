@@ -1,5 +1,5 @@
 import { waitingAsTold } from "../models/http/retry-after.js";
-import { type Fault, ModelError } from "../models/model.js";
+import { type Fault, isFault } from "../models/model.js";
 import { pause } from "../models/wait.js";
 
 /** Long enough for a load balancer to drop a dead server, and short enough to report one promptly. */
@@ -12,8 +12,7 @@ export async function withRetries<T>(attempt: () => Promise<T>, signal: AbortSig
     try {
       return await waitingAsTold(attempt, { signal });
     } catch (error) {
-      if (!(error instanceof ModelError && TRANSIENT.includes(error.fault))) throw error;
-      if (error.retryAfterMs !== undefined) throw error;
+      if (!isFault(error, ...TRANSIENT) || error.retryAfterMs !== undefined) throw error;
     }
     await pause(ms, signal);
   }

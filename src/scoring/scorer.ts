@@ -59,7 +59,7 @@ export interface LikelihoodRequest {
   continuation: string;
 }
 
-type Measured = Pick<Reading, "truncated" | "promptTokens">;
+export type Measured = Pick<Reading, "truncated" | "promptTokens">;
 
 export type Likelihood = Reading;
 

@@ -1,3 +1,4 @@
+import { sum } from "../support/collections.js";
 import { ALPHA, type Estimate } from "./interval.js";
 import { seededIndices } from "./random.js";
 
@@ -15,5 +16,5 @@ export function bootstrap<T>(items: readonly T[], statistic: (sample: readonly T
 }
 
 export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+  return sum(values) / values.length;
 }

@@ -38,9 +38,9 @@ export function fixedDifference(pairs: readonly Outcomes[]): RateDifference {
 
 /** Of pairs in drawing order. Valid however often it was looked at, and for `comparisons` of them together. */
 export function sequentialDifference(pairs: readonly Outcomes[], comparisons: number): RateDifference {
-  function estimate(lucky: boolean): Estimate {
+  function estimate(forCandidate: boolean): Estimate {
     const sequence = new ConfidenceSequence(comparisons);
-    for (const [before, after] of resolved(pairs, lucky)) sequence.add(Number(after) - Number(before));
+    for (const [before, after] of resolved(pairs, forCandidate)) sequence.add(Number(after) - Number(before));
     return sequence.estimate();
   }
   const worst = estimate(false);
@@ -63,8 +63,8 @@ export function spanning(worst: Estimate, best: Estimate): Range {
 /** A fixed random order, in which an item's place does not depend on which others were selected. */
 export function inDrawingOrder<T>(items: readonly T[], idOf: (item: T) => string): T[] {
   return items
-    .map((item) => ({ item, lot: sha256(idOf(item)) }))
-    .sort((a, b) => (a.lot < b.lot ? -1 : 1))
+    .map((item) => ({ item, hash: sha256(idOf(item)) }))
+    .sort((a, b) => (a.hash < b.hash ? -1 : 1))
     .map(({ item }) => item);
 }
 
@@ -78,6 +78,6 @@ export function* growingBlocks<T>(order: readonly T[]): Generator<T[]> {
 }
 
 /** With every unknown item going the candidate's way, or against it. */
-function resolved(pairs: readonly Outcomes[], lucky: boolean): [boolean, boolean][] {
-  return pairs.map(([before, after]) => [before ?? !lucky, after ?? lucky]);
+function resolved(pairs: readonly Outcomes[], forCandidate: boolean): [boolean, boolean][] {
+  return pairs.map(([before, after]) => [before ?? !forCandidate, after ?? forCandidate]);
 }

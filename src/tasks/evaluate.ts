@@ -2,6 +2,7 @@ import type {
   Generation,
   Likelihood,
   LikelihoodRequest,
+  Measured,
   Outcome,
   Prompt,
   Rolling,
@@ -12,7 +13,7 @@ import { SetupError } from "../support/errors.js";
 import type { Item } from "./dataset.js";
 import { GENERATED_METRIC, type Grade, gradeLikelihoods, gradePassage, gradeReply } from "./grade.js";
 import type { Prompts } from "./prompts.js";
-import { type ItemResult, type Measure, type Measured, resultOf } from "./result.js";
+import { type ItemResult, type Measure, resultOf } from "./result.js";
 import type { OpenQuestion, Question, Task } from "./task.js";
 
 interface Evaluation {
@@ -72,13 +73,13 @@ export async function evaluateItems(
     }
   }
 
-  if (measure.scoring === "generated") return run(generating(scorer, prompts));
+  if (measure.scoring === "generated") return run(byGeneration(scorer, prompts));
   return items[0]?.question.type === "loglikelihood_rolling"
-    ? run(rolling(scorer))
-    : run(weighing(scorer, prompts));
+    ? run(byPassage(scorer))
+    : run(byLikelihood(scorer, prompts));
 }
 
-function weighing(scorer: Scorer, prompts: Prompts): Operation<LikelihoodRequest, Likelihood> {
+function byLikelihood(scorer: Scorer, prompts: Prompts): Operation<LikelihoodRequest, Likelihood> {
   const { chat_template } = prompts.style;
   return {
     requestsOf: (item) => {
@@ -94,7 +95,7 @@ function weighing(scorer: Scorer, prompts: Prompts): Operation<LikelihoodRequest
   };
 }
 
-function generating(scorer: Scorer, prompts: Prompts): Operation<Prompt, Generation> {
+function byGeneration(scorer: Scorer, prompts: Prompts): Operation<Prompt, Generation> {
   const { chat_template, settings } = prompts.style;
   return {
     requestsOf: async (item) => {
@@ -113,7 +114,7 @@ function generating(scorer: Scorer, prompts: Prompts): Operation<Prompt, Generat
   };
 }
 
-function rolling(scorer: Scorer): Operation<string, Rolling> {
+function byPassage(scorer: Scorer): Operation<string, Rolling> {
   return {
     requestsOf: async ({ question }) => (question.type === "loglikelihood_rolling" ? [question.text] : []),
     send: (texts, watch) => scorer.loglikelihoodRolling(texts, watch),

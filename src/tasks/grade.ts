@@ -1,19 +1,16 @@
 import type { Generation, Likelihood, Rolling } from "../scoring/scorer.js";
 import { PatternTimeout } from "../support/time-limit.js";
 import { listsOptions } from "./prompts.js";
+import type { ItemResult } from "./result.js";
 import { LETTERS, type MultipleChoice, type Question } from "./task.js";
 
 /** What the model's answer to one item came to. */
-export interface Grade {
-  correct?: Record<string, boolean | null>;
-  prediction?: string | null;
-  logprobs?: number[];
-  upper_bounds?: number[];
-  output?: string;
-  words?: number;
-  bytes?: number;
-  error?: string;
-}
+export type Grade = Partial<
+  Pick<
+    ItemResult,
+    "correct" | "prediction" | "logprobs" | "upper_bounds" | "output" | "words" | "bytes" | "error"
+  >
+>;
 
 /** The rate of a multiple-choice task when the model writes its answer, which is not comparable with `acc`. */
 export const GENERATED_METRIC = "acc_generated";
@@ -62,10 +59,12 @@ function likeliest(values: Likelihood[]): number {
 
 /** Whether the right option is the likeliest; null when that depends on a value known only as a bound. */
 function wins(values: Likelihood[], gold: number): boolean | null {
-  const withBoundsSunk = (sinks: (index: number) => boolean): Likelihood[] =>
-    values.map((value, index) => (!value.exact && sinks(index) ? { ...value, logprob: -Infinity } : value));
-  const atWorst = likeliest(withBoundsSunk((index) => index === gold)) === gold;
-  const atBest = likeliest(withBoundsSunk((index) => index !== gold)) === gold;
+  const withBoundsAtLowest = (isLowered: (index: number) => boolean): Likelihood[] =>
+    values.map((value, index) =>
+      !value.exact && isLowered(index) ? { ...value, logprob: -Infinity } : value,
+    );
+  const atWorst = likeliest(withBoundsAtLowest((index) => index === gold)) === gold;
+  const atBest = likeliest(withBoundsAtLowest((index) => index !== gold)) === gold;
   return atWorst === atBest ? atBest : null;
 }
 

@@ -1,6 +1,8 @@
 import type { Method } from "../scoring/scorer.js";
 import { bootstrap } from "../stats/bootstrap.js";
+import { spanning } from "../stats/difference.js";
 import { wilson } from "../stats/rate.js";
+import { sum } from "../support/collections.js";
 import type { ItemResult, Measure } from "./result.js";
 
 /** `low` and `high` are the 95% interval. `value` is null unless every item is known. */
@@ -58,9 +60,7 @@ export function lossDifference(name: string, pairs: readonly (readonly [ItemResu
 function rateOf(name: string, results: readonly ItemResult[], bounded: boolean): Metric {
   const worst = wilson(results.filter(({ correct }) => correct[name] === true).length, results.length);
   const best = wilson(results.filter(({ correct }) => correct[name] !== false).length, results.length);
-  const known = worst.value === best.value;
-  const range = (bounded || !known) && { min: worst.value, max: best.value };
-  return { value: known ? worst.value : null, low: worst.low, high: best.high, ...range };
+  return { ...spanning(worst, best), ...(bounded && { min: worst.value, max: best.value }) };
 }
 
 function isExact({ status, upper_bounds }: ItemResult): boolean {
@@ -74,7 +74,6 @@ function resampled<T>(items: readonly T[], statistic: (sample: readonly T[]) => 
 }
 
 function lossPer(results: readonly ItemResult[], sizeOf: (result: ItemResult) => number | undefined): number {
-  const total = (amountOf: typeof sizeOf): number =>
-    results.reduce((sum, one) => sum + (amountOf(one) ?? Number.NaN), 0);
+  const total = (amountOf: typeof sizeOf): number => sum(results.map((one) => amountOf(one) ?? Number.NaN));
   return -total(({ logprobs }) => logprobs?.[0]) / total(sizeOf);
 }

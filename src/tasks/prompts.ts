@@ -2,6 +2,7 @@ import { z } from "zod";
 import { requestSettingsSchema } from "../cases/written-settings.js";
 import type { Message } from "../models/message.js";
 import { InputError } from "../support/errors.js";
+import { memoize } from "../support/memoize.js";
 import { asCount, yesOrNo } from "../support/quantities.js";
 import { atRow } from "./data/rows.js";
 import type { Dataset, Item } from "./dataset.js";
@@ -78,16 +79,11 @@ export async function preparePrompts(dataset: Dataset, style: Style): Promise<Pr
     const opening = system + solved.map(({ text, answer }) => text + target + answer + fewshot).join("");
     const history = conversation(system, solved);
     // Options with the same text share one prompt, which can be many kilobytes.
-    const built = new Map<string, Prompt>();
-    const promptFor = (content: string): Prompt => ({
-      messages: [...history, { role: "user", content }],
-      plain: opening + content,
+    const promptFor = memoize((text: string): Prompt => {
+      const content = reword(item, text);
+      return { messages: [...history, { role: "user", content }], plain: opening + content };
     });
-    return turnsOf(item.question).map(({ text }) => {
-      const prompt = built.get(text) ?? promptFor(reword(item, text));
-      built.set(text, prompt);
-      return prompt;
-    });
+    return turnsOf(item.question).map(({ text }) => promptFor(text));
   }
 
   const of = (item: Item): Prompt[] => build(item, turnsAsScored);

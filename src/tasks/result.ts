@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { METHODS, type Method, type Outcome } from "../scoring/scorer.js";
+import { METHODS, type Measured, type Method, type Outcome } from "../scoring/scorer.js";
 import { sha256 } from "../support/hash.js";
 import type { Item } from "./dataset.js";
 import { type Grade, labelOf } from "./grade.js";
@@ -40,11 +40,6 @@ export interface Measure {
   task: string;
   scoring: Method;
   metrics: readonly string[];
-}
-
-export interface Measured {
-  truncated: boolean;
-  promptTokens: number | null;
 }
 
 const EXCERPT_CHARACTERS = 200;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../support/errors.js";
+import { memoize } from "../support/memoize.js";
 import { type Dataset, type Item, questionAt } from "./dataset.js";
 import { pythonSampler } from "./python/random.js";
 import type { Question, Row, ShotRule } from "./task.js";
@@ -18,15 +19,10 @@ export async function chooseShots(
 ): Promise<Map<Item, Example[]>> {
   const shots = new Map<Item, Example[]>();
   if (count === 0) return shots;
-  const examples = new Map<Row, Example>();
-  const exampleOf = (row: Row): Example => {
-    const example = examples.get(row) ?? { row, question: questionAt(task, row) };
-    examples.set(row, example);
-    return example;
-  };
+  const exampleOf = memoize((row: Row): Example => ({ row, question: questionAt(task, row) }));
   for (const subject of new Set(items.map((item) => item.subject))) {
     const pool = await source.rows("examples", subject);
-    const draw = drawer(pool, count, task.shots.pick);
+    const draw = exampleSampler(pool, count, task.shots.pick);
     for (const item of items.filter((candidate) => candidate.subject === subject)) {
       const rows = draw(item);
       if (rows.length < count) {
@@ -42,7 +38,7 @@ export async function chooseShots(
 }
 
 /** Takes items in the order of the data. Returns all that there is when that is too few. */
-function drawer(pool: Row[], count: number, pick: ShotRule["pick"]): (item: Item) => Row[] {
+function exampleSampler(pool: Row[], count: number, pick: ShotRule["pick"]): (item: Item) => Row[] {
   const sample = pythonSampler(HARNESS_SEED);
   const size = Math.min(pool.length, pick === "random_but_item" ? count + 1 : count);
   let draws = 0;
@@ -55,9 +51,7 @@ function drawer(pool: Row[], count: number, pick: ShotRule["pick"]): (item: Item
     // Unlike the harness, never show an item its own answer, even when the data repeats it.
     const isOther = (example: Row): boolean => !isDeepStrictEqual(example.fields, row.fields);
     const others = drawn.filter(isOther);
-    return (others.length >= count ? others : [...new Set([...others, ...pool])].filter(isOther)).slice(
-      0,
-      count,
-    );
+    const enough = others.length >= count ? others : [...new Set([...others, ...pool])].filter(isOther);
+    return enough.slice(0, count);
   };
 }

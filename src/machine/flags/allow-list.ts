@@ -35,6 +35,7 @@ const GIT = `add am apply archive branch cat-file checkout cherry-pick clean clo
   write-tree`;
 const GIT_PARTIAL = `annotate bisect blame bundle commit-graph difftool maintenance notes reflog remote rev-list rev-parse
   sparse-checkout stash submodule worktree`;
+const GIT_WITH_DIFF = "diff diff-files diff-index diff-tree format-patch log shortlog show";
 const TERRAFORM =
   "apply console destroy fmt graph import init output plan refresh show taint test untaint validate";
 const COMPOSE = `build config cp create down events exec images kill logs ls pause port ps pull push restart rm run
@@ -108,16 +109,7 @@ allow("git", { runs: [["-h"], ["help", "-a"]], subcommands: true, partial: true 
 allow(GIT, { runs: [["-h"]] }, "git");
 allow(GIT_PARTIAL, { runs: [["-h"]], partial: true }, "git");
 // These also take every flag of diff, which only this form of its help lists.
-for (const name of [
-  "diff",
-  "diff-files",
-  "diff-index",
-  "diff-tree",
-  "format-patch",
-  "log",
-  "shortlog",
-  "show",
-]) {
+for (const name of GIT_WITH_DIFF.split(" ")) {
   const runs = [
     [name, "-h"],
     ["diff", "--no-index", "-h"],

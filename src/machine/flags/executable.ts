@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { MEBIBYTE } from "../../support/limits.js";
+import { unlessUnreadable } from "../files.js";
 import type { Sources } from "./documents.js";
 import { type Flags, mentionedFlags } from "./options.js";
 
@@ -16,7 +17,7 @@ export interface Executable {
 
 /** A larger program holds so many words that finding a flag's name in it proves nothing. */
 const LARGEST = 2 * MEBIBYTE;
-const HANDS_ON = /^(?:[^#\n]*\s)?exec\s.*(?:\$@|\$\{1\+|@ARGV)/m;
+const PASSES_ARGUMENTS_ON = /^(?:[^#\n]*\s)?exec\s.*(?:\$@|\$\{1\+|@ARGV)/m;
 const STRING = /(?<=\0)[ -~]{2,200}(?=\0)/g;
 /** In getopt_long's table a name stands without its dashes. */
 const LONG_NAME = /^(?:--)?([a-z][a-z\d]+(?:-[a-z\d]+)*)=?$/;
@@ -29,7 +30,7 @@ export function readExecutable({ command, executable }: Sources, documented: Fla
   const text = executable && basename(executable) === command ? readSmallFile(executable) : undefined;
   if (text === undefined) return undefined;
   if (text.startsWith("#!"))
-    return { candidates: mentionedFlags(text), valued: [], isWrapper: HANDS_ON.test(text) };
+    return { candidates: mentionedFlags(text), valued: [], isWrapper: PASSES_ARGUMENTS_ON.test(text) };
   const strings = text.match(STRING) ?? [];
   const long = strings.flatMap((string) => LONG_NAME.exec(string)?.[1] ?? []);
   const letters = getoptLetters(strings, documented);
@@ -61,9 +62,5 @@ function flagsOf(letters: string): string[] {
 }
 
 function readSmallFile(path: string): string | undefined {
-  try {
-    return statSync(path).size <= LARGEST ? readFileSync(path, "latin1") : undefined;
-  } catch {
-    return undefined;
-  }
+  return unlessUnreadable(() => (statSync(path).size <= LARGEST ? readFileSync(path, "latin1") : undefined));
 }

@@ -1,9 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dialectOf } from "../../checks/shell/dialects.js";
 import { type FlagTable, type FlagTables, flagTableSchema } from "../../checks/shell/table.js";
 import { writeCache } from "../../support/files/write.js";
 import { sha256OfJson } from "../../support/hash.js";
 import { cachePath, packagePath } from "../../support/paths.js";
+import { readCache } from "../files.js";
 import { ALLOW_LIST, type HelpCommand, subcommandHelp } from "./allow-list.js";
 import { buildTable } from "./build.js";
 import { readHelp, readPages, type Sources } from "./documents.js";
@@ -62,7 +63,7 @@ function cachedTable(sources: Sources, ask: typeof outputOf): FlagTable | undefi
     .map((file) => statSync(file, { throwIfNoEntry: false }))
     .map((s) => [s?.size, s?.mtimeMs]);
   const path = cachePath("flags", `${sha256OfJson([sources, stamps])}.json`);
-  const cached = readCache(path);
+  const cached = readCache(path, flagTableSchema);
   if (cached) return cached;
   const pages = readPages(sources);
   const help = readHelp(sources, ask);
@@ -84,12 +85,4 @@ function sourcesOf(command: string, help: HelpCommand | undefined, index: ManInd
   const program = help?.program ?? (command.includes(" ") ? undefined : command);
   const executable = program && findSystemProgram(program);
   return { command, pages: [...own, ...borrowed], subpages: subpagesOf(page, index), executable, help };
-}
-
-function readCache(path: string): FlagTable | undefined {
-  try {
-    return flagTableSchema.parse(JSON.parse(readFileSync(path, "utf8")));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { unlessUnreadable } from "../files.js";
 
 /** The file of each page in the sections for commands, by the page's name. */
 export type ManIndex = ReadonlyMap<string, string>;
@@ -21,7 +22,8 @@ export function indexManPages(): ManIndex {
   const folders = roots.flatMap((root) => [join(root, "man1"), join(root, "man8")]);
   const index = new Map<string, string>();
   for (const folder of folders) {
-    for (const file of namesIn(folder)) {
+    // MANPATH often names folders that are missing, or another user's.
+    for (const file of unlessUnreadable(() => readdirSync(folder)) ?? []) {
       const name = PAGE_FILE.exec(file)?.[1];
       if (name && !index.has(name)) index.set(name, `${folder}/${file}`);
     }
@@ -53,20 +55,9 @@ export function readManPage(path: string): string | undefined {
   return readSource(target) ?? readSource(`${target}.gz`);
 }
 
-/** MANPATH often names folders that are missing, or another user's. */
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
 function readSource(path: string): string | undefined {
-  try {
+  return unlessUnreadable(() => {
     const bytes = readFileSync(path);
     return (path.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString("utf8");
-  } catch {
-    return undefined;
-  }
+  });
 }

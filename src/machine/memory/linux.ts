@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { unlessUnreadable } from "../files.js";
 import type { Socket } from "../local-host.js";
 import { topmost } from "./processes.js";
 import { numberAfter, type Pressure, type Process, type System, type Usage } from "./system.js";
@@ -11,7 +12,7 @@ export const linux: System = {
   caveat: null,
   processes: async () => listProcesses(),
   listener: async (socket) => findListener(socket),
-  folder: async (pid) => unlessGone(() => readlinkSync(`/proc/${pid}/cwd`)),
+  folder: async (pid) => unlessUnreadable(() => readlinkSync(`/proc/${pid}/cwd`)) ?? null,
   variable: async (pid, name) =>
     read(`${pid}/environ`)
       ?.split("\0")
@@ -55,15 +56,13 @@ function listeningEntry({ address, port }: Socket): { inode: string; uid: number
     .map((row) => row.trim().split(/\s+/))
     .map(([, local = "", , state, , , , uid, , inode = ""]) => ({ local, state, uid: Number(uid), inode }))
     .filter(({ local, state }) => state === LISTENING && Number.parseInt(local.slice(-4), 16) === port);
-  const takers = addressesTaking(address).map((hex) =>
-    entries.find(({ local }) => local.startsWith(`${hex}:`)),
-  );
+  const bound = bindingsFor(address).map((hex) => entries.find(({ local }) => local.startsWith(`${hex}:`)));
   // `localhost` has two addresses, and a client turns to the other where nothing listens at the first.
-  return takers.find(Boolean) ?? entries.at(-1);
+  return bound.find(Boolean) ?? entries.at(-1);
 }
 
 /** What a socket may be bound to and get connections to `address`, as /proc writes it. The kernel prefers the first. */
-function addressesTaking(address: string): string[] {
+function bindingsFor(address: string): string[] {
   const anyIpv6 = "0".repeat(32);
   if (address.includes(":")) return [inProc(ipv6Bytes(address)), anyIpv6];
   const own = inProc(Buffer.from(address.split(".").map(Number)));
@@ -107,19 +106,11 @@ function readPressure(): Pressure {
 }
 
 function openFiles(pid: number): string[] {
-  const descriptors = unlessGone(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
-  return descriptors.flatMap((fd) => unlessGone(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? []);
-}
-
-function read(name: string): string | null {
-  return unlessGone(() => readFileSync(`/proc/${name}`, "utf8"));
+  const descriptors = unlessUnreadable(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
+  return descriptors.flatMap((fd) => unlessUnreadable(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? []);
 }
 
 /** A process can end, or belong to someone else, at any read. */
-function unlessGone<T>(look: () => T): T | null {
-  try {
-    return look();
-  } catch {
-    return null;
-  }
+function read(name: string): string | undefined {
+  return unlessUnreadable(() => readFileSync(`/proc/${name}`, "utf8"));
 }

@@ -64,10 +64,8 @@ function holdsModel(member: Process, { weightsPath, served }: Whereabouts): bool
 
 async function containerPid(name: string): Promise<number> {
   for (const engine of ["docker", "podman"]) {
-    const pid = numberAfter(
-      /^(\d+)/,
-      await outputOf(engine, ["inspect", "--format", "{{.State.Pid}}", "--", name]),
-    );
+    const output = await outputOf(engine, ["inspect", "--format", "{{.State.Pid}}", "--", name]);
+    const pid = numberAfter(/^(\d+)/, output);
     if (pid) return pid;
   }
   throw new InputError(`Neither Docker nor Podman shows a running container "${name}".`, "Check docker ps.");

@@ -40,7 +40,7 @@ export interface System {
 /** Begins the note beside a figure that leaves some of the model's memory out. */
 export const LOWER_BOUND = "A lower bound";
 
-export function numberAfter(label: RegExp, text: string | null): number | null {
+export function numberAfter(label: RegExp, text: string | null | undefined): number | null {
   const digits = text?.match(label)?.[1];
   return digits === undefined ? null : Number(digits);
 }

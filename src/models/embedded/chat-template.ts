@@ -1,11 +1,10 @@
 import { Template } from "@huggingface/jinja";
 import { messageOf } from "../../support/errors.js";
-import { withRoundedNumbers } from "../../support/json.js";
+import { type JsonObject, withRoundedNumbers } from "../../support/json.js";
 import type { Message } from "../message.js";
 import { functionTools, hasImages, ModelError, promptOf, type Request, unsupported } from "../model.js";
 import { JSON_CALLS, type JsonCall, THOUGHTS, type Thought } from "../reply/families.js";
 import { templateOptions } from "../settings.js";
-import { templateMessages } from "./messages.js";
 import { pinnedDate } from "./pinned-date.js";
 import type { GenerateTask } from "./protocol.js";
 import type { WeightsFacts } from "./weights-file.js";
@@ -97,4 +96,16 @@ export class ChatTemplate {
           "Use a model that was trained to call tools.",
         );
   }
+}
+
+/** Messages as transformers hands them to a chat template, which tests for a key's presence. */
+function templateMessages(messages: readonly Message[]): JsonObject[] {
+  return messages.map(({ role, content, tool_calls, tool_call_id }) => ({
+    role,
+    content,
+    ...(tool_calls && {
+      tool_calls: tool_calls.map(({ id, ...call }) => ({ id, type: "function", function: call })),
+    }),
+    ...(tool_call_id !== undefined && { tool_call_id }),
+  }));
 }

@@ -1,10 +1,11 @@
-import { readFile, realpath, stat } from "node:fs/promises";
+import { realpath, stat } from "node:fs/promises";
 import { z } from "zod";
+import { readCache } from "../../machine/files.js";
+import { sum } from "../../support/collections.js";
 import { codeOf, InputError, messageOf } from "../../support/errors.js";
 import { unreadable } from "../../support/files/text.js";
 import { writeCache } from "../../support/files/write.js";
 import { sha256, sha256OfFile, sha256OfJson } from "../../support/hash.js";
-import { parseJson } from "../../support/json.js";
 import { cachePath } from "../../support/paths.js";
 import type { Control } from "../../support/progress.js";
 import { damagedRemedy } from "../hub/damaged.js";
@@ -25,8 +26,8 @@ export async function weightsFacts(path: string, control: Control): Promise<Weig
   const shards = shardsOf(path);
   const stamps = await Promise.all(shards.map(stampOf));
   const memo = cachePath("weights", `${sha256OfJson(stamps)}.json`);
-  const known = factsSchema.safeParse(parseJson(await readFile(memo, "utf8").catch(() => "")));
-  if (known.success) return known.data;
+  const known = readCache(memo, factsSchema);
+  if (known) return known;
 
   const header = await readHeader(path);
   control.onProgress?.({ type: "status", text: `Hashing ${path}` });
@@ -45,7 +46,7 @@ export async function watchWeights(path: string): Promise<() => Promise<boolean>
 
 export async function weightsBytes(path: string): Promise<number> {
   const shards = await Promise.all(shardsOf(path).map((shard) => stat(shard)));
-  return shards.reduce((sum, { size }) => sum + size, 0);
+  return sum(shards.map(({ size }) => size));
 }
 
 export function shardsOf(path: string): string[] {

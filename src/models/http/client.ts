@@ -159,12 +159,7 @@ export class HttpClient {
       signal?.throwIfAborted();
       let response: http.IncomingMessage | undefined;
       const method = body === undefined ? "GET" : "POST";
-      const options = {
-        method,
-        headers: this.#headers,
-        agent: this.#agent,
-        timeout: stallSeconds * 1000,
-      };
+      const options = { method, headers: this.#headers, agent: this.#agent, timeout: stallSeconds * 1000 };
       const request = this.#transport.request(urlOf(this.host, path), options, (incoming) => {
         response = incoming;
         // llama-server drops the connection after a stream, unannounced, and the next request would race that.
@@ -179,7 +174,8 @@ export class HttpClient {
       request.on("error", (error) => {
         const wasClosed = !response && request.reusedSocket && CLOSED.includes(codeOf(error));
         if (wasClosed && call.mayResend) resolve(this.#send(path, call));
-        else reject(signal?.aborted ? signal.reason : this.#unreachable(error));
+        else if (signal?.aborted) reject(signal.reason);
+        else reject(error instanceof ModelError ? error : connectionError(this.host, error));
       });
       request.end(body === undefined ? undefined : stringifyJson(body));
     });
@@ -218,9 +214,5 @@ export class HttpClient {
       `${this.host} sent nothing for ${seconds} seconds.`,
       "Check the server. If it is only slow, raise --stall-timeout.",
     );
-  }
-
-  #unreachable(error: Error): ModelError {
-    return error instanceof ModelError ? error : connectionError(this.host, error);
   }
 }

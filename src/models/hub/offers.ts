@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { sum } from "../../support/collections.js";
 import { isObject, parseJson } from "../../support/json.js";
 import type { Control } from "../../support/progress.js";
 import { BYTES_PER_VALUE, WEIGHTS_FILE, type WeightType } from "../convert/weight-types.js";
@@ -61,7 +62,7 @@ async function toConvert(
   const weights = snapshot.files.filter(({ path }) => WEIGHTS_FILE.test(path));
   const paths = weights.map(({ path }) => path);
   const converted = convertedPath(name, snapshot, type);
-  const values = weights.reduce((sum, { size }) => sum + size, 0) / (await publishedBytesPerValue(snapshot));
+  const values = sum(weights.map(({ size }) => size)) / (await publishedBytesPerValue(snapshot));
   return {
     name: reference,
     bytes: Math.ceil(values * BYTES_PER_VALUE[type]),
@@ -78,5 +79,5 @@ async function publishedBytesPerValue(snapshot: Snapshot): Promise<number> {
 
 function missingBytes(snapshot: Snapshot, paths: readonly string[]): number {
   const missing = snapshot.files.filter(({ path }) => paths.includes(path) && !snapshot.cached(path));
-  return missing.reduce((sum, { size }) => sum + size, 0);
+  return sum(missing.map(({ size }) => size));
 }

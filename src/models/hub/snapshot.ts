@@ -2,9 +2,9 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, statSync, symlin
 import { dirname, join, relative } from "node:path";
 import { getHFHubCachePath, getRepoFolderName, listFiles } from "@huggingface/hub";
 import { z } from "zod";
+import { readCache } from "../../machine/files.js";
 import { InputError, messageOf, SetupError, SwapgateError } from "../../support/errors.js";
 import { writeCache } from "../../support/files/write.js";
-import { parseJson } from "../../support/json.js";
 import type { Control } from "../../support/progress.js";
 import { downloadBlob, type HubFile } from "./blob.js";
 import { askHub, hubUrl, type Repo } from "./client.js";
@@ -41,9 +41,12 @@ export async function openSnapshot(repo: Repo, control: Control = {}): Promise<S
   const folder = join(getHFHubCachePath(), getRepoFolderName(repo));
   const commit = await explained(repo, control, () => keptCommit(repo, folder, control));
   const derived = join(folder, "swapgate", commit);
-  const files = await explained(repo, control, () =>
-    remembered(join(derived, "files.json"), filesSchema, () => listing(repo, commit, control)),
-  );
+  const files = await explained(repo, control, () => keptListing(repo, commit, derived, control));
+
+  function cached(path: string): string | undefined {
+    const pointer = join(folder, "snapshots", commit, path);
+    return files.some((file) => file.path === path && isWhole(pointer, file)) ? pointer : undefined;
+  }
 
   async function download(path: string): Promise<string> {
     const file = files.find((candidate) => candidate.path === path);
@@ -54,7 +57,7 @@ export async function openSnapshot(repo: Repo, control: Control = {}): Promise<S
     mkdirSync(dirname(blob), { recursive: true });
     if (!isWhole(blob, file))
       await downloadBlob({ repo, file, url: urlOf(repo, commit, path) }, blob, control);
-    point(pointer, blob);
+    link(pointer, blob);
     return pointer;
   }
 
@@ -63,10 +66,7 @@ export async function openSnapshot(repo: Repo, control: Control = {}): Promise<S
     derived,
     files,
     paths: files.map((file) => file.path),
-    cached: (path) => {
-      const pointer = join(folder, "snapshots", commit, path);
-      return files.some((file) => file.path === path && isWhole(pointer, file)) ? pointer : undefined;
-    },
+    cached,
     url: (path) => urlOf(repo, commit, path),
     download: (path) => explained(repo, control, () => download(path)),
   };
@@ -106,7 +106,15 @@ async function describedCommit(repo: Repo, revision: string, control: Control): 
   return z.object({ sha: commitSchema }).parse(await (await askHub(repo, url, {}, control)).json()).sha;
 }
 
-async function listing(repo: Repo, commit: string, control: Control): Promise<unknown> {
+async function keptListing(
+  repo: Repo,
+  commit: string,
+  derived: string,
+  control: Control,
+): Promise<HubFile[]> {
+  const note = join(derived, "files.json");
+  const kept = readCache(note, filesSchema);
+  if (kept) return kept;
   const entries = listFiles({
     repo,
     revision: commit,
@@ -114,19 +122,13 @@ async function listing(repo: Repo, commit: string, control: Control): Promise<un
     hubUrl: hubUrl(),
     fetch: (url, init) => askHub(repo, String(url), init ?? {}, control),
   });
-  const files = [];
+  const listed = [];
   for await (const { type, path, size, oid, lfs } of entries) {
-    if (type === "file") files.push({ path, size, oid: lfs?.oid ?? oid });
+    if (type === "file") listed.push({ path, size, oid: lfs?.oid ?? oid });
   }
+  const files = filesSchema.parse(listed);
+  writeCache(note, JSON.stringify(files));
   return files;
-}
-
-async function remembered<T>(path: string, schema: z.ZodType<T>, ask: () => Promise<unknown>): Promise<T> {
-  const saved = schema.safeParse(existsSync(path) && parseJson(readFileSync(path, "utf8")));
-  if (saved.success) return saved.data;
-  const value = schema.parse(await ask());
-  writeCache(path, JSON.stringify(value));
-  return value;
 }
 
 async function explained<T>(repo: Repo, { signal }: Control, work: () => Promise<T>): Promise<T> {
@@ -154,7 +156,7 @@ function isWhole(path: string, file: HubFile): boolean {
   return statSync(path, { throwIfNoEntry: false })?.size === file.size;
 }
 
-function point(pointer: string, blob: string): void {
+function link(pointer: string, blob: string): void {
   mkdirSync(dirname(pointer), { recursive: true });
   rmSync(pointer, { force: true });
   // Symbolic links need a privilege on Windows.

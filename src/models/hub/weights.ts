@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseGGUFQuantLabel, parseGgufShardFilename } from "@huggingface/gguf";
-import { groupBy } from "../../support/collections.js";
+import { groupBy, sum } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import { WEIGHT_TYPES, type WeightType } from "../convert/weight-types.js";
@@ -34,7 +34,14 @@ export async function hubWeights(reference: string, control: Control): Promise<s
   const { name, quant } = readReference(reference);
   const snapshot = await openSnapshot({ type: "model", name }, control);
   const models = modelsAmong(snapshot.files);
-  if (models.length === 0) return converted(name, quant, snapshot, control);
+  if (models.length === 0) {
+    const type = conversionType(name, quant);
+    const path = convertedPath(name, snapshot, type);
+    if (existsSync(path)) return path;
+    const { convert } = await import("../convert/convert.js");
+    await convert(name, snapshot, { path, type }, control);
+    return path;
+  }
   const [first, ...others] = choose(name, models, quant).paths;
   for (const shard of others) await snapshot.download(shard);
   return snapshot.download(first);
@@ -50,7 +57,7 @@ export function modelsAmong(files: readonly { path: string; size: number }[]): H
   );
   const models = [...shards.values()].map((members): Omit<HubModel, "label"> => {
     const [first = "", ...others] = members.map(({ path }) => path).sort();
-    return { paths: [first, ...others], bytes: members.reduce((sum, { size }) => sum + size, 0) };
+    return { paths: [first, ...others], bytes: sum(members.map(({ size }) => size)) };
   });
   return models.map((model) => {
     const isUnique = models.filter((other) => isOf(quantOf(model), other)).length === 1;
@@ -88,18 +95,4 @@ export function conversionType(name: string, quant: string | undefined): WeightT
 
 export function convertedPath(name: string, { derived }: Snapshot, type: WeightType): string {
   return join(derived, `${basename(name)}-${type}.gguf`);
-}
-
-async function converted(
-  name: string,
-  quant: string | undefined,
-  snapshot: Snapshot,
-  control: Control,
-): Promise<string> {
-  const type = conversionType(name, quant);
-  const path = convertedPath(name, snapshot, type);
-  if (existsSync(path)) return path;
-  const { convert } = await import("../convert/convert.js");
-  await convert(name, snapshot, { path, type }, control);
-  return path;
 }

@@ -1,4 +1,4 @@
-import { ModelError } from "../model.js";
+import { isFault } from "../model.js";
 
 const SHARE_KEPT = 7 / 8;
 /** A text this short is not what overflows. */
@@ -13,8 +13,7 @@ export async function cutToFit<T>(
     try {
       return { result: await attempt(kept), truncated: kept !== text };
     } catch (error) {
-      const overflowed = error instanceof ModelError && error.fault === "context_overflow";
-      if (!overflowed || kept.length < SHORTEST_CUT) throw error;
+      if (!isFault(error, "context_overflow") || kept.length < SHORTEST_CUT) throw error;
     }
   }
 }

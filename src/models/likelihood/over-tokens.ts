@@ -17,17 +17,10 @@ export interface TokenModel {
   score(context: number[], continuations: number[][], job: Job): Promise<TokenScore[][]>;
 }
 
-interface OverTokens extends Required<Pick<LikelihoodSource, "score" | "rolling">> {
-  /** The most tokens that it puts before a scored one. */
-  window(job: Job): Promise<number>;
-}
-
-export function countsTokens(source: LikelihoodSource | undefined): source is LikelihoodSource & OverTokens {
-  return source !== undefined && "window" in source;
-}
-
 /** Splits, cuts and windows text as lm-evaluation-harness does, once for every exact backend. */
-export function overTokens(model: TokenModel): OverTokens {
+export function overTokens(
+  model: TokenModel,
+): Required<Pick<LikelihoodSource, "score" | "rolling" | "window">> {
   return {
     score: (context, continuations, job) => score(model, context, continuations, job),
     rolling: (text, job) => rolling(model, text, job),

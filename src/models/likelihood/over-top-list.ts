@@ -1,3 +1,4 @@
+import { memoize } from "../../support/memoize.js";
 import { ModelError } from "../model.js";
 import { cutToFit } from "./cut-to-fit.js";
 import {
@@ -44,14 +45,11 @@ export function overTopList(
 }
 
 function askingOnce(listTop: ListTop, job: Job): (prompt: string) => Promise<TopList> {
-  const lists = new Map<string, TopList>();
-  return async (prompt) => {
-    const list = lists.get(prompt) ?? (await listTop(prompt, job));
-    if (list.tokens.length === 0)
-      throw new ModelError("broken_stream", "The server left out its log-probabilities.");
-    lists.set(prompt, list);
-    return list;
-  };
+  return memoize(async (prompt) => {
+    const list = await listTop(prompt, job);
+    if (list.tokens.length > 0) return list;
+    throw new ModelError("broken_stream", "The server left out its log-probabilities.");
+  });
 }
 
 /** A word at a time, because the tokenizer is unknown and only the gaps between words are sure to split. */

@@ -1,3 +1,4 @@
+import { sum } from "../../support/collections.js";
 import type { Settings } from "../settings.js";
 
 /** One way of getting log-probabilities out of a backend. Nothing is loaded until it is asked. */
@@ -22,6 +23,8 @@ export interface LikelihoodSource {
   /** The likeliest tokens after a prompt, where the source is made of such lists. */
   top?(prompt: string, job: Job): Promise<TopList>;
   rolling?(text: string, job: Job): Promise<{ logprob: number; promptTokens: number }>;
+  /** The most tokens that it puts before a scored one, where the source can count tokens. */
+  window?(job: Job): Promise<number>;
 }
 
 export interface Job {
@@ -61,7 +64,7 @@ export interface TokenScore {
 
 export function total(scores: readonly TokenScore[]): TokenScore {
   return {
-    logprob: scores.reduce((sum, { logprob }) => sum + logprob, 0),
+    logprob: sum(scores.map(({ logprob }) => logprob)),
     greedy: scores.every(({ greedy }) => greedy),
   };
 }

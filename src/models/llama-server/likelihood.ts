@@ -8,7 +8,7 @@ import {
   TOP_LIST_SIZE,
   type TokenScore,
 } from "../likelihood/source.js";
-import { type Model, ModelError } from "../model.js";
+import { isFault, type Model } from "../model.js";
 import { logprobSchema } from "../openai/completion.js";
 import { topListSource } from "../openai/likelihood.js";
 import { openAiMessages } from "../openai/messages.js";
@@ -40,7 +40,7 @@ export function llamaServerScoring(
   const build = `context ${context}`;
   return {
     likelihoods: () => [
-      { ...forcedTokenSource(new ForcedTokens(client, model)), build },
+      { ...forcedTokenSource(forcedTokens(client, model)), build },
       { ...topListSource(client, model), build },
     ],
     renderChat: async ({ input, settings, signal }) => {
@@ -51,7 +51,7 @@ export function llamaServerScoring(
   };
 }
 
-function forcedTokenSource(server: ForcedTokens): Omit<LikelihoodSource, "build"> {
+function forcedTokenSource(server: TokenModel): Omit<LikelihoodSource, "build"> {
   const scoring = overTokens(server);
   return {
     ...scoring,
@@ -69,35 +69,28 @@ function forcedTokenSource(server: ForcedTokens): Omit<LikelihoodSource, "build"
 }
 
 /** llama-server scores no prompt, but it reports the unbiased probability of a token it is made to choose. */
-class ForcedTokens implements TokenModel {
-  readonly #client: HttpClient;
-  readonly #model: string;
-  #limits: TokenLimits | undefined;
+function forcedTokens(client: HttpClient, model: string): TokenModel {
+  let known: TokenLimits | undefined;
 
-  constructor(client: HttpClient, model: string) {
-    this.#model = model;
-    this.#client = client;
-  }
-
-  async limits(job: Job): Promise<TokenLimits> {
-    if (this.#limits) return this.#limits;
-    const props = await this.#client.json("/props", propsSchema, { signal: job.signal });
-    const start = await this.#tokens(props.bos_token || props.eos_token, false, job);
+  async function limits(job: Job): Promise<TokenLimits> {
+    if (known) return known;
+    const props = await client.json("/props", propsSchema, { signal: job.signal });
+    const start = await tokensOf(props.bos_token || props.eos_token, false, job);
     const window = Math.min(job.settings.context, props.default_generation_settings.n_ctx - 1);
-    this.#limits = { window, startToken: start.at(-1) ?? null };
-    return this.#limits;
+    known = { window, startToken: start.at(-1) ?? null };
+    return known;
   }
 
-  async tokenize(texts: readonly string[], job: Job): Promise<number[][]> {
-    const { startToken } = await this.limits(job);
-    const all = await Promise.all(texts.map((text) => this.#tokens(text, true, job)));
+  async function tokenize(texts: readonly string[], job: Job): Promise<number[][]> {
+    const { startToken } = await limits(job);
+    const all = await Promise.all(texts.map((text) => tokensOf(text, true, job)));
     // A chat template may have written BOS already.
     return all.map((tokens) =>
       tokens[0] === startToken && tokens[1] === startToken ? tokens.slice(1) : tokens,
     );
   }
 
-  async score(context: number[], continuations: number[][], job: Job): Promise<TokenScore[][]> {
+  async function score(context: number[], continuations: number[][], job: Job): Promise<TokenScore[][]> {
     // Each reply also lists the likeliest tokens, which usually covers all the letters of a question.
     const firstTokens: Seen = new Map();
     const scores = [];
@@ -106,7 +99,7 @@ class ForcedTokens implements TokenModel {
       for (const [index, token] of tokens.entries()) {
         const seen = index === 0 ? firstTokens : new Map<number, number>();
         if (!seen.has(token)) {
-          for (const entry of await this.#reveal([...context, ...tokens.slice(0, index)], token, job))
+          for (const entry of await reveal([...context, ...tokens.slice(0, index)], token, job))
             seen.set(...entry);
         }
         steps.push({ logprob: seen.get(token) ?? Number.NaN, greedy: seen.keys().next().value === token });
@@ -116,18 +109,18 @@ class ForcedTokens implements TokenModel {
     return scores;
   }
 
-  async #reveal(prompt: number[], token: number, job: Job): Promise<Seen> {
-    const seen = await this.#force(prompt, token, TOP_LIST_SIZE, job).catch((error: unknown) => {
-      if (!(error instanceof ModelError && error.fault === "broken_stream")) throw error;
+  async function reveal(prompt: number[], token: number, job: Job): Promise<Seen> {
+    const seen = await force(prompt, token, TOP_LIST_SIZE, job).catch((error: unknown) => {
+      if (!isFault(error, "broken_stream")) throw error;
     });
     if (seen?.has(token)) return seen;
     // Forcing part of a character gives no probabilities or an error, so read the whole vocabulary instead.
-    const { n_vocab } = await describeLoaded(this.#client, this.#model, job.signal);
-    const [letter = 0] = await this.#tokens("a", false, job);
-    return this.#force(prompt, letter, n_vocab, job);
+    const { n_vocab } = await describeLoaded(client, model, job.signal);
+    const [letter = 0] = await tokensOf("a", false, job);
+    return force(prompt, letter, n_vocab, job);
   }
 
-  async #force(prompt: number[], token: number, listed: number, job: Job): Promise<Seen> {
+  async function force(prompt: number[], token: number, listed: number, job: Job): Promise<Seen> {
     const body = {
       prompt,
       n_predict: 1,
@@ -140,14 +133,16 @@ class ForcedTokens implements TokenModel {
       n_cache_reuse: 0,
       response_fields: Object.keys(completionSchema.shape),
     };
-    const reply = await this.#client.json("/completion", completionSchema, { body, signal: job.signal });
+    const reply = await client.json("/completion", completionSchema, { body, signal: job.signal });
     job.spend(reply.timings.prompt_n);
     const [chosen] = reply.completion_probabilities;
     return new Map(chosen ? [...chosen.top_logprobs, chosen].map(({ id, logprob }) => [id, logprob]) : []);
   }
 
-  async #tokens(content: string, add_special: boolean, { signal }: Job): Promise<number[]> {
+  async function tokensOf(content: string, add_special: boolean, { signal }: Job): Promise<number[]> {
     const call = { body: { content, add_special, parse_special: true }, signal };
-    return (await this.#client.json("/tokenize", z.object({ tokens: z.array(z.int()) }), call)).tokens;
+    return (await client.json("/tokenize", z.object({ tokens: z.array(z.int()) }), call)).tokens;
   }
+
+  return { limits, tokenize, score };
 }

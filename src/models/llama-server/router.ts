@@ -4,10 +4,10 @@ import { SetupError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
 import type { Control } from "../../support/progress.js";
 import { type Call, DEFAULT_STALL_SECONDS, type HttpClient } from "../http/client.js";
-import { type Model, ModelError, type ServerIdentity } from "../model.js";
+import { type Model, ModelError, orFault, type ServerIdentity } from "../model.js";
 import type { Connection, OfferedModel, Server } from "../server.js";
 import { hashOfArguments, optionIn } from "../switching/arguments.js";
-import { SwitchedModel } from "../switching/model.js";
+import { switchedModel } from "../switching/model.js";
 import { RoutedClient } from "../switching/routed-client.js";
 import { pickModel } from "../unknown-model.js";
 import { waitUntil } from "../wait.js";
@@ -71,12 +71,9 @@ async function openOnRouter(
 
   /** The router refuses an order that another client has just given, and that refusal counts as success. */
   async function order(action: "load" | "unload", signal?: AbortSignal): Promise<void> {
-    await client
-      .json(`/models/${action}`, z.unknown(), { body: { model: id }, signal })
-      .catch((error: unknown) => {
-        if (!(error instanceof ModelError && /(already|not) (running|loaded)/.test(error.message)))
-          throw error;
-      });
+    const call = { body: { model: id }, signal };
+    const reply = await orFault(client.json(`/models/${action}`, z.unknown(), call));
+    if (reply instanceof ModelError && !/(already|not) (running|loaded)/.test(reply.message)) throw reply;
   }
 
   async function load({ signal, onProgress }: Control): Promise<Model> {
@@ -90,7 +87,10 @@ async function openOnRouter(
       );
     }
     const status = await statusNow({ signal });
-    if (status.value === "unloaded") throw loadFailure(client.host, id, status);
+    if (status.value === "unloaded") {
+      const how = status.exit_code ? `: its llama-server ended with code ${status.exit_code}` : "";
+      throw new SetupError(`${client.host} could not load ${id}${how}.`, "Look at the router's log.");
+    }
     const props = await child.json("/props", propsSchema, { signal });
     const port = optionIn(status.args, "--port");
     const pid = port ? await processBehind(client.host, `http://127.0.0.1:${port}`, props.model_path) : null;
@@ -101,7 +101,7 @@ async function openOnRouter(
 
   // Knowing the file beforehand lets a comparison reuse an earlier run without loading the model.
   const known = await identifyFile(await findWeights(client.host, optionIn(args, "--model")), control);
-  return new SwitchedModel(
+  return switchedModel(
     server,
     { name, served: id, ...known, additions_hash: hashOfArguments(args) },
     {
@@ -119,11 +119,4 @@ async function openOnRouter(
 
 async function listEntries(client: HttpClient, call: Call): Promise<Entry[]> {
   return (await client.json("/v1/models", z.object({ data: z.array(entrySchema) }), call)).data;
-}
-
-function loadFailure(host: string, id: string, { exit_code }: Status): SetupError {
-  return new SetupError(
-    `${host} could not load ${id}${exit_code ? `: its llama-server ended with code ${exit_code}` : ""}.`,
-    "Look at the router's log.",
-  );
 }

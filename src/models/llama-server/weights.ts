@@ -2,12 +2,11 @@ import { isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { localSocket } from "../../machine/local-host.js";
 import { folderOfServer } from "../../machine/memory/serving.js";
-import { SwapgateError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import type { Control } from "../../support/progress.js";
 import { weightsBytes, weightsFacts } from "../embedded/weights-file.js";
 import type { HttpClient } from "../http/client.js";
-import type { ModelIdentity } from "../model.js";
+import { type ModelIdentity, orNull, UNKNOWN_WEIGHTS } from "../model.js";
 
 const metaSchema = z.object({ size: z.number(), n_vocab: z.int().default(0) });
 const listSchema = z.object({
@@ -17,9 +16,8 @@ const adaptersSchema = z.array(z.object({ scale: z.number() }));
 
 /** What a GGUF file holds beside its tensors, the vocabulary above all, stays under this. */
 const LARGEST_HEADER_BYTES = 32 * 1024 * 1024;
-const UNKNOWN = { digest: null, quantization: null, template_hash: null };
 
-type FileIdentity = Pick<ModelIdentity, keyof typeof UNKNOWN>;
+type FileIdentity = Pick<ModelIdentity, keyof typeof UNKNOWN_WEIGHTS>;
 
 export interface WeightsFile {
   /** As it can be opened from here. */
@@ -45,8 +43,8 @@ export async function findWeights(
 }
 
 export async function identifyFile(file: WeightsFile | null, control: Control): Promise<FileIdentity> {
-  const facts = file && (await weightsFacts(file.path, control).catch(unlessFault));
-  if (!facts) return UNKNOWN;
+  const facts = file && (await orNull(weightsFacts(file.path, control)));
+  if (!facts) return UNKNOWN_WEIGHTS;
   const { quantization, template } = facts;
   return { digest: `sha256:${facts.sha256}`, quantization, template_hash: template && sha256(template) };
 }
@@ -59,14 +57,14 @@ export async function identifyLoaded(
   control: Control,
 ): Promise<FileIdentity> {
   const { signal } = control;
-  const meta = file && (await describeLoaded(client, name, signal).catch(unlessFault));
-  if (!meta) return UNKNOWN;
+  const meta = file && (await orNull(describeLoaded(client, name, signal)));
+  if (!meta) return UNKNOWN_WEIGHTS;
   // Inside a container, the same path can be another file.
   const header = file.bytes - meta.size;
-  if (header < 0 || header > LARGEST_HEADER_BYTES) return UNKNOWN;
+  if (header < 0 || header > LARGEST_HEADER_BYTES) return UNKNOWN_WEIGHTS;
   const identity = await identifyFile(file, control);
   // Under a LoRA adapter the file is only part of the weights, and its digest would name another model.
-  const adapters = await client.json("/lora-adapters", adaptersSchema, { signal }).catch(unlessFault);
+  const adapters = await orNull(client.json("/lora-adapters", adaptersSchema, { signal }));
   return adapters?.every(({ scale }) => scale === 0) ? identity : { ...identity, digest: null };
 }
 
@@ -80,9 +78,4 @@ export async function describeLoaded(
   const meta = data.find(({ id }) => id === name || data.length === 1)?.meta;
   if (!meta) throw client.unexpected(JSON.stringify(data));
   return meta;
-}
-
-function unlessFault(error: unknown): null {
-  if (error instanceof SwapgateError) return null;
-  throw error;
 }

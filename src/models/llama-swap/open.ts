@@ -4,12 +4,12 @@ import { InputError, SetupError } from "../../support/errors.js";
 import type { Control } from "../../support/progress.js";
 import type { Call, HttpClient } from "../http/client.js";
 import { openLlamaServer, propsSchema } from "../llama-server/open.js";
-import { type Model, ModelError, type ServerIdentity } from "../model.js";
+import { type Model, orFault, type ServerIdentity, UNKNOWN_WEIGHTS } from "../model.js";
 import { type ListedModel, listModels, modelListSchema } from "../openai/list.js";
 import { openListed } from "../openai/open.js";
-import { Connection, type Server } from "../server.js";
+import { Connection, type Server, versionSchema } from "../server.js";
 import { hashOfArguments } from "../switching/arguments.js";
-import { SwitchedModel } from "../switching/model.js";
+import { switchedModel } from "../switching/model.js";
 import { RoutedClient } from "../switching/routed-client.js";
 import { pickModel } from "../unknown-model.js";
 import { isIndirect, isPeer, refusePeer } from "./entries.js";
@@ -39,7 +39,7 @@ export async function findLlamaSwap(connection: Connection): Promise<Server | nu
   const entries = (await connection.probe("/v1/models", modelListSchema))?.data;
   if (!entries?.every(({ owned_by }) => owned_by === "llama-swap")) return null;
   const { host } = connection.client;
-  const about = await connection.probe("/api/version", z.object({ version: z.string() }));
+  const about = await connection.probe("/api/version", versionSchema);
   const identity = { kind: "llama-swap", version: about?.version ?? null, host } as const;
   const own = entries.filter((entry) => !isPeer(entry) && !isIndirect(entry));
   return {
@@ -73,24 +73,21 @@ async function openOnSwap(
 
   async function load({ signal, onProgress }: Control): Promise<Model> {
     // Any request starts the model, and is answered once it is up. Its server need not have this route.
-    const failure = await send(upstream, "/health", { signal }).catch((error: unknown) => {
-      if (error instanceof ModelError) return error;
-      throw error;
-    });
+    const failure = await orFault(send(upstream, "/health", { signal }));
     const started = await running({ signal });
     if (started?.state === "ready")
       return openUpstream(new Connection(choices, { signal, onProgress }, upstream), started);
     throw new SetupError(
-      `llama-swap could not start ${id}. ${failure?.message ?? ""}`.trim(),
+      `llama-swap could not start ${id}. ${failure ? failure.message : ""}`.trim(),
       "Look at its log, and at the model's cmd.",
     );
   }
 
   // llama-swap shows a model's command only while it runs.
   const known = (await running(control))?.state === "ready" ? (await load(control)).identity : undefined;
-  return new SwitchedModel(
+  return switchedModel(
     server,
-    { digest: null, quantization: null, template_hash: null, ...known, name, served: id },
+    { ...UNKNOWN_WEIGHTS, ...known, name, served: id },
     {
       coldCache: "switch",
       load: (_settings, control) => load(control),

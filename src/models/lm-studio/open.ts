@@ -7,7 +7,7 @@ import { openAiModel } from "../openai/model.js";
 import { IDENTITY_CALL } from "../replaced-weights.js";
 import type { Connection, Server } from "../server.js";
 import { DEFAULT_SETTINGS, type Settings } from "../settings.js";
-import { SwitchedModel } from "../switching/model.js";
+import { switchedModel } from "../switching/model.js";
 import { pickModel } from "../unknown-model.js";
 
 const configSchema = z.object({ context_length: z.number().optional() }).optional();
@@ -97,7 +97,7 @@ function openOnLmStudio(client: HttpClient, server: ServerIdentity, name: string
     };
   }
 
-  return new SwitchedModel(server, identityOf(entry), {
+  return switchedModel(server, identityOf(entry), {
     coldCache: "none",
     load,
     isLoaded: async (call) => (await entryNow(call)).loaded_instances.length > 0,

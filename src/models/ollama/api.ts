@@ -39,6 +39,17 @@ export type InstalledModel = NonNullable<z.infer<typeof tagsSchema>["models"]>[n
 export type ModelDetails = z.infer<typeof showSchema>;
 export type RunningModel = NonNullable<z.infer<typeof runningSchema>["models"]>[number];
 
+/** What is learnt of a model when it is opened. */
+export interface OllamaFacts {
+  /** As the user named it. */
+  name: string;
+  version: string;
+  installed: InstalledModel;
+  details: ModelDetails;
+  isLocal: boolean;
+  threads: number | undefined;
+}
+
 export async function listInstalled(client: HttpClient, call: Call): Promise<InstalledModel[]> {
   return (await client.json("/api/tags", tagsSchema, call)).models ?? [];
 }

@@ -4,8 +4,10 @@ import type { HttpClient } from "../http/client.js";
 import { overTopList } from "../likelihood/over-top-list.js";
 import { type Job, type LikelihoodSource, TOP_LIST_SIZE, type TopList } from "../likelihood/source.js";
 import type { Model } from "../model.js";
+import { withText } from "../openai/completion.js";
 import type { Settings } from "../settings.js";
-import { type OllamaParts, ownWeightsSource } from "./own-weights.js";
+import type { OllamaFacts } from "./api.js";
+import { ownWeightsSource } from "./own-weights.js";
 
 const replySchema = z.object({
   logprobs: z
@@ -20,7 +22,7 @@ export function ollamaLikelihoods(
   model: Model,
   client: HttpClient,
   bodyFor: (settings: Settings) => JsonObject,
-  parts: OllamaParts,
+  facts: OllamaFacts,
 ): LikelihoodSource[] {
   async function ask(prompt: string, job: Job, format?: JsonObject): Promise<TopList> {
     const settings = { ...job.settings, max_tokens: 1, temperature: 0, stop: [] };
@@ -38,10 +40,7 @@ export function ollamaLikelihoods(
       signal: job.signal,
     });
     job.spend(prompt_eval_count ?? 0);
-    const tokens = (logprobs?.[0]?.top_logprobs ?? []).map(({ token, logprob }) => ({
-      text: token,
-      logprob,
-    }));
+    const tokens = (logprobs?.[0]?.top_logprobs ?? []).map(withText);
     return { tokens, promptTokens: prompt_eval_count ?? null };
   }
 
@@ -52,12 +51,12 @@ export function ollamaLikelihoods(
   }
 
   return [
-    ownWeightsSource(model, listTop, parts),
+    ownWeightsSource(model, listTop, facts),
     {
       ...overTopList(listTop),
       name: `Ollama's top ${TOP_LIST_SIZE} tokens`,
       // The manifest also covers adapters and the model's own stop strings.
-      build: parts.manifest,
+      build: facts.installed.digest ?? "",
       remote: true,
       prepare: async ({ settings, signal }) => void (await model.load(settings, { signal })),
     },

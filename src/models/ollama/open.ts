@@ -5,7 +5,7 @@ import type { Model } from "../model.js";
 import type { Connection, Server } from "../server.js";
 import { UnknownModel } from "../unknown-model.js";
 import { listInstalled, showModel } from "./api.js";
-import { OllamaModel } from "./model.js";
+import { ollamaModel } from "./model.js";
 
 /** llama-swap has this route too, and adds the date of its build. */
 const versionSchema = z.object({ version: z.string(), build_date: z.never().optional() });
@@ -39,7 +39,7 @@ async function openOllama(
   if (installed.remote_host) throw cloudRefusal(name);
   const details = await showModel(client, installed.name, signal);
   const isLocal = (await localSocket(client.host)) !== null;
-  return new OllamaModel(client, { name, version, installed, details, isLocal, threads });
+  return ollamaModel(client, { name, version, installed, details, isLocal, threads });
 }
 
 /** Ollama forwards these names without a pull, even to look them up, so no request may carry one. */

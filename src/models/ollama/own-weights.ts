@@ -8,13 +8,7 @@ import { overTokens } from "../likelihood/over-tokens.js";
 import type { ListTop } from "../likelihood/over-top-list.js";
 import type { Job, LikelihoodSource, TopList } from "../likelihood/source.js";
 import { type Model, ModelError } from "../model.js";
-
-export interface OllamaParts {
-  manifest: string;
-  hasAdapter: boolean;
-  isLocal: boolean;
-  threads: number | undefined;
-}
+import type { OllamaFacts } from "./api.js";
 
 /** Prose, code, digits and other scripts, so that a difference of tokenizer shows as well. */
 export const PROBES = [
@@ -30,9 +24,9 @@ export const PROBES = [
 const TOLERANCE = 0.1;
 
 /** Scores the file that Ollama holds in the embedded engine. Only one of the two has it loaded at a time. */
-export function ownWeightsSource(model: Model, listTop: ListTop, parts: OllamaParts): LikelihoodSource {
+export function ownWeightsSource(model: Model, listTop: ListTop, facts: OllamaFacts): LikelihoodSource {
   const engine = new Engine();
-  const scorer = new EngineScorer(engine, model.weightsPath ?? "", threadCount(parts.threads));
+  const scorer = new EngineScorer(engine, model.weightsPath ?? "", threadCount(facts.threads));
 
   async function prepare(job: Job): Promise<void> {
     if (!(await model.unload())) {
@@ -66,7 +60,7 @@ export function ownWeightsSource(model: Model, listTop: ListTop, parts: OllamaPa
     name: "the embedded engine, on Ollama's own weights",
     build: ENGINE_BUILD,
     remote: false,
-    obstacle: () => obstacleTo(model.weightsPath, parts),
+    obstacle: () => obstacleTo(model.weightsPath, facts),
     probe,
     prepare,
     release: () => engine.stop(),
@@ -89,16 +83,19 @@ export function disagreement(theirs: readonly TopList[], ours: readonly TopList[
   return sum(gaps) / gaps.length;
 }
 
-/** The file is not damaged, since Ollama has just answered from it. Ollama converts some of its own files as it loads them, gpt-oss among them. */
+/**
+ * The file is not damaged, since Ollama has just answered from it. Ollama converts some of its own files as it
+ * loads them, gpt-oss among them.
+ */
 function onlyOllamaReads(error: unknown): string {
   if (!(error instanceof ModelError && error.remedy?.includes("damaged"))) throw error;
   return "only Ollama reads this file (for exact scores, name a standard GGUF of the model, as in --model hf:ORG/REPO-GGUF)";
 }
 
-function obstacleTo(path: string | null, { isLocal, hasAdapter }: OllamaParts): string | undefined {
+function obstacleTo(path: string | null, { isLocal, details }: OllamaFacts): string | undefined {
   if (!isLocal) return "Ollama is on another machine";
   if (path === null) return "Ollama does not hold this model as a GGUF file";
-  if (hasAdapter) return "Ollama applies an adapter to these weights";
+  if (/^ADAPTER /m.test(details.modelfile)) return "Ollama applies an adapter to these weights";
   try {
     requireEngine();
     accessSync(path, constants.R_OK);

@@ -9,10 +9,12 @@ import { excerpt } from "../../support/text.js";
 import { type Address, DEFAULT_HOST, parseAddress } from "../http/address.js";
 import { HttpClient } from "../http/client.js";
 import { withoutCredentials } from "../http/secrets.js";
+import { orNull } from "../model.js";
+import { versionSchema } from "../server.js";
 import { waitUntil } from "../wait.js";
-import { ollamaVersion } from "./manage.js";
 
 const START_SECONDS = 60;
+const VERSION_SECONDS = 20;
 const GRACE_MS = 5000;
 const LOG_KEPT = 2000;
 
@@ -122,7 +124,8 @@ async function untilHealthy(server: OllamaProcess, address: Address, signal?: Ab
   const client = new HttpClient(address);
   async function answers(): Promise<boolean> {
     if (server.failure) throw server.failure;
-    return (await ollamaVersion(client, signal)) !== null;
+    const call = { signal, stallSeconds: VERSION_SECONDS };
+    return (await orNull(client.json("/api/version", versionSchema, call))) !== null;
   }
   if (await waitUntil(answers, START_SECONDS, signal).finally(() => client.close())) return;
   throw new SetupError(

@@ -1,5 +1,6 @@
-import { SetupError, SwapgateError } from "../../support/errors.js";
+import { SetupError } from "../../support/errors.js";
 import type { HttpClient } from "../http/client.js";
+import { orNull } from "../model.js";
 import { IDENTITY_CALL } from "../replaced-weights.js";
 import { listModels } from "./list.js";
 
@@ -11,10 +12,7 @@ export async function assertAnsweredBy(client: HttpClient, asked: string, answer
   const known = cleared.get(client) ?? new Set();
   const pair = `${asked}\n${answering}`;
   if (isSpelling(answering, asked) || known.has(pair)) return;
-  const data = await listModels(client, IDENTITY_CALL).catch((error: unknown) => {
-    if (error instanceof SwapgateError) return [];
-    throw error;
-  });
+  const data = (await orNull(listModels(client, IDENTITY_CALL))) ?? [];
   const own = data.find(({ id }) => id === asked);
   const other = data.find(({ id }) => isSpelling(answering, id));
   // llama-swap lists names that stand for others, and vLLM gives each name of a model the same root.

@@ -35,14 +35,11 @@ const columnsSchema = z
     token_logprobs: z.array(logprobSchema),
     top_logprobs: z.array(z.record(z.string(), logprobSchema).nullable()).nullish(),
   })
-  .transform(({ tokens, token_logprobs, top_logprobs }) =>
-    tokens.map((token, index) => ({
-      token,
+  .transform(({ tokens, token_logprobs, top_logprobs }): Entry[] =>
+    tokens.map((text, index) => ({
+      text,
       logprob: token_logprobs[index] ?? Number.NaN,
-      top_logprobs: Object.entries(top_logprobs?.[index] ?? {}).map(([token, logprob]) => ({
-        token,
-        logprob,
-      })),
+      top: Object.entries(top_logprobs?.[index] ?? {}).map(([text, logprob]) => ({ text, logprob })),
     })),
   );
 
@@ -51,7 +48,9 @@ const rowsSchema = z
   .object({
     content: z.array(tokenSchema.extend({ top_logprobs: z.array(tokenSchema).default([]) })).nullish(),
   })
-  .transform(({ content }) => content ?? []);
+  .transform(({ content }): Entry[] =>
+    (content ?? []).map((row) => ({ ...withText(row), top: row.top_logprobs.map(withText) })),
+  );
 
 const replySchema = z.object({
   choices: z.tuple([
@@ -66,17 +65,17 @@ export async function completeOne(client: HttpClient, fields: JsonObject, job: J
   const { choices, usage } = await client.json("/v1/completions", replySchema, { body, signal: job.signal });
   const [{ text, logprobs }] = choices;
   job.spend(usage?.prompt_tokens ?? 0);
-  const entries = (logprobs ?? []).map(({ token, logprob, top_logprobs }) => ({
-    text: token,
-    logprob,
-    top: top_logprobs
-      .map((top) => ({ text: top.token, logprob: top.logprob }))
-      .sort((a, b) => b.logprob - a.logprob),
-  }));
+  const entries = logprobs ?? [];
+  for (const { top } of entries) top.sort((a, b) => b.logprob - a.logprob);
   return {
     text,
     entries,
     promptTokens: usage?.prompt_tokens ?? null,
     outputTokens: usage?.completion_tokens ?? 1,
   };
+}
+
+/** Servers call a token's text `token`. */
+export function withText({ token, logprob }: z.infer<typeof tokenSchema>): TopList["tokens"][number] {
+  return { text: token, logprob };
 }

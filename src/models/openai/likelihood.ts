@@ -9,7 +9,7 @@ import {
   TOP_LIST_SIZE,
   type TopList,
 } from "../likelihood/source.js";
-import { ModelError } from "../model.js";
+import { isFault, ModelError } from "../model.js";
 import { completeOne } from "./completion.js";
 
 /** OpenAI's own limit on this route, which some servers keep. */
@@ -24,8 +24,8 @@ export function topListSource(client: HttpClient, model: string): LikelihoodSour
       const { entries, promptTokens } = await completeOne(client, { model, prompt, logprobs: asked }, job);
       return { tokens: entries[0]?.top ?? [], promptTokens };
     } catch (error) {
-      const isRefusal = error instanceof ModelError && error.fault === "rejected";
-      if (asked === SHORT_LIST_SIZE || !isRefusal || !/logprobs/i.test(error.message)) throw error;
+      if (asked === SHORT_LIST_SIZE || !isFault(error, "rejected") || !/logprobs/i.test(error.message))
+        throw error;
       size = SHORT_LIST_SIZE;
       return listTop(prompt, job);
     }
@@ -63,8 +63,7 @@ export async function renderOpenAiChat(
     const call = { body: { model: body.model, tokens }, signal };
     return (await client.json("/detokenize", z.object({ prompt: z.string() }), call)).prompt;
   } catch (error) {
-    if (!(error instanceof ModelError) || error.fault === "unreachable" || error.fault === "busy")
-      throw error;
+    if (!(error instanceof ModelError) || isFault(error, "unreachable", "busy")) throw error;
     throw new ModelError(
       "rejected",
       `${client.host} does not show what its chat template makes of a conversation.`,

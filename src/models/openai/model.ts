@@ -8,6 +8,7 @@ import {
   promptOf,
   type Request,
   type ServerIdentity,
+  UNKNOWN_WEIGHTS,
 } from "../model.js";
 import { IDENTITY_CALL } from "../replaced-weights.js";
 import { templateOptions } from "../settings.js";
@@ -39,13 +40,7 @@ export function openAiModel(
   }
 
   return {
-    identity: {
-      name: model,
-      served: entry.root ?? model,
-      digest: null,
-      quantization: null,
-      template_hash: null,
-    },
+    identity: { name: model, served: entry.root ?? model, ...UNKNOWN_WEIGHTS },
     server,
     weightsPath: null,
     coldCache: dialect.coldCache,

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { HttpError } from "../http/faults.js";
 import { isPeer, refusePeer } from "../llama-swap/entries.js";
-import type { Model, ServerIdentity } from "../model.js";
-import type { Connection, Server } from "../server.js";
+import { type Model, orFault, orNull, type ServerIdentity } from "../model.js";
+import { type Connection, type Server, versionSchema } from "../server.js";
 import { pickModel } from "../unknown-model.js";
 import { DIALECTS, type Dialect, MLX_LM, PLAIN } from "./dialect.js";
 import { type ListedModel, listModels } from "./list.js";
@@ -53,18 +53,13 @@ async function recognise(
 }
 
 /** mlx_lm does not name itself. Other servers give their models an owner, or their errors as JSON. */
-function hasPlainNotFound({ client, control }: Connection): Promise<boolean> {
-  return client.json("/version", z.unknown(), { signal: control.signal }).then(
-    () => false,
-    (error: unknown) =>
-      error instanceof HttpError && error.status === 404 && error.plainText?.toLowerCase() === "not found",
-  );
+async function hasPlainNotFound({ client, control }: Connection): Promise<boolean> {
+  const reply = await orFault(client.json("/version", z.unknown(), { signal: control.signal }));
+  return reply instanceof HttpError && reply.status === 404 && reply.plainText?.toLowerCase() === "not found";
 }
 
 async function vllmVersion({ client, control }: Connection): Promise<string | null> {
   // A proxy often forwards /v1 alone.
-  const reply = await client
-    .json("/version", z.object({ version: z.string() }), { signal: control.signal })
-    .catch(() => null);
+  const reply = await orNull(client.json("/version", versionSchema, { signal: control.signal }));
   return reply?.version ?? null;
 }

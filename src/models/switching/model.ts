@@ -1,8 +1,7 @@
 import { sha256OfJson } from "../../support/hash.js";
 import type { Control } from "../../support/progress.js";
 import type { Call } from "../http/client.js";
-import type { LikelihoodSource } from "../likelihood/source.js";
-import type { Chunk, Loaded, Model, ModelIdentity, Placement, Request, ServerIdentity } from "../model.js";
+import type { Model, ModelIdentity, Request, ServerIdentity } from "../model.js";
 import { IDENTITY_CALL } from "../replaced-weights.js";
 import type { Settings } from "../settings.js";
 import { waitUntil } from "../wait.js";
@@ -22,79 +21,51 @@ export interface Switch {
   close(): void;
 }
 
-/** A model on a server that loads and unloads. Such a server shows some facts of a model only while it is loaded. */
-export class SwitchedModel implements Model {
-  readonly identity: ModelIdentity;
-  readonly server: ServerIdentity;
-  readonly #switch: Switch;
-  #held: Model | undefined;
-  #cameBackChanged = false;
+/**
+ * A model on a server that loads and unloads. Such a server shows some facts of a model only while it is loaded, so
+ * `identity` is what is known beforehand, and the first load completes it.
+ */
+export function switchedModel(server: ServerIdentity, identity: ModelIdentity, modelSwitch: Switch): Model {
+  let held: Model | undefined;
+  let cameBackChanged = false;
 
-  /** `identity` is what is known beforehand. The first load completes it. */
-  constructor(server: ServerIdentity, identity: ModelIdentity, modelSwitch: Switch) {
-    this.server = server;
-    this.identity = identity;
-    this.#switch = modelSwitch;
-  }
-
-  get weightsPath(): string | null {
-    return this.#held?.weightsPath ?? null;
-  }
-
-  get coldCache(): Model["coldCache"] {
-    return this.#held?.coldCache ?? this.#switch.coldCache;
-  }
-
-  async load(settings: Settings, control: Control = {}): Promise<Loaded> {
-    return (await this.#hold(settings, control)).load(settings, control);
-  }
-
-  async *stream(request: Request): AsyncGenerator<Chunk> {
-    yield* (await this.#loadedFor(request)).stream(request);
-  }
-
-  async renderChat(request: Parameters<Model["renderChat"]>[0]): Promise<string> {
-    return (await this.#loadedFor(request)).renderChat(request);
-  }
-
-  /** None until it is loaded. */
-  likelihoods(): LikelihoodSource[] {
-    return this.#held?.likelihoods() ?? [];
-  }
-
-  async placement(): Promise<Placement> {
-    return (await this.#held?.placement()) ?? { gpuShare: null, reportedMb: null, pid: null };
-  }
-
-  async unload(): Promise<boolean> {
-    const isGone = async (): Promise<boolean> => !(await this.#switch.isLoaded({}));
-    if (await isGone()) return true;
-    await this.#switch.unload();
-    return waitUntil(isGone, UNLOAD_SECONDS);
-  }
-
-  async isReplaced(): Promise<boolean> {
-    if (this.#cameBackChanged) return true;
-    // Asking after the weights of a model that is not loaded would load it.
-    return (
-      this.#held !== undefined && (await this.#switch.isLoaded(IDENTITY_CALL)) && this.#held.isReplaced()
-    );
-  }
-
-  async close(): Promise<void> {
-    this.#switch.close();
-  }
-
-  async #loadedFor({ settings, signal }: Request): Promise<Model> {
-    return this.#held ?? this.#hold(settings, { signal });
-  }
-
-  async #hold(settings: Settings, control: Control): Promise<Model> {
-    const held = await this.#switch.load(settings, control);
-    const identity = { ...held.identity, name: this.identity.name, served: this.identity.served };
-    if (this.#held) this.#cameBackChanged ||= sha256OfJson(identity) !== sha256OfJson(this.identity);
-    else Object.assign(this.identity, identity);
-    this.#held = held;
+  async function hold(settings: Settings, control: Control): Promise<Model> {
+    const loaded = await modelSwitch.load(settings, control);
+    const found = { ...loaded.identity, name: identity.name, served: identity.served };
+    if (held) cameBackChanged ||= sha256OfJson(found) !== sha256OfJson(identity);
+    else Object.assign(identity, found);
+    held = loaded;
     return held;
   }
+
+  const heldFor = async ({ settings, signal }: Request): Promise<Model> => held ?? hold(settings, { signal });
+  const isGone = async (): Promise<boolean> => !(await modelSwitch.isLoaded({}));
+
+  return {
+    identity,
+    server,
+    get weightsPath(): string | null {
+      return held?.weightsPath ?? null;
+    },
+    get coldCache(): Model["coldCache"] {
+      return held?.coldCache ?? modelSwitch.coldCache;
+    },
+    load: async (settings, control = {}) => (await hold(settings, control)).load(settings, control),
+    stream: async function* (request) {
+      yield* (await heldFor(request)).stream(request);
+    },
+    renderChat: async (request) => (await heldFor(request)).renderChat(request),
+    likelihoods: () => held?.likelihoods() ?? [],
+    placement: async () => held?.placement() ?? { gpuShare: null, reportedMb: null, pid: null },
+    unload: async () => {
+      if (await isGone()) return true;
+      await modelSwitch.unload();
+      return waitUntil(isGone, UNLOAD_SECONDS);
+    },
+    // Asking after the weights of a model that is not loaded would load it.
+    isReplaced: async () =>
+      cameBackChanged ||
+      (held !== undefined && (await modelSwitch.isLoaded(IDENTITY_CALL)) && held.isReplaced()),
+    close: async () => modelSwitch.close(),
+  };
 }

@@ -82,8 +82,8 @@ export function evaluateWhole(
     for (let i = 0; i < tokens.length; i += 1) byToken[tokens[i] ?? 0] = (logprobs[i] ?? Number.NaN) + shift;
   };
 
-  return decode(sequence, steps, async (hook, lane, row, { targets }) => {
-    const own = await readListed(hook, lane, row);
+  return decode(sequence, steps, async (internals, lane, row, { targets }) => {
+    const own = await readListed(internals, lane, row);
     if (!targets) return own;
     // The lanes share `byToken`, so it is filled again after each wait.
     byToken.fill(Number.NaN);
@@ -91,7 +91,7 @@ export function evaluateWhole(
     const raised = [own.likeliest];
     for (const token of targets) if (Number.isNaN(byToken[token])) raised.push(token);
     if (raised.length > 1) {
-      const others = asLogs(await readRaised(hook, lane, row, Uint32Array.from(raised), 0), TEMPERATURE);
+      const others = asLogs(await readRaised(internals, lane, row, Uint32Array.from(raised), 0), TEMPERATURE);
       byToken.fill(Number.NaN);
       spread(others, (own.logprobs[0] ?? Number.NaN) - (others.logprobs[0] ?? Number.NaN));
       spread(own);
@@ -105,16 +105,17 @@ export function evaluateWhole(
 async function decode<Q, Answer>(
   sequence: LlamaContextSequence,
   steps: readonly Step<Q>[],
-  read: (hook: Internals, lane: Lane, row: number, query: Q) => Promise<Answer>,
+  read: (internals: Internals, lane: Lane, row: number, query: Q) => Promise<Answer>,
 ): Promise<Answer[]> {
-  const hook = sequence as unknown as Internals;
-  const lanes = lanesOf.get(hook) ?? openLanes(hook, Math.min(sequence.context.idealThreads, MOST_LANES));
-  const rows = await hook._decodeTokens(
+  const internals = sequence as unknown as Internals;
+  const lanes =
+    lanesOf.get(internals) ?? openLanes(internals, Math.min(sequence.context.idealThreads, MOST_LANES));
+  const rows = await internals._decodeTokens(
     steps.map(({ token }) => token),
     steps.map(({ query }) => query !== undefined),
     undefined,
     sequence.tokenMeter,
-    hook._contextShift,
+    internals._contextShift,
     (row) => row,
   );
   const asked = steps.flatMap(({ query }, index) => (query ? [{ query, row: rows[index] as number }] : []));
@@ -123,7 +124,7 @@ async function decode<Q, Answer>(
   async function readAll(entries: [number, (typeof asked)[number]][]): Promise<void> {
     const queue = entries.values();
     const drain = async (lane: Lane): Promise<void> => {
-      for (const [index, { query, row }] of queue) answers[index] = await read(hook, lane, row, query);
+      for (const [index, { query, row }] of queue) answers[index] = await read(internals, lane, row, query);
     };
     await Promise.all(lanes.map(drain));
   }
@@ -134,24 +135,24 @@ async function decode<Q, Answer>(
   return answers;
 }
 
-function openLanes(hook: Internals, count: number): Lane[] {
-  const { _llama, _model } = hook.model;
+function openLanes(internals: Internals, count: number): Lane[] {
+  const { _llama, _model } = internals.model;
   const sampler = (): Sampler => new _llama._bindings.AddonSampler(_model);
   const lanes = Array.from({ length: count }, () => ({ scale: sampler(), list: sampler() }));
-  lanesOf.set(hook, lanes);
+  lanesOf.set(internals, lanes);
   return lanes;
 }
 
 /** The probability of one sampled token fixes the scale, and a short list gives the others' ratios to it. */
-async function readFew(hook: Internals, lane: Lane, row: number, query: Query): Promise<Distribution> {
-  const { context } = hook;
+async function readFew(internals: Internals, lane: Lane, row: number, query: Query): Promise<Distribution> {
+  const { context } = internals;
   // Changing the seed restarts the generator, so the last digits do not depend on earlier reads.
   for (const seed of [1, 0]) lane.scale.applyConfig({ temperature: 1, minP: NEGLIGIBLE, seed });
   const [anchor, , probability = Number.NaN] = await context._ctx.sampleToken(row, lane.scale, false, true);
   if (!(probability > 0)) return new Map();
 
   const raised = new Set([anchor, ...query.targets]);
-  const list = await readRaised(hook, lane, row, Uint32Array.from(raised), query.likeliest);
+  const list = await readRaised(internals, lane, row, Uint32Array.from(raised), query.likeliest);
   const logits = new Map<Token, number>();
   for (let i = 0; i < list.length; i += 2) {
     const token = list[i] as Token;

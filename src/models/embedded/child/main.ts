@@ -39,7 +39,7 @@ process.on("message", (message: ToChild) => {
   running.set(id, control);
   queue = queue
     .then(() => perform(id, message.order, control.signal))
-    .catch((error: unknown) => reply({ id, type: "error", ...describe(error) }))
+    .catch((error: unknown) => replyWithError(id, error))
     .finally(() => running.delete(id));
 });
 
@@ -62,14 +62,12 @@ async function perform<Name extends keyof Tasks>(
   reply({ id, type: "done" });
 }
 
-function describe(error: unknown): Pick<ModelError, "fault" | "message" | "remedy"> {
-  if (error instanceof ModelError)
-    return { fault: error.fault, message: error.message, remedy: error.remedy };
-  return {
-    fault: "broken_stream",
-    message: `The embedded engine failed: ${messageOf(error)}`,
-    remedy: undefined,
-  };
+function replyWithError(id: number, error: unknown): void {
+  const { fault, message, remedy } =
+    error instanceof ModelError
+      ? error
+      : new ModelError("broken_stream", `The embedded engine failed: ${messageOf(error)}`);
+  reply({ id, type: "error", fault, message, remedy });
 }
 
 function reply(message: FromChild): void {

@@ -7,6 +7,7 @@ import {
   type LlamaModel,
   type Token,
 } from "node-llama-cpp";
+import { sum } from "../../../support/collections.js";
 import { messageOf } from "../../../support/errors.js";
 import { MEBIBYTE } from "../../../support/limits.js";
 import { damagedRemedy } from "../../hub/damaged.js";
@@ -66,10 +67,7 @@ export class Session {
 
   facts(): EngineFacts {
     const { model, sequence } = this;
-    const bytes = [model, sequence.context].reduce(
-      (sum, { memoryUsage }) => sum + memoryUsage.ram + memoryUsage.vram,
-      0,
-    );
+    const bytes = sum([model, sequence.context].map(({ memoryUsage }) => memoryUsage.ram + memoryUsage.vram));
     return {
       context: this.window,
       gpuShare: model.llama.gpu ? Math.min(1, model.gpuLayers / model.fileInsights.totalLayers) : 0,

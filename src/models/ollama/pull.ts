@@ -5,27 +5,11 @@ import type { Control } from "../../support/progress.js";
 import type { HttpClient } from "../http/client.js";
 import { ModelError } from "../model.js";
 
-const VERSION_SECONDS = 20;
-
 const pullLineSchema = z.object({
   status: z.string(),
   total: z.number().optional(),
   completed: z.number().default(0),
 });
-
-/** Null where nothing answers as Ollama does. */
-export async function ollamaVersion(
-  client: HttpClient,
-  signal: AbortSignal | undefined,
-): Promise<string | null> {
-  try {
-    const call = { signal, stallSeconds: VERSION_SECONDS };
-    return (await client.json("/api/version", z.object({ version: z.string() }), call)).version;
-  } catch (error) {
-    if (error instanceof ModelError) return null;
-    throw error;
-  }
-}
 
 /** Has the server fetch a model from its registry. Ollama keeps what an interrupted pull had got. */
 export async function pullOllama(
