@@ -47,7 +47,7 @@ export interface Model {
   placement(): Promise<Placement>;
   /** True once the model is confirmed gone from memory; false where the backend cannot unload. */
   unload(): Promise<boolean>;
-  /** Whether its name now stands for other weights than `identity` says. It is asked often, so it is cheap. */
+  /** Whether its name now stands for other weights than `identity` says. It is asked after most cases, so it must be cheap. */
   isReplaced(): Promise<boolean>;
   /** Releases what swapgate itself holds. A server keeps its model. */
   close(): Promise<void>;

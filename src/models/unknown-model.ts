@@ -1,18 +1,15 @@
 import { InputError } from "../support/errors.js";
 
 export class UnknownModel extends InputError {
-  readonly installed: readonly string[];
-
   constructor(host: string, name: string | undefined, installed: readonly string[], howToAdd = "") {
+    // A name that was given may have been an operand, of a command that has no --model.
+    const choose = name === undefined ? "Name one with --model" : "Name one of these";
     const remedy =
-      installed.length > 0
-        ? `It has: ${installed.join(", ")}. Name one with --model`
-        : "It has no models. Add one to it";
+      installed.length > 0 ? `It has: ${installed.join(", ")}. ${choose}` : "It has no models. Add one to it";
     super(
       name === undefined ? `No model was named for ${host}.` : `${host} has no model "${name}".`,
       `${remedy}${howToAdd}.`,
     );
-    this.installed = installed;
   }
 }
 

@@ -8,7 +8,7 @@ export type CacheMode = (typeof CACHE_MODES)[number];
 export const CACHE_CLEARINGS = ["reloaded", "switched_off", "not_cleared", "warm"] as const;
 export type CacheClearing = (typeof CACHE_CLEARINGS)[number];
 
-/** Prompts that share less save about as much as the chat template's own opening, which they all share. */
+/** A shared opening shorter than this saves no more time than the chat template's own opening, which all prompts share. */
 const OPENING_CHARACTERS = 64;
 
 /** Loading the model again, or sending these turns and a greeting, which take the place of the latest prompt. */

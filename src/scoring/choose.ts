@@ -19,12 +19,11 @@ export async function chooseScoring(
   if (known) return known;
   let failed = false;
   const scoring = await firstUsable(sources, forced, async (source) => {
-    const objection = await withRetries(async () => source.probe?.(job), job.signal).catch(
-      (error: unknown) => {
-        failed = true;
-        return refusalIn(error);
-      },
-    );
+    const probed = withRetries(async () => source.probe?.(job), job.signal);
+    const objection = await probed.catch((error: unknown) => {
+      failed = true;
+      return refusalIn(error);
+    });
     if (objection) await source.release?.();
     return objection;
   });

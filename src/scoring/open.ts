@@ -14,19 +14,14 @@ export async function openScorer(model: Model, options: ScorerOptions): Promise<
     await model.load(settings, options);
   const sources = model.likelihoods();
   const cache = cacheFor(model, sources, options);
-  const scoring = await chooseScoring(sources, method, cache, { settings, signal, spend: () => {} }).catch(
-    async (error: unknown) => {
-      for (const source of sources) await source.release?.();
-      throw error;
-    },
-  );
-  return new ModelScorer(
-    model,
-    scoring,
-    sources.find(({ name }) => name === scoring.source),
-    cache,
-    options,
-  );
+  try {
+    const scoring = await chooseScoring(sources, method, cache, { settings, signal, spend: () => {} });
+    const source = sources.find(({ name }) => name === scoring.source);
+    return new ModelScorer(model, scoring, source, cache, options);
+  } catch (error) {
+    for (const source of sources) await source.release?.();
+    throw error;
+  }
 }
 
 function cacheFor(model: Model, sources: readonly LikelihoodSource[], options: ScorerOptions): Cache {

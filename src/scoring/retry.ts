@@ -2,7 +2,7 @@ import { waitingAsTold } from "../models/http/retry-after.js";
 import { type Fault, isFault } from "../models/model.js";
 import { pause } from "../models/wait.js";
 
-/** Long enough for a load balancer to drop a dead server, and short enough to report one promptly. */
+/** The pauses between tries: long enough for a load balancer to drop a dead server, and short enough to report one promptly. */
 const PAUSES_MS = [100, 500, 2000];
 const TRANSIENT: readonly Fault[] = ["unreachable", "busy", "broken_stream"];
 

@@ -97,7 +97,7 @@ const ON_SERVERS = {
   "an unknown model": [
     standInServer,
     () => ({ model: "big" }),
-    /It has: (\S+)\. Name one with --model/,
+    /It has: (\S+)\. Name one of these/,
     (_, model) => ({ model }),
   ],
   "no key": [

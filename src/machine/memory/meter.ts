@@ -35,7 +35,7 @@ interface SlowSample {
   footprintMb: number | null;
 }
 
-interface Setting {
+interface Conditions {
   /** False where the port may be a tunnel, since this machine's memory then says nothing. */
   onThisMachine: boolean;
   hasGpu: boolean;
@@ -58,13 +58,13 @@ export class MemoryMeter {
   readonly unmeasurable: string | null;
   readonly #system = thisSystem();
   readonly #pids: number[];
-  readonly #setting: Setting;
+  readonly #conditions: Conditions;
   #latest: { at: number; sample: Promise<Sample> } | undefined;
 
-  private constructor(located: Located, setting: Setting) {
+  private constructor(located: Located, conditions: Conditions) {
     this.#pids = "holders" in located ? located.holders.map(({ pid }) => pid) : [];
     this.unmeasurable = "reason" in located ? located.reason : null;
-    this.#setting = setting;
+    this.#conditions = conditions;
   }
 
   static async open(where: Whereabouts): Promise<MemoryMeter> {
@@ -98,7 +98,7 @@ export class MemoryMeter {
 
   async #sampleSlowly(): Promise<SlowSample> {
     return {
-      gpuMb: this.#setting.hasGpu ? await gpuMemoryOf(this.#pids) : null,
+      gpuMb: this.#conditions.hasGpu ? await gpuMemoryOf(this.#pids) : null,
       footprintMb: (await this.#system?.footprint?.(this.#pids)) ?? null,
     };
   }
@@ -111,14 +111,14 @@ export class MemoryMeter {
   }
 
   async #takeSample(): Promise<Sample> {
-    if (!this.#setting.onThisMachine) return { usage: null, freeMb: null, swappedOutMb: null };
+    if (!this.#conditions.onThisMachine) return { usage: null, freeMb: null, swappedOutMb: null };
     if (!this.#system) return { usage: null, freeMb: freemem() / MEBIBYTE, swappedOutMb: null };
     const [usage, pressure] = await Promise.all([this.#system.usage(this.#pids), this.#system.pressure()]);
     return { usage, ...pressure };
   }
 
   #read(samples: Sample[], slowSamples: SlowSample[]): MemoryReading {
-    const { hasGpu, reportedGpuMb, note } = this.#setting;
+    const { hasGpu, reportedGpuMb, note } = this.#conditions;
     const residentMb = peakOf(samples);
     const peakMb = residentMb && highest([residentMb, ...slowSamples.map(({ footprintMb }) => footprintMb)]);
     const countedGpuMb = highest(slowSamples.map(({ gpuMb }) => gpuMb));

@@ -115,7 +115,7 @@ export class HttpClient {
     return reportedError(this.host, errorMessageIn(parseJson(text)) ?? text, this.describe(text));
   }
 
-  /** Throws unless the server's word for how a reply ended is one that leaves something to grade. */
+  /** Throws unless the server's word for how a reply ended is one after which it can be graded. */
   endingOf(word: string): Finish["reason"] {
     const reason = reasonOf(word);
     if (reason) return reason;

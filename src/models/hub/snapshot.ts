@@ -11,7 +11,6 @@ import { askHub, hubUrl, type Repo } from "./client.js";
 
 /** One commit of a repository, kept in the cache that the hub's own clients share. */
 export interface Snapshot {
-  commit: string;
   paths: string[];
   files: readonly HubFile[];
   /** A folder for what swapgate makes from this commit. Deleting the repository deletes it too. */
@@ -62,7 +61,6 @@ export async function openSnapshot(repo: Repo, control: Control = {}): Promise<S
   }
 
   return {
-    commit,
     derived,
     files,
     paths: files.map((file) => file.path),

@@ -22,6 +22,7 @@ export interface LikelihoodSource {
   score(context: string, continuations: readonly string[], job: Job): Promise<Reading[]>;
   /** The likeliest tokens after a prompt, where the source is made of such lists. */
   top?(prompt: string, job: Job): Promise<TopList>;
+  /** The log-probability of a whole text, of any length. */
   rolling?(text: string, job: Job): Promise<{ logprob: number; promptTokens: number }>;
   /** The most tokens that it puts before a scored one, where the source can count tokens. */
   window?(job: Job): Promise<number>;

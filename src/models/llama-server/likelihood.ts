@@ -59,7 +59,7 @@ function forcedTokenSource(server: TokenModel): Omit<LikelihoodSource, "build"> 
     name: "llama-server's forced tokens",
     remote: true,
     probe: async (job) => {
-      // Builds that report the probability after the bias would call this word certain.
+      // A build that reports probabilities after the bias would give this unlikely word a probability near 1.
       const [unlikely] = await scoring.score(PROBE_PROMPT, [" spoon"], job);
       return unlikely && unlikely.logprob < -1
         ? undefined

@@ -7,7 +7,7 @@ import { listModels } from "./list.js";
 /** The pairs of names, asked and answering, that have been found to be one model. */
 const cleared = new WeakMap<HttpClient, Set<string>>();
 
-/** Some servers answer with whichever model is loaded. Only another of their listed models is proof of that. */
+/** Some servers answer with whichever model is loaded. That is certain only if the reply names another listed model. */
 export async function assertAnsweredBy(client: HttpClient, asked: string, answering: string): Promise<void> {
   const known = cleared.get(client) ?? new Set();
   const pair = `${asked}\n${answering}`;

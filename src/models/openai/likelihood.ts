@@ -37,7 +37,7 @@ export function topListSource(client: HttpClient, model: string): LikelihoodSour
   });
 }
 
-/** Bounds are only as good as the list, so the token that the server generates must head it. */
+/** A wrong list gives wrong bounds, so the probe checks that the token which the server generates heads it. */
 export function checkedListSource(
   listTop: ListTop,
   headsList: (job: Job) => Promise<boolean>,

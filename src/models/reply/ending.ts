@@ -1,6 +1,6 @@
 import type { Finish } from "../model.js";
 
-/** The endings that leave something to grade, as servers spell them. Any other is a fault. */
+/** The endings after which a reply can be graded, as servers spell them. Any other is a fault. */
 const ENDINGS: Record<Finish["reason"], string[]> = {
   stop: ["stop", "eos", "eos_token", "stop_sequence", "end_turn"],
   tool_calls: ["tool_calls", "function_call", "tool_use"],

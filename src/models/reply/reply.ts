@@ -45,7 +45,7 @@ export interface Reading {
 
 /** A reply that seems faster than this was held back and delivered in one piece. */
 const PLAUSIBLE_TOKENS_PER_SECOND = 10_000;
-/** A chunk holds at least a token, so this many past the limit is a server that would never stop. */
+/** A chunk holds at least a token, so this many chunks past the token limit show that the server ignores it. */
 const RUNAWAY_CHUNKS = 2000;
 
 /** Reads the chunks of any backend into answer, reasoning, tool calls, ending, counts and times. */

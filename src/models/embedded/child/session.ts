@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import {
   getLlama,
   InsufficientMemoryError,
@@ -14,7 +16,8 @@ import { damagedRemedy } from "../../hub/damaged.js";
 import { ModelError } from "../../model.js";
 import { INSTALL_REMEDY } from "../install.js";
 import type { EngineFacts, Setup } from "../protocol.js";
-import { usableCores } from "./cores.js";
+
+const CPU_QUOTA = "/sys/fs/cgroup/cpu.max";
 
 let library: Promise<Llama> | undefined;
 /** llama.cpp logs why a load failed, and the binding throws only that it did. */
@@ -53,7 +56,7 @@ export class Session {
       });
       const window = Math.min(setup.context, model.trainContextSize || setup.context);
       const context = await model.createContext({
-        // The binding keeps the last cell free.
+        // node-llama-cpp keeps the last cell free.
         contextSize: window + 1,
         threads: setup.threads ?? usableCores(llama.cpuMathCores),
         failedCreationRemedy: false,
@@ -146,4 +149,11 @@ function loadFailure({ path, context }: Setup, error: unknown, weightsLoaded: bo
       ? `Use a smaller model, or a --context below ${context}.`
       : `The file is damaged, or newer than this engine. ${damagedRemedy(path)} Or serve it with llama-server.`;
   return new ModelError("rejected", `Cannot load ${path}: ${cause}.`, remedy);
+}
+
+/** llama.cpp runs a hundred times slower with more threads than cores, and Node 20 ignores a container's quota. */
+function usableCores(physical: number): number {
+  const [quota, period] = existsSync(CPU_QUOTA) ? readFileSync(CPU_QUOTA, "utf8").split(" ") : [];
+  const share = Number(quota) / Number(period) || Infinity;
+  return Math.max(1, Math.min(physical, availableParallelism(), Math.floor(share)));
 }
