@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { Image } from "../models/message.js";
 import { DEFAULT_SETTINGS, type Settings } from "../models/settings.js";
 import { sum } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
@@ -62,14 +63,15 @@ export async function importCases(paths: readonly string[], options: ImportOptio
   }
 }
 
+/** The parts of a request that can hold private values. */
+function textsOf({ request, answers, authored }: Candidate): Partial<Candidate> {
+  return { request, answers, authored };
+}
+
 function write(selection: Selection, suite: CaseFiles, options: ImportOptions): ImportSummary {
   const { sources, requests, samples, skipped, dropped, warnings } = selection;
   const [jobs, redactions] = [new Tally(), new Tally()];
-  const textsOf = ({ request, answers, authored }: Candidate): Partial<Candidate> => ({
-    request,
-    answers,
-    authored,
-  });
+  const pathOf = (image: Image): string => suite.storeImage(image);
   const secrets = labelledSecrets([...samples].flatMap(([, sample]) => sample.map(textsOf)));
   for (const [group, sample] of samples) {
     const cleaned = sample.map((candidate) => {
@@ -89,12 +91,7 @@ function write(selection: Selection, suite: CaseFiles, options: ImportOptions): 
         dropped.add("a request that was imported before");
         continue;
       }
-      const { written, losses } = toCase(candidate, {
-        job,
-        group,
-        jobValues,
-        pathOf: (image) => suite.storeImage(image),
-      });
+      const { written, losses } = toCase(candidate, { job, group, jobValues, pathOf });
       const refused = refusedField(written, suite.path);
       if (refused) skipped.add(`a case cannot hold its ${refused}`);
       else if (!suite.add(caseYaml(written), candidate.fingerprint))

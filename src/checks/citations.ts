@@ -79,10 +79,8 @@ export const citesNothingElse: Check = (testCase, answer) => {
 /** A name such as "2" is cited by a mark alone, and not in "There are 2 of them". */
 function namedIn(answer: string, names: string[]): string[] {
   const marks = citedNumbers(answer);
-  const { cited } = takeSupplied(
-    answer,
-    names.filter((name) => !isNumeral(name)),
-  );
+  const worded = names.filter((name) => !isNumeral(name));
+  const { cited } = takeSupplied(answer, worded);
   return [...cited, ...names.filter((name) => isNumeral(name) && marks.has(Number(name)))];
 }
 
@@ -126,11 +124,9 @@ function unknownSources(rest: string, names: string[], source: string, byNumber:
   const placesOf = (place: RegExp): string[] => [
     ...new Set([...rest.matchAll(place)].map(([, ...parts]) => parts.filter(Boolean).join("; "))),
   ];
-  const [brackets, parentheses, sourceLines] = [
-    placesOf(BRACKETS),
-    placesOf(LONE_IN_PARENTHESES),
-    placesOf(SOURCE_LINE),
-  ];
+  const brackets = placesOf(BRACKETS);
+  const parentheses = placesOf(LONE_IN_PARENTHESES);
+  const sourceLines = placesOf(SOURCE_LINE);
   // Without an ending, a name is told from an aside such as [sic] by its hyphens, or by the documents having titles.
   const isBareName = (label: string): boolean =>
     /^\p{L}+([-_][\p{L}\p{N}]+)+$/u.test(label) ||

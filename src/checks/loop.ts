@@ -66,19 +66,13 @@ function* runsIn(text: string, anyNumber = false): Generator<Run> {
   const pieces = matches.map(([piece]) => (anyNumber && /^\d/.test(piece) ? "0" : piece));
   const placeOf = (piece: number): number => matches[piece]?.index ?? text.length;
   const seen = new Set<string>();
-  for (
-    let unit = 1;
-    unit <= Math.min(LONGEST_UNIT, pieces.length / (anyNumber ? COUNTED_IN_LOOP : 3));
-    unit += 1
-  ) {
+  const longestUnit = Math.min(LONGEST_UNIT, pieces.length / (anyNumber ? COUNTED_IN_LOOP : 3));
+  for (let unit = 1; unit <= longestUnit; unit += 1) {
     for (const { start, length } of periodicRuns(pieces, unit)) {
       const times = Math.floor(length / unit);
+      const isLoop = LOOPS.some((loop) => times >= loop.times && length >= loop.pieces);
       // What repeats every line also repeats every two lines.
-      if (
-        seen.has(`${start}+${length}`) ||
-        !LOOPS.some((loop) => times >= loop.times && length >= loop.pieces)
-      )
-        continue;
+      if (!isLoop || seen.has(`${start}+${length}`)) continue;
       seen.add(`${start}+${length}`);
       yield {
         text: text.slice(placeOf(start), placeOf(start + unit)).trim(),

@@ -66,7 +66,7 @@ export type ModelEntry = z.output<typeof modelEntrySchema>;
 export function readConfig(path?: string): Config {
   const file = path ?? [CONFIG_FILE, "swapgate.yml"].find((name) => existsSync(name));
   if (file === undefined) return {};
-  const yaml = readYaml(file, (keys) => NAMES.test(String(keys.at(-1))) || holdsPromptText(keys));
+  const yaml = readYaml(file, (keys) => (NAMES.test(String(keys.at(-1))) ? "word" : holdsPromptText(keys)));
   const config = validateYaml(configSchema, file, { ...yaml, value: withoutEmptyKeys(yaml.value) });
   const located = (inner: string): string => (isAbsolute(inner) ? inner : join(dirname(file), inner));
   return {

@@ -47,9 +47,8 @@ export function answersTo(
   const stored = asList(turn === 1 ? objectOf(fields.meta).answers : undefined).flatMap((value) => {
     const { data } = storedSchema.safeParse(value);
     if (!data) return [];
-    return answerOf(data.answer || undefined, data.calls, [
-      data.rating ? `${data.model}, rated ${data.rating}` : data.model,
-    ]);
+    const source = data.rating ? `${data.model}, rated ${data.rating}` : data.model;
+    return answerOf(data.answer || undefined, data.calls, [source]);
   });
   const asked = runs.length > 0 ? promptHash(testCase) : "";
   const measured = runs.flatMap(({ run, result }) => {
@@ -58,9 +57,8 @@ export function answersTo(
     const reply = replies[turn - 1];
     if (!reply) return [];
     const isWhole = ["stop", "tool_calls"].includes(String(reply.finish_reason));
-    return answerOf(reply.output || (result.steps && ""), reply.tool_calls, [
-      isWhole ? run : `${run}, cut off`,
-    ]);
+    const source = isWhole ? run : `${run}, cut off`;
+    return answerOf(reply.output || (result.steps && ""), reply.tool_calls, [source]);
   });
   const samples = (["good", "bad"] as const).flatMap((label) => {
     const written = writtenCaseSchema.shape[label].parse(asList(fieldsOfTurn(fields, turn)[label])) ?? [];

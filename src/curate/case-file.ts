@@ -71,10 +71,8 @@ export class CaseFile {
     const bytes = inEncodingOf(this.#now.bytes, (text) => this.#spliced(text, filed, index, fields));
     this.#replace(bytes, (draft) => {
       const entries = [...readEntries(draft, extname(this.path))];
-      if (
-        entries.length === cases.length &&
-        entries.every(({ value }, at) => isSameJson(value, cases[at]?.fields))
-      )
+      const [found, meant] = [entries.map(({ value }) => value), cases.map((each) => each.fields)];
+      if (isSameJson(found, meant))
         return cases.map((each, at) => ({ ...each, entry: entries[at] as Entry }));
       throw new InputError(
         `${this.path}:${filed.entry.lineOf([])}: this part is shared with other cases, by defaults or an anchor.`,
@@ -102,11 +100,9 @@ export class CaseFile {
   #spliced(text: string, filed: FiledCase, index: number, fields: JsonObject | undefined): string {
     const isYaml = /\.ya?ml$/i.test(this.path);
     const whole = isYaml ? undefined : parseJson(text);
-    if (
-      isYaml ||
-      Array.isArray(whole) ||
-      (isObject(whole) && ("cases" in whole || /\n\s*\S/.test(text.trim())))
-    ) {
+    const isOneValue =
+      Array.isArray(whole) || (isObject(whole) && ("cases" in whole || /\n\s*\S/.test(text.trim())));
+    if (isYaml || isOneValue) {
       if (text.length <= LIMITS.yamlBytes)
         return spliceCase(text, isYaml ? "yaml" : "json", index, filed.fields, fields);
       throw new InputError(

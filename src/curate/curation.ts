@@ -19,19 +19,20 @@ import { CaseTurn } from "./turn.js";
 
 const UNDO_STEPS = 100;
 
-/** A case in the list. */
-export interface Row {
-  /** Stands for the id in the page and its address. */
-  key: string;
-  filed: FiledCase;
-  kept: boolean;
+interface Tally {
   answers: number;
   passing: number;
   /** Samples that the checks contradict. */
   contradictions: number;
 }
 
-type Tally = Pick<Row, "answers" | "passing" | "contradictions">;
+/** A case in the list. */
+export interface Row extends Tally {
+  /** Stands for the id in the page and its address. */
+  key: string;
+  filed: FiledCase;
+  kept: boolean;
+}
 
 interface Step {
   key: string;
@@ -78,9 +79,8 @@ export class Curation {
     return this.#files.flatMap(({ snapshot }) => snapshot.cases);
   }
 
-  /** What undoing would take back. */
-  get lastSummary(): string | undefined {
-    return this.#steps.at(-1)?.summary;
+  get canUndo(): boolean {
+    return this.#steps.length > 0;
   }
 
   /** How many of a record's results answer a case as it stands now. */

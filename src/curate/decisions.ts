@@ -66,11 +66,10 @@ export async function outcomeOf(decision: z.output<typeof decisionSchema>, turn:
       return inTurn(dismissed(turn.fields, decision), `Dismissed ${decision.field}`);
     case "remove":
       return inTurn(removal(turn.fields, decision), `Removed ${decision.field}`);
-    case "require":
-      return inTurn(
-        added(turn.fields, await fieldToRequire(turn, decision.text), decision.text),
-        `Required ${quoted}`,
-      );
+    case "require": {
+      const field = await fieldToRequire(turn, decision.text);
+      return inTurn(added(turn.fields, field, decision.text), `Required ${quoted}`);
+    }
     case "forbid":
       return inTurn(added(turn.fields, "must_not_include", decision.text), `Forbade ${quoted}`);
     case "reword": {

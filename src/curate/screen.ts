@@ -54,7 +54,7 @@ export async function screenAt(
     turn: turn?.number ?? 1,
     version: row ? versionOf(row.filed) : "",
     parts: Object.fromEntries(markup),
-    canUndo: curation.lastSummary !== undefined,
+    canUndo: curation.canUndo,
   };
 }
 

@@ -29,6 +29,8 @@ interface Failing {
   turn: CaseTurn;
   checks: Case;
   answer: Answer;
+  /** The value that the JSON checks see in the answer, if any. */
+  json: unknown;
   findings: Finding[];
 }
 
@@ -61,22 +63,18 @@ const WIDENERS: Partial<Record<Field, Widener>> = {
     const quotes = new Set(findings.flatMap(({ quote }) => quote ?? []));
     return [{ grounded: { allow: [...asList(objectOf(turn.fields.grounded).allow), ...quotes] } }];
   },
-  json_schema: ({ checks, answer }) => {
-    const value = jsonIn(checks, answer.text);
-    const json_schema = value === undefined ? undefined : widenSchema(checks.json_schema ?? {}, value);
+  json_schema: ({ checks, json }) => {
+    const json_schema = json === undefined ? undefined : widenSchema(checks.json_schema ?? {}, json);
     // The server must go on getting the schema that it got, or the stored answers would be to another request.
     const pinned = checks.response_format === "schema" && { response_format: checks.json_schema };
     return [{ json_schema, ...pinned }];
   },
-  json_equals: ({ checks, answer }) => {
-    const value = jsonIn(checks, answer.text);
-    if (value === undefined || checks.json_like !== undefined) return [];
-    return [{ json_equals: undefined, json_like: widenPattern(asPattern(checks.json_equals), value) }];
+  json_equals: ({ checks, json }) => {
+    if (json === undefined || checks.json_like !== undefined) return [];
+    return [{ json_equals: undefined, json_like: widenPattern(asPattern(checks.json_equals), json) }];
   },
-  json_like: ({ checks, answer }) => {
-    const value = jsonIn(checks, answer.text);
-    return value === undefined ? [] : [{ json_like: widenPattern(checks.json_like, value) }];
-  },
+  json_like: ({ checks, json }) =>
+    json === undefined ? [] : [{ json_like: widenPattern(checks.json_like, json) }],
   expect_call: ({ checks: { expect_call: call = NO_CALL }, answer }) => {
     const expected = typeof call === "string" ? [{ name: call }] : [asCall(call)];
     const expect_calls = widenCalls(call === NO_CALL ? [] : expected, answer.calls, false);
@@ -99,7 +97,7 @@ export async function widen(original: CaseTurn, answer: Answer): Promise<JsonObj
   let [turn, changes] = [original, {} as JsonObject];
   const tryEach = async (
     candidates: JsonObject[],
-    works: (next: CaseTurn) => Promise<boolean>,
+    works = async (_next: CaseTurn): Promise<boolean> => true,
   ): Promise<void> => {
     for (const candidate of candidates.map(withoutUndefinedInside)) {
       const next = turn.with(candidate);
@@ -118,7 +116,8 @@ export async function widen(original: CaseTurn, answer: Answer): Promise<JsonObj
       next.failuresOf({ [field]: next.checks[field] }, answer);
     const findings = checks[field] === undefined ? [] : await failuresIn(turn);
     if (findings.length === 0) continue;
-    const candidates = (await WIDENERS[field]?.({ field, turn, checks, answer, findings })) ?? [];
+    const json = jsonIn(checks, answer.text);
+    const candidates = (await WIDENERS[field]?.({ field, turn, checks, answer, json, findings })) ?? [];
     await tryEach(
       [...candidates, { [field]: undefined }],
       async (next) => (await failuresIn(next)).length === 0,
@@ -127,14 +126,10 @@ export async function widen(original: CaseTurn, answer: Answer): Promise<JsonObj
 
   // The remaining failures come from checks that run without a field, such as those of a command's flags.
   const flags = (await codesOf(turn)).flatMap((code) => /^invented_flag:(.+)/.exec(code)?.[1] ?? []);
-  if (flags.length > 0)
-    await tryEach([{ allow_flags: [...asList(turn.fields.allow_flags), ...flags] }], async () => true);
+  if (flags.length > 0) await tryEach([{ allow_flags: [...asList(turn.fields.allow_flags), ...flags] }]);
   const excused = (await codesOf(turn)).map((code) => [code.split(":", 1)[0], "warn"]);
   if (excused.length > 0)
-    await tryEach(
-      [{ severity: { ...objectOf(turn.fields.severity), ...Object.fromEntries(excused) } }],
-      async () => true,
-    );
+    await tryEach([{ severity: { ...objectOf(turn.fields.severity), ...Object.fromEntries(excused) } }]);
 
   const real = Object.entries(changes).filter(([field, value]) => !isSameJson(original.fields[field], value));
   return real.length > 0 && isPassing((await turn.judge(answer)).status)

@@ -120,6 +120,8 @@ test("settings pass once their message is followed, and a name keeps its digits"
     model: "3.10",
     container: "12e34",
   });
+  expect(readConfig(file("model: m:3b #the old one")).model).toBe("m:3b");
+  expect(await refusal(() => readConfig(file("settings:\n  stop: END #1")))).toMatch(/drops "#1"/);
   const copied = "model:\u00a0m\n\n# Limits\n\nlimit_ms: 2s";
   expect(await refusal(() => readConfig(file(copied)))).toMatch(/:1: .*no-break space/);
   expect(await refusal(() => readTuning(file("template: Q"), []))).toMatch(/must hold \{\{prompt\}\}/);

@@ -11,11 +11,9 @@ export function answersIn(response: unknown, model?: unknown): StoredAnswer[] {
   const events = eventsIn(value);
   const body = events ? joinStream(events) : value;
   const whole = objectAt(body);
-  if (
-    whole.error &&
-    (isObject(response) || events || isObject(whole.error) || Object.keys(whole).length === 1)
-  )
-    throw FAILED;
+  // A model's own JSON answer may have a key "error" too.
+  const isEnvelope = isObject(response) || events || isObject(whole.error) || Object.keys(whole).length === 1;
+  if (whole.error && isEnvelope) throw FAILED;
   // An answer that cannot be read leaves the request as good as it was.
   const turns = attempt(() =>
     turnsOf(replyItems(body) ?? [{ role: "assistant", content: asAnswer(response, body) }]),
@@ -31,13 +29,9 @@ export function answersIn(response: unknown, model?: unknown): StoredAnswer[] {
 /** Undefined when the value is not the response of an API, but the answer itself. */
 function replyItems(body: unknown): unknown[] | undefined {
   const asAssistant = (message: JsonObject): JsonObject[] => [{ ...message, role: "assistant" }];
-  if (Array.isArray(body))
-    return body.every(
-      (item) =>
-        isObject(item) && (item.role || /^(function_call|reasoning)$/.test(`${firstText(item.type)}`)),
-    )
-      ? body
-      : undefined;
+  const isItem = (item: unknown): unknown =>
+    isObject(item) && (item.role || item.type === "function_call" || item.type === "reasoning");
+  if (Array.isArray(body)) return body.every(isItem) ? body : undefined;
   if (!isObject(body)) return undefined;
   const [choice] = objectsIn(body.choices ?? body.candidates);
   if (choice) return asAssistant(objectAt(choice.message ?? choice.content ?? { content: choice.text }));

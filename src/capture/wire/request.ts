@@ -94,14 +94,8 @@ function toolsOf(declared: JsonObject): Tool[] {
   const tool = isObject(declared.function) ? declared.function : declared;
   const name = firstText(tool.name);
   const parameters = decoded(tool.parameters ?? tool.input_schema ?? tool.inputSchema);
-  if (!name) return [];
-  return [
-    {
-      name,
-      description: firstText(tool.description),
-      parameters: isObject(parameters) ? parameters : undefined,
-    },
-  ];
+  const description = firstText(tool.description);
+  return name ? [{ name, description, parameters: isObject(parameters) ? parameters : undefined }] : [];
 }
 
 function formatOf(body: JsonObject): ChatRequest["format"] {

@@ -3,12 +3,12 @@ import { CallJoiner } from "../../models/reply/calls.js";
 import { isObject, type JsonObject } from "../../support/json.js";
 import { decoded, firstText, listIn, objectAt, objectsIn } from "../values.js";
 
+const SERVER_SENT = /^\s*(:[^\r\n]*[\r\n]\s*)*(data: ?\{|event: ?\w+\s+data:)/;
+const DONE = { done: true };
+
 /** The events of a stored stream: server-sent, a JSON object on each line, or a list. Undefined for anything else. */
 export function eventsIn(value: unknown): JsonObject[] | undefined {
-  if (
-    typeof value === "string" &&
-    /^\s*(:[^\r\n]*[\r\n]\s*)*(data: ?\{|event: ?\w+\s+data:)/.test(value.slice(0, 2000))
-  ) {
+  if (typeof value === "string" && SERVER_SENT.test(value.slice(0, 2000))) {
     const events: unknown[] = [];
     const parser = createParser({
       onEvent: ({ data }) => events.push(data === "[DONE]" ? DONE : decoded(data)),
@@ -23,8 +23,6 @@ export function eventsIn(value: unknown): JsonObject[] | undefined {
     isObject(first) && (first.done === false || objectsIn(first.choices)[0]?.delta !== undefined);
   return isEvent ? items.filter(isObject) : undefined;
 }
-
-const DONE = { done: true };
 
 /** The response that the same request would have had without a stream. Undefined if the stream was cut off. */
 export function joinStream(events: readonly JsonObject[]): JsonObject | undefined {

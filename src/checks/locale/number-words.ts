@@ -41,12 +41,8 @@ export function numberWordsIn(text: string, { languages }: Locale): WordMention[
           const end = start + index + length;
           const half = AND_A_HALF.exec(searched.slice(end, end + 12))?.[0] ?? "";
           const unit = value % 1000 === 0 ? 10 ** (3 * Math.floor(Math.log10(value || 1) / 3)) : 1;
-          add(
-            start + index,
-            length + half.length,
-            half ? value + unit / 2 : value,
-            isBase || (isDoubtful && !half),
-          );
+          const total = half ? value + unit / 2 : value;
+          add(start + index, length + half.length, total, isBase || (isDoubtful && !half));
         }
         return blank(words);
       })

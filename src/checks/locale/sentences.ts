@@ -43,13 +43,8 @@ export function sentencesOf(text: string, locale: Locale): string[] {
 /** Text that was wrapped goes on in lower case, or breaks off where no sentence can end. */
 function endsAtLineBreak(before: string, after: string, opening: string, { languages }: Locale): boolean {
   const line = before.trimEnd();
-  if (
-    line === "" ||
-    before.endsWith("\n") ||
-    BLOCK_START.test(after.replace(/^\r/, "")) ||
-    /^\s*(?:#|```)/.test(opening)
-  )
-    return true;
+  const isBlock = BLOCK_START.test(after.replace(/^\r/, "")) || /^\s*(?:#|```)/.test(opening);
+  if (line === "" || before.endsWith("\n") || isBlock) return true;
   const last = LAST_WORD.exec(line)?.[0] ?? "";
   const breaksOff = line.endsWith(",") || (/^\p{Ll}+$/u.test(last) && isFunctionWord(fold(last), languages));
   return !breaksOff && !/^[ \t]*\p{Ll}/u.test(after);

@@ -59,7 +59,7 @@ export function proseOf(answer: string, locale: Locale): string {
   return withoutNumbering(text, locale);
 }
 
-export function figuresIn(text: string, locale: Locale, prompt = ""): Figure[] {
+export function figuresIn(text: string, locale: Locale, prompt: string): Figure[] {
   const folded = fold(text);
   const digits = numbersIn(text, locale);
   const words = numberWordsIn(replaceMentions(text, digits), locale);

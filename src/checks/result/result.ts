@@ -46,11 +46,8 @@ export function resultOf(answer: string, prompt: string, tag: string | undefined
   );
 
   const corrected = lastEnd(folded, patternOf("correction", locale), affirmed);
-  const labelled = lastEnd(
-    folded,
-    new RegExp(`${MARK.source}|${patternOf("label", locale).source}`, "gm"),
-    affirmed,
-  );
+  const label = new RegExp(`${MARK.source}|${patternOf("label", locale).source}`, "gm");
+  const labelled = lastEnd(folded, label, affirmed);
   const start = Math.max(corrected, labelled);
   const figures = affirmed.filter(({ index }) => index >= start);
   const [next] = figures;
@@ -69,12 +66,8 @@ function fromProse(text: string, figures: Figure[], question: Question, locale: 
   const main = withoutAsides(fold(text), locale);
   let candidates = prefer(figures, ({ index }) => main[index] !== "\0");
   candidates = prefer(candidates, (figure) => !figure.isDetail && !isOperand(figure));
-  const since = candidates[0]?.index ?? 0;
-  const hasSteps = says(
-    "step",
-    main.slice(since, candidates.at(-1)?.index) + (candidates.at(-1)?.after ?? ""),
-    locale,
-  );
+  const [first, last] = [candidates[0], candidates.at(-1)];
+  const hasSteps = says("step", main.slice(first?.index, last?.index) + (last?.after ?? ""), locale);
   const isWorking =
     candidates.some(isComputed) || (!question.asksForYear && (question.isProblem || hasSteps));
   if (isWorking) candidates = ofLastSentence(text, candidates, locale);
@@ -88,10 +81,8 @@ function fromProse(text: string, figures: Figure[], question: Question, locale: 
   candidates = prefer(candidates, (figure) => isYear(figure, question) === question.asksForYear);
   if (isWorking) {
     candidates = candidates.slice(Math.max(0, candidates.findLastIndex(isComputed)));
-    return prefer(
-      prefer(candidates, ({ isWord }) => !isWord),
-      (figure) => hasUnit(figure, question.units),
-    ).at(-1);
+    candidates = prefer(candidates, ({ isWord }) => !isWord);
+    return prefer(candidates, (figure) => hasUnit(figure, question.units)).at(-1);
   }
   candidates = prefer(candidates, (figure) => hasUnit(figure, question.units));
   const marked = withTopicMarked(main, question);

@@ -25,7 +25,8 @@ const BYTES_PER_VALUE = 32;
 
 export type { KeyPath };
 
-type HoldsText = (keys: KeyPath) => boolean;
+/** A "word" has no spaces, so a "#" after it can only start a comment. */
+type HoldsText = (keys: KeyPath) => boolean | "word";
 
 export interface YamlFile {
   value: unknown;
@@ -82,8 +83,9 @@ export function parseYaml(
 
 function keepTextAsTyped(document: Document, holdsText: HoldsText, placeOf: (node: Scalar) => string): void {
   for (const [keys, scalar] of scalarsIn(document.contents, [])) {
-    if (scalar.type !== "PLAIN" || !holdsText(keys)) continue;
-    if (/^\S/.test(scalar.comment ?? "")) {
+    const held = scalar.type === "PLAIN" && holdsText(keys);
+    if (!held) continue;
+    if (held !== "word" && /^\S/.test(scalar.comment ?? "")) {
       throw new InputError(
         `${placeOf(scalar)}: YAML drops "#${scalar.comment}" as a comment.`,
         'Put quotes around the text, or a space after the "#".',

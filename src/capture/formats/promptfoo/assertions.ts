@@ -65,13 +65,10 @@ function namesIn(value: unknown): string[] | undefined {
 }
 
 function textsIn(value: unknown): string[] {
-  return (
-    Array.isArray(value)
-      ? value.map(asText)
-      : asText(value)
-          .split(",")
-          .map((text) => text.trim())
-  ).filter(Boolean);
+  if (Array.isArray(value)) return value.map(asText).filter(Boolean);
+  return asText(value)
+    .split(",")
+    .flatMap((text) => text.trim() || []);
 }
 
 function textChecks(type: string, isNegated: boolean, value: unknown): JsonObject | undefined {

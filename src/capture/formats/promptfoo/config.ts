@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { InputError } from "../../../support/errors.js";
 import { parseYaml, readYaml } from "../../../support/files/yaml.js";
-import { isObject, type JsonObject, mapMembers } from "../../../support/json.js";
+import { isObject, type JsonObject, mapMembers, objectOf } from "../../../support/json.js";
 import { LIMITS } from "../../../support/limits.js";
 import { countOf } from "../../../support/text.js";
 import { attempt, type Exchange, type Found, Skip } from "../../exchange.js";
@@ -9,7 +9,7 @@ import { asText, decoded, firstText, listIn, objectAt, objectsIn } from "../../v
 import { requestWith, type Setup, setupOf, systemIn } from "../../wire/request.js";
 import { turnsOf } from "../../wire/turns.js";
 import { checksOf } from "./assertions.js";
-import { isReference, NEEDS_CODE, ReferencedFiles } from "./files.js";
+import { isReference, NEEDS_CODE, ON_THE_WEB, ReferencedFiles } from "./files.js";
 import { render, renderInside } from "./template.js";
 import { type Test, testsOf } from "./tests.js";
 
@@ -87,8 +87,7 @@ function promptsOf(listed: unknown, files: ReferencedFiles): (Prompt | Skip)[] {
     const text = asText(written);
     const isFile =
       isReference(text) || /^(exec:.*|[\w./*-]+\.(txt|md|j2|jsonl?|ya?ml|[cm]?[jt]s|py)(:\w+)?)$/.test(text);
-    if (/^(langfuse|portkey|helicone):\/\//.test(text))
-      return [new Skip("it is on the web, and nothing is fetched")];
+    if (/^(langfuse|portkey|helicone):\/\//.test(text)) return [ON_THE_WEB];
     if (!isFile) return [{ template: text, config, names }];
     return files.matching(text).flatMap((reference): (Prompt | Skip)[] => {
       const templates = attempt(() => templatesIn(reference, files));
@@ -122,10 +121,8 @@ function providerOf(
   const providers = [config.providers ?? config.targets ?? []]
     .flat()
     .flatMap(load)
-    .map((provider) => {
-      const entry = isObject(provider) ? provider : {};
-      return "id" in entry || "config" in entry ? entry : objectAt(Object.values(entry)[0]);
-    });
+    .map(objectOf)
+    .map((entry) => ("id" in entry || "config" in entry ? entry : objectAt(Object.values(entry)[0])));
   const configs = providers.map((provider) => objectAt(provider.config));
   const [first = {}] = configs;
   const differ = configs.some((other) => asText(other) !== asText(first));

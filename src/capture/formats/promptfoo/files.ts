@@ -14,6 +14,7 @@ import { Skip } from "../../exchange.js";
 const CODE_FILE = /\.([cm]?[jt]s|py|rb|go|sh)(:[\w.]+)?$|^(exec|package):/;
 const TEST_COLUMNS = ["__expected", "__expected1", "__description"];
 
+export const ON_THE_WEB = new Skip("it is on the web, and nothing is fetched");
 export const NEEDS_CODE = new Skip("it needs code to be run");
 
 export function isReference(value: unknown): value is string {
@@ -35,7 +36,7 @@ export class ReferencedFiles {
   text(reference: string): string {
     const path = reference.replace(/^file:\/\//, "");
     if (CODE_FILE.test(path)) throw NEEDS_CODE;
-    if (/^\w+:\/\//.test(path)) throw new Skip("it is on the web, and nothing is fetched");
+    if (/^\w+:\/\//.test(path)) throw ON_THE_WEB;
     // A hidden file, such as .env, is more likely to hold keys than tests.
     if (/(^|[/\\])\.[^./\\]/.test(path)) throw new Skip("it names a hidden file");
     try {
@@ -62,12 +63,9 @@ export class ReferencedFiles {
     if (!/^[^*]*\*[^*]*(\*[^*]*)?$/.test(basename(path))) return [reference];
     const pattern = new RegExp(`^${basename(path).split("*").map(escapePattern).join(".*")}$`);
     try {
-      const names = readdirSync(resolve(dirname(this.#config), dirname(path))).filter((name) =>
-        pattern.test(name),
-      );
-      return names.length > 0
-        ? names.sort().map((name) => `file://${join(dirname(path), name)}`)
-        : [reference];
+      const names = readdirSync(resolve(dirname(this.#config), dirname(path))).sort();
+      const matches = names.filter((name) => pattern.test(name));
+      return matches.length > 0 ? matches.map((name) => `file://${join(dirname(path), name)}`) : [reference];
     } catch {
       return [reference];
     }
