@@ -94,7 +94,7 @@ function write(selection: Selection, suite: CaseFiles, options: ImportOptions): 
       const { written, losses } = toCase(candidate, { job, group, jobValues, pathOf });
       const refused = refusedField(written, suite.path);
       if (refused) skipped.add(`a case cannot hold its ${refused}`);
-      else if (!suite.add(caseYaml(written), candidate.fingerprint))
+      else if (!suite.add(caseYaml(suite.withoutSentDefaults(written)), candidate.fingerprint))
         skipped.add("it is too large for a case file");
       else {
         jobs.add(job);

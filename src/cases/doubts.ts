@@ -3,6 +3,7 @@ import { groupBy } from "../support/collections.js";
 import { stringifyJson } from "../support/json.js";
 import { nearest } from "../support/suggest.js";
 import { type Case, JOB_OF_KIND, type WrittenCase } from "./case.js";
+import { EXPECTATION_FIELDS } from "./check-fields.js";
 import { isSet, ownChecksOf, problemsOf, type Vocabulary } from "./coherence.js";
 import type { JobRules } from "./job-rules.js";
 import { placeholdersIn } from "./template.js";
@@ -11,11 +12,13 @@ import { hasResults } from "./tools.js";
 import { imagesOf } from "./turns.js";
 
 const WORDING_CHECKS = ["must_include", "must_not_include", "must_match", "must_not_match"] as const;
+const NEVER_FILLED = [...EXPECTATION_FIELDS, "documents", "tools"];
 
 /** What is allowed but probably not meant. */
 export function doubtsAbout(testCase: Case, written: WrittenCase, vocabulary: Vocabulary): string[] {
   return [
     ...aboutPrompt(testCase, written),
+    ...aboutVars(written),
     ...aboutChecks(testCase),
     ...undeclaredArguments(testCase),
     ...aboutSuggestions(testCase, vocabulary),
@@ -33,6 +36,19 @@ function aboutPrompt({ prompt = "", system = "" }: Case, written: WrittenCase): 
     ),
     ...(unfilled ? [`has no vars, so {{${unfilled}}} is sent as it is.`] : []),
   ];
+}
+
+/** promptfoo fills variables into checks too. Left unfilled, a forbidden text would never be found. */
+function aboutVars(written: WrittenCase): string[] {
+  const { vars, follow_ups = [] } = written;
+  if (!vars) return [];
+  return [written, ...follow_ups]
+    .flatMap((turn) => Object.entries(turn))
+    .filter(([field, value]) => NEVER_FILLED.includes(field) && value !== undefined)
+    .flatMap(([field, value]) => {
+      const name = placeholdersIn(stringifyJson(value)).find((each) => Object.hasOwn(vars, each));
+      return name ? `vars does not fill ${field}, so {{${name}}} stays as it is. Write its value there.` : [];
+    });
 }
 
 function aboutChecks(testCase: Case): string[] {

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { isCollection, isMap, isNode, isSeq, parseDocument } from "yaml";
+import { SENT_FIELDS } from "../../cases/case.js";
 import type { Image } from "../../models/message.js";
 import { InputError } from "../../support/errors.js";
 import { readText } from "../../support/files/text.js";
 import { createFile, OUT, replaceFile } from "../../support/files/write.js";
 import { linesAndCommasIn, readYaml } from "../../support/files/yaml.js";
 import { sha256 } from "../../support/hash.js";
+import type { JsonObject } from "../../support/json.js";
 import { LIMITS } from "../../support/limits.js";
 import { firstText, objectAt, objectsIn } from "../values.js";
 
@@ -19,6 +21,7 @@ const LEDGER_LINE = /^# imported:(.*)\n/gm;
 const LEDGER = { digits: 12, perLine: 8 };
 /** A file is left a quarter of its limits for what the user adds. */
 const ROOM = { bytes: LIMITS.yamlBytes * 0.75, linesAndCommas: LIMITS.yamlLinesAndCommas * 0.75 };
+const SHAPES_A_REQUEST = [...SENT_FIELDS, "system_file", "prompt_file", "vars", "follow_ups"];
 
 interface Part {
   path: string;
@@ -36,6 +39,7 @@ export class CaseFiles {
   /** The job that the cases of each group are in, which the user may have renamed. */
   readonly jobOfGroup = new Map<string, string>();
   readonly jobs = new Set<string>();
+  readonly #sentDefaults = new Set<string>();
   readonly #imported = new Set<string>();
   readonly #ids = new Set<string>();
   readonly #parts: Part[] = [];
@@ -47,6 +51,12 @@ export class CaseFiles {
 
   hasImported(fingerprint: string, id: string): boolean {
     return this.#imported.has(fingerprint.slice(0, LEDGER.digits)) || this.#ids.has(id);
+  }
+
+  /** The case with null for each of the file's defaults that would change what the app sent. */
+  withoutSentDefaults(written: JsonObject): JsonObject {
+    const unset = [...this.#sentDefaults].filter((field) => !(field in written));
+    return { ...written, ...Object.fromEntries(unset.map((field) => [field, null])) };
   }
 
   /** Writes an image into a folder beside the file, and gives its path from there. */
@@ -92,6 +102,8 @@ export class CaseFiles {
       throw new InputError(`${path} exists, and does not hold a list of cases.`, OUT.otherPlace);
     const text = readText(path);
     this.#parts.push({ path, text, size: sizeOf(text), added: [] });
+    for (const field of SHAPES_A_REQUEST)
+      if (field in objectAt(value, "defaults")) this.#sentDefaults.add(field);
     for (const [, hashes = ""] of text.matchAll(LEDGER_LINE))
       for (const hash of hashes.split(" ")) this.#imported.add(hash);
     // A group's job is the one that most of its cases are in.

@@ -2,6 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { caseYaml } from "../../../dist/capture/suite/case-yaml.js";
 import { redacted } from "../../../dist/capture/suite/redact.js";
+import { messagesOf } from "../../../dist/cases/request.js";
+import { loadSuite } from "../../../dist/cases/suite.js";
 import { checksOnlyForm } from "../../../dist/checks/form-only.js";
 import { parseYaml } from "../../../dist/support/files/yaml.js";
 import { compilePattern, escapePattern } from "../../../dist/support/pattern.js";
@@ -257,4 +259,17 @@ test("writes any text so that it reads back, with no control character in the fi
     }),
     fuzzing(300),
   );
+});
+
+test("a case that joins a file with defaults sends what the app sent, and takes their checks", async () => {
+  const defaults = "{system: Mine, vars: {a: b}, settings: {seed: 1}, must_not_include: sorry}";
+  const { here } = await imported({
+    log: [logged("Fill {{a}} and {{x}}")],
+    "out.yaml": `defaults: ${defaults}\ncases:\n  - {id: own, prompt: "{{a}}"}\n`,
+  });
+  const options = { customChecks: [], severityNames: [], rules: {}, allowDocuments: [] };
+  const [own, added] = loadSuite([here.path("out.yaml")], options).cases;
+  const sent = (testCase) => messagesOf(testCase).map(({ content }) => content);
+  expect([sent(own), sent(added)]).toEqual([["Mine", "b"], ["Fill {{a}} and {{x}}"]]);
+  expect([added.settings, added.must_not_include]).toEqual([undefined, ["sorry"]]);
 });

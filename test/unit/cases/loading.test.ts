@@ -249,3 +249,15 @@ test.each(["agent", "german-retrieval", "receipts"])(
     expect(fits({ ...file, defaults: { lcale: "de" } })).toBe(false);
   },
 );
+
+test.each([
+  ["must_not_include", 'must_not_include: "{{who}}"'],
+  ["json_like", 'json_like: {a: ["{{ who }}"]}'],
+  ["documents", 'documents: [{name: d, text: "{{who}}"}]'],
+  ["equals", 'follow_ups: [{prompt: Why, equals: "{{who}}"}]'],
+])("warns that a variable in %s is not filled in", (field, check) => {
+  const warningsOf = (name) =>
+    load("a.yaml", `- {id: a, prompt: "{{${name}}} Q", vars: {${name}: Bob}, ${check}}`).warnings;
+  expect(warningsOf("who")).toEqual([expect.stringContaining(`vars does not fill ${field}, so {{who}}`)]);
+  expect(warningsOf("other")).toEqual([]);
+});
