@@ -52,12 +52,6 @@ export async function matchMeasured(
     return side && invocation ? asPartOf({ ...invocation, side, out }, run) : run;
   };
   const [notes, reuses]: [string[], string[]] = [[], []];
-  const adding =
-    (list: string[]) =>
-    (text: string): void => {
-      list.push(text);
-      control.onProgress?.({ type: "status", text });
-    };
   const plan = {
     checker: project.checker,
     suite: { cases, rules: config },
@@ -66,8 +60,11 @@ export async function matchMeasured(
     untilDecided: choices.untilDecided,
     destination: namedDestination(choices),
     baselineDestination: namedDestination({ resume: choices.resumeBaseline }),
-    onNote: adding(notes),
-    onReuse: adding(reuses),
+    onNote: (text: string) => {
+      notes.push(text);
+      control.onProgress?.({ type: "status", text });
+    },
+    onReuse: (text: string) => reuses.push(text),
   };
   const names = runs.filter((run) => typeof run === "string");
   const targets = names.map((model) => resolveModel({ ...choices, model }, config).target);

@@ -34,14 +34,12 @@ export interface Matched {
   /** What was measured again or not compared. */
   notes: string[];
   /** Which stored runs were used. */
-  reuses?: string[];
+  reuses: string[];
 }
 
-export interface Compared {
+/** The notes of its `comparison` begin with its `reuses`. */
+export interface Compared extends Omit<Matched, "notes"> {
   comparison: Comparison;
-  matches: Match[];
-  /** Those of the comparison's notes that only say which stored runs were used. */
-  reuses: string[];
 }
 
 /** The one way in which two sides are compared: the command, `report` and the library all come here. */
@@ -57,19 +55,13 @@ export async function compareSources(
   const baselines = await readBaselines(baseline);
   const run = await readSource(candidate);
   if (typeof run !== "string") assertNothingToMeasure(run, choices);
-  const {
-    matches,
-    notes,
-    reuses = [],
-  } = typeof run !== "string" && baselines.every(isStored)
-    ? await matchStored(baselines, run, request)
-    : await (await import("./compare-models.js")).matchMeasured(baselines, run, request);
+  const { matches, notes, reuses } =
+    typeof run !== "string" && baselines.every(isStored)
+      ? await matchStored(baselines, run, request)
+      : await (await import("./compare-models.js")).matchMeasured(baselines, run, request);
   const comparison = compareMatches(matches, thresholds);
-  return {
-    comparison: { ...comparison, notes: [...reuses, ...notes, ...comparison.notes] },
-    matches,
-    reuses,
-  };
+  comparison.notes.unshift(...reuses, ...notes);
+  return { comparison, matches, reuses };
 }
 
 async function matchStored(
@@ -92,7 +84,7 @@ async function matchStored(
   const { sides, notes } = assignJobs(baselines, planned, choices.jobs);
   for (const { run } of sides) assertTwoModels(run.header, candidate.header);
   const matches = sides.map(({ run, jobs }) => matchRuns(run, candidate, { checker, suite, jobs }));
-  return { matches: await Promise.all(matches), notes };
+  return { matches: await Promise.all(matches), notes, reuses: [] };
 }
 
 function isStored(baseline: Baseline): baseline is Baseline<GateRecord> {

@@ -54,15 +54,8 @@ export async function measureContext(
     filler: given.filler && readFiller(given.filler),
   };
   const { out, resume, invocation } = given;
-  return measure(
-    {
-      kind: CONTEXT_RECORD,
-      target,
-      origin: { spec: origin.spec, invocation },
-      out,
-      resume,
-      work: (model, writer) => runContext(model, plan, writer, control),
-    },
-    control,
+  const measurement = { target, origin: { spec: origin.spec, invocation }, out, resume };
+  return measure(CONTEXT_RECORD, measurement, control, (model, writer) =>
+    runContext(model, plan, writer, control),
   );
 }

@@ -13,7 +13,7 @@ export interface EnsureOptions extends ReuseOptions {
   /** Where the record goes. No stored run can take the place of one that was named. */
   destination?: Destination;
   stop?: EarlyStop;
-  /** Hears what was reused, as a sentence. */
+  /** Hears what was reused, which is also reported as progress. */
   onReuse?: (text: string) => void;
 }
 
@@ -27,8 +27,11 @@ export async function ensureRun(
     models.measureExclusively(open, named, (model, writer) =>
       runGate(model, { ...open.plan, reused, stop }, writer, models.control),
     );
-  const tell = (what: string): void =>
-    onReuse?.(`${what} for ${open.model.identity.name}; --fresh measures again.`);
+  function tell(what: string): void {
+    const text = `${what} for ${open.model.identity.name}; --fresh measures again.`;
+    models.control.onProgress?.({ type: "status", text });
+    onReuse?.(text);
+  }
 
   if (fresh || destination) return run(destination);
   const stored = await findReusable(open, reuse);

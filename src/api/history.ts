@@ -1,14 +1,11 @@
-import { differencesOf, whyTimesDiffer } from "../evals/gate/compare/differences.js";
+import type { HistorySummary } from "../evals/gate/history/summary.js";
+import { History } from "../evals/gate/history/summary.js";
 import { assertKnownJobs } from "../evals/gate/jobs.js";
-import { GATE_RECORD, type GateRecord, settingsInForce } from "../evals/gate/record.js";
-import { judgeJobs } from "../evals/gate/summary.js";
-import type { Change, PastRun, SetupRules } from "../evals/history/run.js";
-import { History, type HistorySummary } from "../evals/history/summary.js";
+import { GATE_RECORD, type GateRecord, untagged } from "../evals/gate/record.js";
 import { readRecord } from "../records/read.js";
 import { runId } from "../records/votes.js";
 import { groupBy } from "../support/collections.js";
 import { InputError } from "../support/errors.js";
-import { sha256OfJson } from "../support/hash.js";
 import type { Control } from "../support/progress.js";
 import { suggest } from "../support/suggest.js";
 import { listRuns } from "./list-runs.js";
@@ -17,19 +14,6 @@ export interface HistoryChoices {
   model?: string;
   jobs?: string[];
 }
-
-/** A set-up is a record without its results. */
-const RULES: SetupRules<GateRecord> = {
-  changes: (before, after) => [
-    ...differencesOf(before, after).map(({ what, baseline, candidate }) => ({
-      what,
-      before: baseline,
-      after: candidate,
-    })),
-    ...ruleChanges(before, after),
-  ],
-  timesAreComparable: (before, after) => whyTimesDiffer(before.header, after.header) === null,
-};
 
 /** The runs in runs/ and incumbents/. Only one record is in memory at a time. */
 export async function readHistory(
@@ -42,22 +26,17 @@ export async function readHistory(
     skipped.push({ record, reason: error.message });
     return null;
   };
-  const entries = await listRuns(({ command }) => command === GATE_RECORD.command, skip);
-  const history = new History(RULES);
-  const knownJobs = new Set<string>();
+  const entries = await listRuns(skip);
+  const history = new History(jobs);
+  const known: { job: string }[] = [];
   for (const copies of groupBy(entries, ({ header }) => runId(header)).values()) {
     for await (const record of versionsOf(copies, skip)) {
       signal?.throwIfAborted();
-      for (const { job } of record.header.jobs) knownJobs.add(job);
-      const run = pastRunOf(record, jobs);
-      if (run.jobs.length > 0) history.add(run);
+      known.push(...record.header.jobs);
+      history.add(record);
     }
   }
-  if (knownJobs.size > 0)
-    assertKnownJobs(
-      jobs,
-      [...knownJobs].map((job) => ({ job })),
-    );
+  if (known.length > 0) assertKnownJobs(jobs, known);
   const summary = { ...history.summary(), skipped };
   return model === undefined ? summary : onlyModel(summary, model);
 }
@@ -85,33 +64,7 @@ async function* versionsOf(
   }
 }
 
-function pastRunOf(record: GateRecord, jobs: readonly string[] | undefined): PastRun<GateRecord> {
-  const { path, header, finished } = record;
-  const isWanted = ({ job }: { job: string }): boolean => jobs?.includes(job) ?? true;
-  return {
-    record: path,
-    id: runId(header),
-    header,
-    tuned: header.tuning !== null,
-    finished,
-    jobs: judgeJobs(record).filter(isWanted),
-    results: record.results.filter(isWanted),
-    setup: { ...record, header: { ...header, settings: settingsInForce(record) }, results: [] },
-  };
-}
-
-/** What can turn a verdict between two runs of one model, and is no difference between two models. */
-function ruleChanges({ header: before }: GateRecord, { header: after }: GateRecord): Change[] {
-  const rates = after.jobs.flatMap(({ job, min_pass_rate: rate }) => {
-    const old = before.jobs.find((each) => each.job === job)?.min_pass_rate ?? rate;
-    return old === rate ? [] : { what: `min_pass_rate of ${job}`, before: String(old), after: String(rate) };
-  });
-  const [was = "", is = ""] = [before, after].map(({ tuning }) => sha256OfJson([tuning]).slice(0, 12));
-  return was === is ? rates : [...rates, { what: "tuning file", before: was, after: is }];
-}
-
 function onlyModel(summary: HistorySummary, model: string): HistorySummary {
-  const untagged = (name: string): string => name.replace(/:latest$/, "");
   const isWanted = (each: { model: string }): boolean => untagged(each.model) === untagged(model);
   const runs = summary.runs.filter(isWanted);
   if (runs.length === 0 && summary.runs.length > 0) {

@@ -11,7 +11,7 @@ export interface InheritingChoices extends SuiteChoices {
   config?: string;
 }
 
-/** What a run was given still holds. Its configuration file and allowed folders are not taken on trust. */
+/** The options of a run that hold for later commands on it. A record is not trusted to name a configuration or folders. */
 export const inheritedSchema = z
   .object({ cases: z.array(z.string()), maxMemory: z.string(), flagTables: z.string() })
   .partial();
@@ -40,7 +40,7 @@ export function sharedSuiteOf(records: readonly GateRecord[], typed: SuiteChoice
   });
 }
 
-/** Judged without the file that held its limits, a slow or oversized model would pass. */
+/** Refuses to judge a run without the file that held its limits, since a slow or oversized model would pass. */
 export function assertKeepsConfig({ path, header }: GateRecord, { config }: InheritingChoices): void {
   const used = header.invocation?.options.config;
   if (typeof used !== "string" || used === CONFIG_FILE || config !== undefined) return;

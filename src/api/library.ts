@@ -6,10 +6,11 @@ import type { Comparison } from "../evals/gate/compare/compare.js";
 import { type RunSummary, summarizeRun } from "../evals/gate/summary.js";
 import { CACHE_MODES } from "../runner/prompt-cache.js";
 import { InputError } from "../support/errors.js";
+import type { Control } from "../support/progress.js";
 import { sizeText } from "../support/quantities.js";
 import type { Source } from "./baselines.js";
+import type { CompareChoices } from "./compare.js";
 import { compareSources } from "./compare.js";
-import type { RecordChoices } from "./measure.js";
 import { configOf, type ModelOptions } from "./model.js";
 import { checked, modelOptionsSchema } from "./options.js";
 import { type PromoteOptions, type Promotion, promoteRecord } from "./promote.js";
@@ -74,12 +75,9 @@ const sourceSchema = z.union(
 /** What `swapgate run --json` gives. The summary's `record` is the path to compare or report from. */
 export async function runCases(options: RunOptions): Promise<RunSummary> {
   checked("options", runOptionsSchema, options);
-  const { signal, onProgress } = options;
-  const control = { signal, onProgress };
-  const choices = { ...options, ...recordChoicesOf(options) };
-  return summarizeRun(
-    await measureRun(await resolveRun(choices, configOf(options), control), choices, control),
-  );
+  const [choices, control] = [choicesOf(options), controlOf(options)];
+  const run = await resolveRun(choices, configOf(options), control);
+  return summarizeRun(await measureRun(run, choices, control));
 }
 
 /** What `swapgate compare --json` gives. A model is measured where no stored run answers; act on `cleared`. */
@@ -91,10 +89,8 @@ export async function compare(
   if (baseline !== "incumbents") checked("baseline", sourceSchema, baseline);
   checked("candidate", sourceSchema, candidate);
   checked("options", compareOptionsSchema, options);
-  const { signal, onProgress } = options;
-  const choices = { ...options, ...recordChoicesOf(options) };
-  const config = configOf(options);
-  return (await compareSources(baseline, candidate, choices, config, { signal, onProgress })).comparison;
+  const [choices, control] = [choicesOf(options), controlOf(options)];
+  return (await compareSources(baseline, candidate, choices, configOf(options), control)).comparison;
 }
 
 /** `compare` for the paths of two records. */
@@ -113,11 +109,12 @@ export async function promote(record: string, options: PromoteOptions = {}): Pro
   return promoteRecord(record, options);
 }
 
-function recordChoicesOf({
-  out,
-  resume,
-}: Pick<RunOptions, "out" | "resume">): Record<keyof RecordChoices, string | undefined> {
-  if (resume && out === undefined)
+function choicesOf({ resume, ...options }: CompareOptions): CompareChoices {
+  if (resume && options.out === undefined)
     throw new InputError("options: resume needs a record to continue.", "Name it with out.");
-  return { out, resume: resume ? out : undefined };
+  return { ...options, resume: resume ? options.out : undefined };
+}
+
+function controlOf({ signal, onProgress }: Control): Control {
+  return { signal, onProgress };
 }

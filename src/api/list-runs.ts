@@ -1,24 +1,27 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { Difficulty } from "../evals/gate/early-stop.js";
 import { INCUMBENTS_FOLDER } from "../evals/gate/incumbents.js";
+import type { GateRecord } from "../evals/gate/record.js";
 import { GATE_RECORD } from "../evals/gate/record.js";
 import type { Header } from "../records/header.js";
-import { readHeader } from "../records/read.js";
+import { readHeader, readRecord } from "../records/read.js";
 import { RUNS_FOLDER } from "../records/writer.js";
 import { someOf } from "../report/names.js";
 import { InputError } from "../support/errors.js";
 import type { Control } from "../support/progress.js";
 
 const PATHS_SHOWN = 3;
+/** Reading older runs would take long, and hardly change the order of the cases. */
+const RUNS_READ = 20;
 
-export interface RunEntry {
+interface RunEntry {
   path: string;
   header: Header;
 }
 
-/** The records in runs/ and incumbents/, oldest first. Only their first lines are read. */
+/** The records of `run` in runs/ and incumbents/, oldest first. Only their first lines are read. */
 export async function listRuns(
-  isWanted: (header: Header) => boolean,
   skip = (_path: string, error: unknown): null => skipUnreadable(error),
 ): Promise<RunEntry[]> {
   const entries: RunEntry[] = [];
@@ -26,7 +29,7 @@ export async function listRuns(
     const names = await readdir(folder).catch(() => []);
     for (const path of names.filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name))) {
       const header = await readHeader(path).catch((error) => skip(path, error));
-      if (header && isWanted(header)) entries.push({ path, header });
+      if (header?.command === GATE_RECORD.command) entries.push({ path, header });
     }
   }
   return entries.sort((a, b) => Date.parse(a.header.started_at) - Date.parse(b.header.started_at));
@@ -39,15 +42,27 @@ export function skipUnreadable(error: unknown): null {
 }
 
 /** `runs/*.jsonl` also matches the records of other commands. They are passed over if any run is left. */
-export async function runsAmong(
+export async function readRunsAmong(
   paths: readonly string[],
   { onProgress }: Control,
-): Promise<readonly string[]> {
-  const runs: string[] = [];
-  for (const path of paths) if ((await readHeader(path)).command === GATE_RECORD.command) runs.push(path);
-  if (runs.length === 0) return paths;
-  const others = paths.filter((path) => !runs.includes(path));
-  const text = `Passed over, as no record of swapgate run: ${someOf(others, PATHS_SHOWN)}`;
-  if (others.length > 0) onProgress?.({ type: "status", text });
-  return runs;
+): Promise<GateRecord[]> {
+  const others: string[] = [];
+  for (const path of paths) if ((await readHeader(path)).command !== GATE_RECORD.command) others.push(path);
+  const skipped = others.length < paths.length ? others : [];
+  const text = `Passed over, as no record of swapgate run: ${someOf(skipped, PATHS_SHOWN)}`;
+  if (skipped.length > 0) onProgress?.({ type: "status", text });
+  const records: GateRecord[] = [];
+  for (const path of paths) if (!skipped.includes(path)) records.push(await readRecord(path, GATE_RECORD));
+  return records;
+}
+
+/** What the latest stored runs, of any model, show of each case. */
+export async function storedDifficulty(): Promise<Difficulty> {
+  const difficulty = new Difficulty();
+  const entries = await listRuns();
+  for (const { path } of entries.slice(-RUNS_READ)) {
+    const record = await readRecord(path, GATE_RECORD).catch(skipUnreadable);
+    difficulty.add(record?.results.filter(({ reused_from }) => reused_from === undefined) ?? []);
+  }
+  return difficulty;
 }

@@ -19,8 +19,8 @@ import { outcomesOf } from "../runner/outcome.js";
 import type { CaseResult } from "../runner/result.js";
 import { InputError } from "../support/errors.js";
 import { countOf } from "../support/text.js";
-import { storedDifficulty } from "./difficulty.js";
 import { ensureRun } from "./ensure-run.js";
+import { storedDifficulty } from "./list-runs.js";
 import { withRecord } from "./measure.js";
 import { attemptAgain, timeAgain } from "./measure-again.js";
 import type { OpenModel, OpenModels } from "./open-models.js";
@@ -74,14 +74,8 @@ export async function measureComparison(
       plan.onReuse(text);
       reopen = async () => open;
     };
-    const record = await ensureRun(plan.models, open, {
-      ...plan,
-      destination: named,
-      excluded,
-      judgesAgain: true,
-      stop,
-      onReuse,
-    });
+    const options = { fresh: plan.fresh, destination: named, excluded, judgesAgain: true, stop, onReuse };
+    const record = await ensureRun(plan.models, open, options);
     return { jobs, open, record, reopen };
   }
 
@@ -172,12 +166,8 @@ async function settleLatency(
     for (const side of [baseline, candidate]) {
       await renew(side, plan);
       const { open, record } = side;
-      if (open)
-        side.record = await timeAgain(
-          plan.models,
-          { open, record },
-          { ids, timings, judged: side === candidate },
-        );
+      const wanted = { ids, timings, judged: side === candidate };
+      if (open) side.record = await timeAgain(plan.models, { open, record }, wanted);
     }
     if (before[0] !== baseline.record || before[1] !== candidate.record)
       plan.onNote(

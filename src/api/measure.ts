@@ -25,36 +25,34 @@ export type Work<H extends Header, R extends Result> = (
   writer: RecordWriter<H, R>,
 ) => Promise<StoredRecord<H, R>>;
 
-export interface Measurement<H extends Header, R extends Result> extends RecordChoices {
-  kind: RecordKind<H, R>;
+export interface Measurement extends RecordChoices {
   target: Target;
   origin: Origin;
-  work: Work<H, R>;
 }
 
-type Opener<H extends Header, R extends Result> = (
-  use: (model: Model) => Promise<StoredRecord<H, R>>,
-) => Promise<StoredRecord<H, R>>;
-
-/** The course of every measuring command: claim the record, open the model, and let the eval work. */
+/** The steps of every measuring command: claim the record, open the model, and let the eval work. */
 export function measure<H extends Header, R extends Result>(
-  { kind, target, origin, work, ...choices }: Measurement<H, R>,
+  kind: RecordKind<H, R>,
+  { target, origin, ...choices }: Measurement,
   control: MeasureControl<H, R>,
+  work: Work<H, R>,
 ): Promise<StoredRecord<H, R>> {
   const name = target.alias ?? target.model;
   const place =
     namedDestination(choices) ?? (name === undefined ? undefined : { path: defaultRecordPath(name) });
-  const recorded = (destination: Destination, open: Opener<H, R>): Promise<StoredRecord<H, R>> =>
-    withRecord(kind, { ...destination, ...origin }, control, (writer) =>
-      open((model) => onSameWeights(model, () => work(model, writer))),
+  const checked: Work<H, R> = (model, writer) => onSameWeights(model, () => work(model, writer));
+  if (place)
+    return withRecord(kind, { ...place, ...origin }, control, (writer) =>
+      withServedModel(target, control, (model) => checked(model, writer)),
     );
-  const served: Opener<H, R> = (use) => withServedModel(target, control, use);
-  if (place) return recorded(place, served);
   // Only the server knows what its one model is called, so here the model is opened before the record.
-  return served((model) => recorded({ path: defaultRecordPath(model.identity.name) }, (use) => use(model)));
+  return withServedModel(target, control, (model) => {
+    const path = defaultRecordPath(model.identity.name);
+    return withRecord(kind, { path, ...origin }, control, (writer) => checked(model, writer));
+  });
 }
 
-/** The life of a record, from claiming its file to releasing it. */
+/** Claims a record's file for `work`, and releases it afterwards. */
 export async function withRecord<H extends Header, R extends Result, T>(
   kind: RecordKind<H, R>,
   destination: Destination,

@@ -69,12 +69,7 @@ export async function openModel(options: ModelOptions): Promise<LocalModel> {
     };
     // Loading comes first, so that the reply's times never include it.
     await model.load(request.settings, request);
-    const {
-      arrivalsMs: _arrivals,
-      loadMs: _load,
-      ranPastStop: _ranPast,
-      ...reply
-    } = await generate(model, request);
+    const { arrivalsMs, loadMs, ranPastStop, ...reply } = await generate(model, request);
     return reply;
   }
 

@@ -18,6 +18,7 @@ import type { Invocation } from "../records/header.js";
 import { defaultRecordPath } from "../records/writer.js";
 import { InputError } from "../support/errors.js";
 import { readText } from "../support/files/text.js";
+import type { Control } from "../support/progress.js";
 import { ensureRun } from "./ensure-run.js";
 import { type MeasureControl, namedDestination, type RecordChoices, withRecord } from "./measure.js";
 import { canTakeTurns, type OpenModel, withOpenModels } from "./open-models.js";
@@ -41,8 +42,6 @@ export interface QuantChoices extends Omit<Choices, "model">, SuiteChoices, Reco
   invocation?: Invocation;
 }
 
-type OpenSubject = QuantSubject & { open: OpenModel };
-
 /** Measures how far each model is from the reference, and runs the cases that no stored run answers. */
 export async function measureQuant(
   given: QuantChoices,
@@ -60,31 +59,26 @@ export async function measureQuant(
     path: defaultRecordPath(`${given.reference.replace(/\.gguf$/i, "")}-quant`),
   };
   const { scoring, fresh, invocation } = given;
-  const onReuse = (note: string): void => control.onProgress?.({ type: "status", text: note });
 
   return withRecord(QUANT_RECORD, { ...place, invocation }, control, (writer) =>
     // An unfinished run of the cases is found and completed when this record is resumed.
     withOpenModels(targets, { ...control, onUnfinished: undefined }, async (models) => {
-      const reference = subjectOf(await models.open(referenceRun));
-      const others: OpenSubject[] = [];
-      for (const run of otherRuns) {
-        const subject = subjectOf(await models.open(run));
-        for (const earlier of [reference, ...others]) assertServedApart(earlier.open, subject.open, control);
-        others.push(subject);
+      const opened: OpenModel[] = [];
+      async function subjectOf(run: GateRun): Promise<QuantSubject> {
+        const open = await models.open(run);
+        for (const earlier of opened) assertServedApart(earlier, open, control);
+        opened.push(open);
+        const { settings, process } = run.plan;
+        return { model: open.model, settings, process, runCases: () => ensureRun(models, open, { fresh }) };
       }
-      const cases = {
-        list: referenceRun.plan.cases,
-        hash: describeCases(referenceRun.plan).cases_hash,
-        run: ({ open }: OpenSubject) => ensureRun(models, open, { fresh, onReuse }),
-      };
-      const plan = { reference, others, text, scoring, checker: project.checker };
-      return runQuant(hasCases ? { ...plan, cases } : plan, writer, control);
+      const reference = await subjectOf(referenceRun);
+      const others: QuantSubject[] = [];
+      for (const run of otherRuns) others.push(await subjectOf(run));
+      const { plan } = referenceRun;
+      const cases = hasCases ? { list: plan.cases, hash: describeCases(plan).cases_hash } : undefined;
+      return runQuant({ reference, others, text, cases, scoring, checker: project.checker }, writer, control);
     }),
   );
-}
-
-function subjectOf(open: OpenModel): OpenSubject {
-  return { open, model: open.model, settings: open.plan.settings, process: open.plan.process };
 }
 
 function textOf({ text: path, chunks, settings }: QuantChoices): Text | undefined {
@@ -111,11 +105,7 @@ async function withoutCases(config: Config): Promise<Project> {
   return { suite: { cases: [], origins: new Map(), warnings: [] }, checker: await openChecker({}, config) };
 }
 
-function assertServedApart(
-  a: OpenModel,
-  b: OpenModel,
-  { onProgress }: MeasureControl<QuantHeader, QuantResult>,
-): void {
+function assertServedApart(a: OpenModel, b: OpenModel, { onProgress }: Control): void {
   if (canTakeTurns(a, b)) return;
   const { host } = b.model.server;
   if (capabilitiesOf(b.model).ignoresName) {

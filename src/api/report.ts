@@ -4,7 +4,6 @@ import { BENCH_RECORD } from "../evals/bench/record.js";
 import { benchComparisonReport } from "../evals/bench/view/comparison.js";
 import type { Match } from "../evals/gate/compare/match.js";
 import { comparisonReport } from "../evals/gate/compare/view.js";
-import { GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
 import { modelsReport } from "../evals/gate/view/models.js";
 import { readFinished, readHeader, readRecord } from "../records/read.js";
 import { readTally, type Tally } from "../records/votes.js";
@@ -13,7 +12,7 @@ import type { SwapVerdict } from "../stats/verdict.js";
 import { InputError } from "../support/errors.js";
 import type { Control } from "../support/progress.js";
 import { type Compared, compareSources } from "./compare.js";
-import { runsAmong } from "./list-runs.js";
+import { readRunsAmong } from "./list-runs.js";
 
 /** One record of any kind, two as a comparison, or more runs as a table. The configuration is read only if needed. */
 export async function reportOfRecords(
@@ -23,11 +22,8 @@ export async function reportOfRecords(
 ): Promise<Report> {
   const [first = "", second = ""] = paths;
   if (paths.length === 1) return singleReport(first);
-  if (paths.length > 2 || (await isSearchAndRun(paths))) {
-    const records: GateRecord[] = [];
-    for (const path of await runsAmong(paths, control)) records.push(await readRecord(path, GATE_RECORD));
-    return modelsReport(records);
-  }
+  if (paths.length > 2 || (await isSearchAndRun(paths)))
+    return modelsReport(await readRunsAmong(paths, control));
   if ((await commonKind(paths)) === "bench") return (await compareBenchRecords(first, second)).report;
   return reportOfComparison(
     await compareSources({ record: first }, { record: second }, {}, readConfig(), {}),

@@ -105,9 +105,8 @@ async function* runsOfSetup(open: OpenModel, excluded: readonly Header[]): Async
   const fixed = capabilitiesOf(model).canUnload
     ? null
     : await model.load({ ...DEFAULT_SETTINGS, ...plan.settings });
-  const entries = await listRuns(
-    (header) =>
-      header.command === GATE_RECORD.command &&
+  const entries = (await listRuns()).filter(
+    ({ header }) =>
       header.swapgate === VERSION &&
       // A record without a spec does not show its threads, adapters or parameters.
       header.spec !== undefined &&
@@ -138,7 +137,7 @@ function stillAnswers(attempts: CaseResult[], testCase: Case, { checker, repeat 
   );
 }
 
-/** Naming the process is the remedy for unmeasured memory, so it has to bring a new measurement. */
+/** A run without memory figures is not reused once the process is named, since naming it is the remedy for that. */
 function lacksMemory({ results }: GateRecord, { process: { pid, container } }: GatePlan): boolean {
   return (pid ?? container) !== undefined && results.every(({ peak_memory_mb }) => peak_memory_mb === null);
 }

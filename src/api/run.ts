@@ -13,7 +13,7 @@ import { readRecord } from "../records/read.js";
 import type { CaseResult } from "../runner/result.js";
 import { defined } from "../support/collections.js";
 import type { Control } from "../support/progress.js";
-import { storedDifficulty } from "./difficulty.js";
+import { storedDifficulty } from "./list-runs.js";
 import { type MeasureControl, measure, type RecordChoices } from "./measure.js";
 import { loadProject } from "./project.js";
 import { headerToResume, resolveModel, specOf } from "./resolve.js";
@@ -57,12 +57,8 @@ export async function resolveRun(given: RunChoices, config: Config, control: Con
   const choices = { cases, only, repeat, promptCache, concurrency, maxMemory, flagTables, ...defined(given) };
   const namesNothing = (given.model ?? given.host ?? given.resume ?? config.model) === undefined;
   const project = await loadProject(choices, config, control);
-  const run = planRun(
-    namesNothing ? { ...choices, model: DEFAULT_MODEL } : choices,
-    config,
-    project,
-    resumed,
-  );
+  const model = namesNothing ? DEFAULT_MODEL : given.model;
+  const run = planRun({ ...choices, model }, config, project, resumed);
   assertKnownJobs(given.require, run.plan.cases);
   // A comparison can repeat an incumbent's tuning, for which there is no file to name.
   if (resumed && given.resume !== undefined)
@@ -92,7 +88,6 @@ export function planRun(choices: RunChoices, config: Config, project: Project, r
   );
   const tuning = choices.tuning === undefined ? undefined : readTuning(choices.tuning, suite.cases);
   const subject = resolveModel(choices, config, resumed);
-  const { target, settings, process } = subject;
   const spec = defined({
     ...specOf(subject),
     cases: choices.cases ?? config.cases,
@@ -103,39 +98,21 @@ export function planRun(choices: RunChoices, config: Config, project: Project, r
     max_memory: choices.maxMemory,
     flag_tables: choices.flagTables ?? config.flag_tables,
   });
+  const selection = { cases, suite: suite.cases, checker, rules: config };
   return {
-    target,
-    plan: {
-      settings,
-      process,
-      cases,
-      suite: suite.cases,
-      checker,
-      rules: config,
-      repeat,
-      tuning,
-      promptCache,
-      concurrency,
-    },
+    target: subject.target,
+    plan: { ...subject, ...selection, repeat, tuning, promptCache, concurrency },
     origin: { spec, invocation: invocationOf({ ...choices, only }, spec.host) },
   };
 }
 
 export function measureRun(
-  { target, plan, origin }: GateRun,
+  run: GateRun,
   { out, resume }: RecordChoices,
   control: GateControl,
 ): Promise<GateRecord> {
-  return measure(
-    {
-      kind: GATE_RECORD,
-      target,
-      origin,
-      out,
-      resume,
-      work: (model, writer) => runGate(model, plan, writer, control),
-    },
-    control,
+  return measure(GATE_RECORD, { ...run, out, resume }, control, (model, writer) =>
+    runGate(model, run.plan, writer, control),
   );
 }
 

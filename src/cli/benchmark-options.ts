@@ -8,7 +8,7 @@ import { defined } from "../support/collections.js";
 import { asCount, asShare } from "../support/quantities.js";
 import { nearest } from "../support/suggest.js";
 import { TASK_NAMES } from "../tasks/catalogue.js";
-import { DEFAULT_SAMPLE_SEED, type Selection } from "../tasks/dataset.js";
+import { DEFAULT_SAMPLE_SEED } from "../tasks/dataset.js";
 import type { Style } from "../tasks/prompts.js";
 import { names, numberIn, positiveInteger } from "./parsers.js";
 import { terminal } from "./terminal.js";
@@ -27,7 +27,7 @@ export interface ScoringFlags {
 
 const MAX_CONCURRENCY = 256;
 
-/** They give a `Selection`. */
+/** The options of `Selection`. */
 export function selectionOptions(): Option[] {
   const limit = z
     .number()
@@ -79,10 +79,6 @@ export function marginOption(condition = ""): Option {
 /** Among the operands of a benchmark, a word that is no task, task file or misspelt task. */
 export function isModelName(operand: string): boolean {
   return !/\.ya?ml$/i.test(operand) && nearest(operand, TASK_NAMES) === undefined;
-}
-
-export function selectionOf({ limit, sample, sampleSeed, subjects, data }: Selection): Selection {
-  return { limit, sample, sampleSeed, subjects, data };
 }
 
 /** Generation settings that the user chose override a task's own. */

@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import type { Command } from "commander";
 import { type MeasureControl, measure, type RecordChoices, type Work } from "../api/measure.js";
 import { headerToResume, resolveModel, specOf } from "../api/resolve.js";
 import type { View } from "../api/views.js";
@@ -8,7 +8,6 @@ import type { Header } from "../records/header.js";
 import type { Result, StoredRecord } from "../records/record.js";
 import { SetupError } from "../support/errors.js";
 import {
-  addGroup,
   choicesOf,
   modelOption,
   type OutputFlags,
@@ -16,19 +15,20 @@ import {
   type ServerFlags,
   type SettingFlags,
   serverOptions,
-  startOption,
 } from "./options.js";
 import { prepareExport, present, suggestPage } from "./present.js";
 import { invocationOf, recordOptions, restoreInvocation, resumeLine } from "./resume.js";
+import { Subcommand } from "./subcommand.js";
 import { terminal } from "./terminal.js";
 
 export interface MeasureFlags extends ServerFlags, SettingFlags, OutputFlags, RecordChoices {}
 
 /** A command with the options that every measuring command shares. */
-export function measuringCommand(name: string): Command {
-  const command = new Command(name).hook("preAction", restoreInvocation);
-  addGroup(command, "Model", [modelOption(), ...serverOptions(), startOption()]);
-  return addGroup(command, "Output", [...recordOptions(), ...outputOptions()]);
+export function measuringCommand(name: string): Subcommand {
+  return new Subcommand(name)
+    .hook("preAction", restoreInvocation)
+    .group("Model", [modelOption(), ...serverOptions()])
+    .group("Output", [...recordOptions(), ...outputOptions()]);
 }
 
 /** The model that the flags name, together with the environment, the configuration or a resumed record. */
@@ -49,9 +49,8 @@ export function measureCommand<H extends Header, R extends Result>(
   const spec = specOf(subject);
   const origin = { spec, invocation: invocationOf(command, spec.host) };
   const { out, resume } = flags;
-  return showMeasured(flags, report, (control) =>
-    measure({ kind, target: subject.target, origin, out, resume, work }, control),
-  );
+  const measurement = { target: subject.target, origin, out, resume };
+  return showMeasured(flags, report, (control) => measure(kind, measurement, control, work));
 }
 
 /** Shows the report of a measurement. After a fault, it shows what was finished, and then how to resume. */

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { z } from "zod";
 import { serverBackendSchema } from "../config/config.js";
 import type { SuiteChoices } from "../config/project.js";
@@ -32,6 +32,8 @@ export interface OutputFlags {
   export?: string;
 }
 
+const THINKING_MODES = ["on", "off", "low", "medium", "high"];
+
 export function configOption(): Option {
   return new Option("--config <file>", "configuration (default: swapgate.yaml, if there is one)");
 }
@@ -45,10 +47,6 @@ export function modelOption(): Option {
 
 export function hostOption(): Option {
   return new Option("--host <url>", "the server (default: LLM_HOST, OLLAMA_HOST, or Ollama's own address)");
-}
-
-export function startOption(): Option {
-  return new Option("--start", "if nothing is listening, run ollama serve until this command ends");
 }
 
 export function jsonOption(): Option {
@@ -70,6 +68,7 @@ export function serverOptions(): Option[] {
       `give up on a silent server (default: ${DEFAULT_STALL_SECONDS})`,
     ).argParser(seconds(z.number().positive().max(1_000_000))),
     configOption(),
+    new Option("--start", "if nothing is listening, run ollama serve until this command ends"),
   ];
 }
 
@@ -94,13 +93,7 @@ export function settingOptions(): Option[] {
   return [
     setting("--context <tokens>", "context", "context size").argParser(tokens),
     setting("--max-tokens <n>", "max_tokens", "most output tokens, reasoning included").argParser(tokens),
-    new Option("--think <mode>", "reasoning (default: the model's own)").choices([
-      "on",
-      "off",
-      "low",
-      "medium",
-      "high",
-    ]),
+    new Option("--think <mode>", "reasoning (default: the model's own)").choices(THINKING_MODES),
     setting("--temperature <t>", "temperature", "sampling temperature"),
     setting("--seed <n>", "seed", "sampling seed"),
     setting("--top-p <p>", "top_p", "nucleus sampling"),
@@ -143,7 +136,7 @@ export function untilDecidedOption(): Option {
   );
 }
 
-/** Which cases, and how they are judged. They give a `SuiteFlags`. */
+/** The options of `SuiteFlags`: which cases, and how they are judged. */
 export function suiteOptions(): Option[] {
   return [
     new Option("--cases <path...>", "case files or folders (default: cases/, else the starter suite)"),
@@ -158,27 +151,6 @@ export function suiteOptions(): Option[] {
 
 export function outputOptions(): Option[] {
   return [new Option("--export <dir>", "also write HTML, Markdown, CSV and SVG charts there"), jsonOption()];
-}
-
-/** Adds options under a heading of the help. */
-export function addGroup(command: Command, heading: string, options: Option[]): Command {
-  for (const option of options) command.addOption(option.helpGroup(`${heading}:`));
-  return command;
-}
-
-export function namesOfOptions(options: readonly Option[]): string[] {
-  return options.map((option) => option.attributeName());
-}
-
-/** The first of these flags that was typed, for refusing an option that would have no effect. */
-export function typedAmong(command: Command, names: readonly string[]): string | undefined {
-  const isTyped = (name: string): boolean =>
-    names.includes(name) && command.getOptionValueSource(name) === "cli";
-  return command.options.find((option) => isTyped(option.attributeName()))?.long;
-}
-
-export function example(...lines: string[]): string {
-  return `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 }
 
 /** What the flags say of the model, in the terms of the application layer. */

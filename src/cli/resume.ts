@@ -6,10 +6,10 @@ import { parseAddress } from "../models/http/address.js";
 import type { Invocation } from "../records/header.js";
 import type { StoredRecord } from "../records/record.js";
 import { carried, commandLine } from "./command-line.js";
-import { namesOfOptions, type ServerFlags } from "./options.js";
+import type { ServerFlags } from "./options.js";
 import { terminal } from "./terminal.js";
 
-/** A record does not keep these, so the command that resumes it repeats them. */
+/** A record does not keep these flags, so the command that resumes it repeats them. */
 const OF_ONE_SITTING = ["allowDocuments", "pid", "start", "export", "format", "json"];
 const NOT_KEPT = new Set(["out", "resume", ...OF_ONE_SITTING]);
 
@@ -41,7 +41,7 @@ export function adoptInvocation(
 ): void {
   const adopt = (name: string, value: unknown): Command =>
     command.setOptionValueWithSource(name, value, "config");
-  for (const name of namesOfOptions(options).filter((each) => !NOT_KEPT.has(each))) {
+  for (const name of options.map((option) => option.attributeName()).filter((each) => !NOT_KEPT.has(each))) {
     if (earlier.options[name] !== undefined && command.getOptionValueSource(name) !== "cli")
       adopt(name, earlier.options[name]);
   }

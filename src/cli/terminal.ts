@@ -4,6 +4,7 @@ import { codeOf, messageOf } from "../support/errors.js";
 import { stringifyJson } from "../support/json.js";
 import { printable } from "../support/printable.js";
 import type { Control, Progress } from "../support/progress.js";
+import { readYesOrNo } from "../support/quantities.js";
 import { EXIT } from "./exit.js";
 import { ProgressDisplay } from "./progress.js";
 
@@ -53,8 +54,10 @@ class Terminal {
   get textOptions(): TextOptions {
     const { isTTY, columns } = process.stdout;
     const { NO_COLOR, FORCE_COLOR = "0" } = process.env;
+    const forcing = readYesOrNo(FORCE_COLOR);
+    const isForced = !("value" in forcing) || forcing.value;
     return {
-      color: !NO_COLOR && (FORCE_COLOR !== "0" || (Boolean(isTTY) && process.stdout.hasColors())),
+      color: !NO_COLOR && (isForced || (Boolean(isTTY) && process.stdout.hasColors())),
       width: isTTY && columns ? Math.min(columns, WIDEST) : Number.POSITIVE_INFINITY,
     };
   }

@@ -39,19 +39,8 @@ export const VERDICT_TONES = {
   keep: "bad",
   undecided: "unknown",
 } as const;
-export const VERDICT_OUTCOMES = {
-  usable: "passed",
-  swap: "passed",
-  blocked: "failure",
-  keep: "failure",
-  undecided: "error",
-} as const;
-export const STATUS_OUTCOMES: Record<Status, Test["outcome"]> = {
-  pass: "passed",
-  warn: "passed",
-  error: "error",
-  fail: "failure",
-};
+/** For JUnit. A caution is no failure. */
+export const TEST_OUTCOMES = { good: "passed", caution: "passed", unknown: "error", bad: "failure" } as const;
 
 export type Cell = string | { text: string; tone: Tone };
 
@@ -82,16 +71,18 @@ export interface Table {
 /** A list of cases or items, each with its reasons and a quotation. */
 export interface Entries {
   type: "entries";
-  entries: {
-    tone: Tone;
-    title: string;
-    lines: string[];
-    quote?: string;
-    /** What the lines cut short. Only HTML shows it, with the answers' differences marked. */
-    whole?: { question: string; answers: { label: string; text: string }[] };
-  }[];
+  entries: Entry[];
   /** How many the terminal shows before it only counts the rest. */
   shownInText: number;
+}
+
+export interface Entry {
+  tone: Tone;
+  title: string;
+  lines: string[];
+  quote?: string;
+  /** What the lines cut short. Only HTML shows it, with the answers' differences marked. */
+  whole?: { question: string; answers: { label: string; text: string }[] };
 }
 
 /** Drawn in HTML, and exported as NAME.svg. Other formats leave it out. */
@@ -148,10 +139,12 @@ export interface ShownTurn {
 /** `places` are the files that may hold it. */
 export type ShownImage = CaseImage & { places: string[] };
 
+export type SheetValue = string | number | boolean | null;
+
 export interface Sheet {
   name: string;
   columns: string[];
-  rows: (string | number | boolean | null)[][];
+  rows: SheetValue[][];
 }
 
 export interface Test {

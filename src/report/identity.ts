@@ -1,4 +1,7 @@
 import type { Header } from "../records/header.js";
+import type { Fact } from "./blocks.js";
+import { facts } from "./blocks.js";
+import type { Block } from "./document.js";
 import { memory } from "./units.js";
 
 /** Such as "ollama 0.24.0". */
@@ -35,4 +38,19 @@ export function benchmarkFacts(header: Header): [string, string][] {
     ...identityFacts(header).filter(([label]) => label !== "Settings"),
     ["Context", context === null ? "unknown" : `${context} tokens`],
   ];
+}
+
+/** The close of a report on one record: its own `rows`, what was measured, and where that is stored. */
+export function recordFacts({ header, path }: { header: Header; path: string }, ...rows: Fact[]): Block[] {
+  return facts([...rows, ...identityFacts(header), ["Record", path]]);
+}
+
+/** Where a benchmark's items came from. */
+export function dataOrigin({ origin, revision }: { origin: string; revision: string | null }): string {
+  return revision ? `${origin} at ${revision}` : `read from ${origin}`;
+}
+
+/** A tuned run says so wherever its model is named. */
+export function modelLabel({ model, tuned }: { model: string; tuned: boolean }): string {
+  return tuned ? `${model} (tuned)` : model;
 }

@@ -10,9 +10,9 @@ export function shortNames(names: Iterable<string>, length: number): Map<string,
   const taken = new Set(all.filter((name) => [...name].length <= length));
   const short = new Map([...taken].map((name) => [name, name]));
   const long = all.filter((name) => !taken.has(name));
-  for (const twins of groupBy(long, (name) => withoutMiddle([...name], length)).values()) {
-    for (const name of twins) {
-      let text = keepingDifference(name, twins, length);
+  for (const alike of groupBy(long, (name) => withoutMiddle([...name], length)).values()) {
+    for (const name of alike) {
+      let text = keepingDifference(name, alike, length);
       for (let count = 2; taken.has(text); count += 1)
         text = `${withoutMiddle([...name], length - 1 - String(count).length)} ${count}`;
       taken.add(text);
@@ -28,7 +28,7 @@ export function someOf(items: readonly string[], shown: number): string {
   return items.slice(0, shown).join(", ") + (rest > 0 ? ` and ${rest.toLocaleString("en-US")} more` : "");
 }
 
-/** A name's end says most: a quantization, a size or a number. */
+/** Keeps more of a name's end than of its start, since the end holds its quantization, size or number. */
 function withoutMiddle(characters: string[], length: number): string {
   if (characters.length <= length) return characters.join("");
   const head = Math.floor(length / 3);
@@ -37,11 +37,11 @@ function withoutMiddle(characters: string[], length: number): string {
   return [...characters.slice(0, head), "…", ...tail.slice(wordStart)].join("");
 }
 
-/** Twins are alike at both ends, so what stands for one is the part in which it differs from them. */
-function keepingDifference(name: string, twins: string[], length: number): string {
+/** The names in `alike` have the same ends, so each is shortened to the part in which it differs. */
+function keepingDifference(name: string, alike: string[], length: number): string {
   const characters = [...name];
-  if (twins.length === 1) return withoutMiddle(characters, length);
-  const others = twins.map((twin) => [...twin]);
+  if (alike.length === 1) return withoutMiddle(characters, length);
+  const others = alike.map((other) => [...other]);
   const differs = (at: number, from: number): boolean =>
     others.some((other) => other.at(at - from) !== characters.at(at - from));
   const first = characters.findIndex((_, at) => differs(at, 0));

@@ -34,3 +34,8 @@ export function points(difference: number): string {
   const text = Math.abs(difference * 100).toFixed(1);
   return Number(text) === 0 ? text : `${difference < 0 ? "−" : "+"}${text}`;
 }
+
+/** For a chart's data. */
+export function inSeconds(ms: Amount): Amount {
+  return ms === null ? null : ms / 1000;
+}

@@ -2,9 +2,10 @@ import type { CaseImage } from "../cases/images.js";
 import { imagesOf } from "../cases/turns.js";
 import { isPassing } from "../checks/status.js";
 import type { GateRecord } from "../evals/gate/record.js";
+import { outcomesById } from "../evals/gate/record.js";
 import { answerReference } from "../records/votes.js";
-import { answerText, promptText } from "../report/transcript.js";
-import { type CaseOutcome, outcomesOf } from "../runner/outcome.js";
+import { answerText, promptText } from "../report/turns.js";
+import type { CaseOutcome } from "../runner/outcome.js";
 
 interface Side {
   reference: ReturnType<typeof answerReference>;
@@ -29,7 +30,7 @@ export interface Selection {
 
 /** The cases marked `review`, or all, where both models passed with an answer to the same prompt. */
 export function selectPairs(records: readonly [GateRecord, GateRecord], all: boolean): Selection {
-  const [first, second] = [outcomesById(records[0]), outcomesById(records[1])];
+  const [first, second] = [outcomesById(records[0].results), outcomesById(records[1].results)];
   const selection: Selection = { pairs: [], leftOut: [] };
   for (const id of new Set([...first.keys(), ...second.keys()])) {
     const [a, b] = [first.get(id), second.get(id)];
@@ -53,10 +54,6 @@ export function selectPairs(records: readonly [GateRecord, GateRecord], all: boo
     }
   }
   return selection;
-}
-
-function outcomesById({ results }: GateRecord): Map<string, CaseOutcome> {
-  return new Map(outcomesOf(results).map((outcome) => [outcome.id, outcome]));
 }
 
 function sideOf({ header }: GateRecord, { attempts, worst }: CaseOutcome): Side {

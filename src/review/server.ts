@@ -13,7 +13,7 @@ const ballotSchema = z.object({
   note: z.string().max(NOTE_CHARACTERS).optional(),
 });
 
-/** It is finished once the page has been sent the names. */
+/** The review is finished once the page has been sent the names. */
 export function serveReview(review: Review, port: number): Promise<LocalPage<Reveal>> {
   const page = reviewPage();
   return serveLocalPage<Reveal>("review", port, (app, finish) =>

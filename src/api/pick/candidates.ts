@@ -8,6 +8,7 @@ import { modelsAmong } from "../../models/hub/weights.js";
 import { takeInventory } from "../../models/inventory.js";
 import { type Metadata, readMetadata } from "../../models/memory-estimate.js";
 import type { OfferedModel } from "../../models/server.js";
+import { sum } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { unreadable } from "../../support/files/text.js";
 import type { Control } from "../../support/progress.js";
@@ -21,7 +22,7 @@ export interface Candidate {
   metadata?: () => Promise<Metadata | null>;
 }
 
-/** A server lists these too, and they answer no prompt. */
+/** A server lists embedding and ranking models too, which answer no prompt. */
 const NOT_FOR_CHAT = /embed|rerank|minilm|(^|\/)bge-/i;
 
 /** No names mean the configured models, else all of the server's. */
@@ -112,7 +113,7 @@ async function inFile(name: string): Promise<Candidate> {
   const sizes = await Promise.all(shardsOf(name).map(sizeOf));
   return {
     name,
-    bytes: sizes.reduce((sum, size) => sum + size, 0),
+    bytes: sum(sizes),
     downloadBytes: 0,
     metadata: () => readMetadata(name),
   };

@@ -10,12 +10,12 @@ import { DEFAULT_SETTINGS } from "../../models/settings.js";
 import { headerFor, type Invocation } from "../../records/header.js";
 import { defaultRecordPath } from "../../records/writer.js";
 import { memory } from "../../report/units.js";
-import { groupBy } from "../../support/collections.js";
+import { groupBy, sum } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import type { Control } from "../../support/progress.js";
 import { countOf } from "../../support/text.js";
-import { storedDifficulty } from "../difficulty.js";
+import { storedDifficulty } from "../list-runs.js";
 import { type MeasureControl, namedDestination, withRecord } from "../measure.js";
 import { assertTakeTurns, type OpenModels, withOpenModels } from "../open-models.js";
 import { loadProject } from "../project.js";
@@ -102,12 +102,9 @@ async function headerOf(planned: PlannedCandidate[], by: PickHeader["by"]): Prom
   const { kind = "embedded", host = null } = first.open?.model.server ?? {};
   const { jobs, cases_hash } = describeCases(first.run.plan);
   const incumbents = new Map(readLock().map(({ job, model }) => [job, model]));
+  const server = { kind, version: null, host };
   return {
-    ...(await headerFor(
-      "pick",
-      { identity, server: { kind, version: null, host } },
-      { ...DEFAULT_SETTINGS, ...settings },
-    )),
+    ...(await headerFor("pick", { identity, server }, { ...DEFAULT_SETTINGS, ...settings })),
     by,
     candidates: planned.map(({ name: model, bytes }) => ({ model, size_bytes: bytes })),
     jobs: jobs.map(({ job, cases }) => ({
@@ -123,7 +120,7 @@ async function headerOf(planned: PlannedCandidate[], by: PickHeader["by"]): Prom
 }
 
 function announce(planned: PlannedCandidate[], { onProgress }: Control): void {
-  const bytes = planned.reduce((sum, { downloadBytes }) => sum + downloadBytes, 0);
+  const bytes = sum(planned.map(({ downloadBytes }) => downloadBytes));
   const download = `This may download up to ${memory(bytes / MEBIBYTE)}, each model only when its turn comes.`;
   if (bytes > 0) onProgress?.({ type: "status", text: download });
 }

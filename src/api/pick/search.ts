@@ -70,23 +70,19 @@ export class Search {
   async #decide(candidate: PlannedCandidate, stored: Turn | undefined): Promise<Turn> {
     const { header, models } = this.#options;
     const { name, run } = candidate;
-    const unmeasured = {
-      type: "result",
-      id: name,
-      attempt: 1,
-      digest: null,
-      record: null,
-      machine: null,
-      peak_memory_mb: null,
-    } as const;
+
     const hasAChance = ({ open, forAll }: Needs): boolean => open.length > 0 || forAll;
     const isWanted = hasAChance(needsOf(header, name, this.#turns, []));
     const estimate = isWanted ? await this.#estimate(candidate) : null;
     const unfit = estimate ? this.#unfit(estimate, run) : new Map<string, string>();
     const needs = needsOf(header, name, this.#turns, [...unfit.keys()]);
+    const line = { type: "result", id: name, attempt: 1, estimate_mb: estimate?.likelyMb ?? null } as const;
     const without = (verdict: "skipped" | "undecided", why: string): Turn => ({
-      ...unmeasured,
-      estimate_mb: estimate?.likelyMb ?? null,
+      ...line,
+      digest: null,
+      record: null,
+      machine: null,
+      peak_memory_mb: null,
       jobs: header.jobs.map(({ job }) =>
         notRun(job, unfit.has(job) ? "skipped" : verdict, unfit.get(job) ?? why),
       ),
@@ -96,14 +92,10 @@ export class Search {
     let { open } = candidate;
     try {
       open ??= await models.open(run);
-      const twin = this.#twinOf(open);
-      if (twin !== undefined) return without("skipped", `it is the same model as ${twin}`);
-      return {
-        ...unmeasured,
-        digest: open.model.identity.digest,
-        estimate_mb: estimate?.likelyMb ?? null,
-        ...(await this.#measure(open, needs, unfit, stored?.record ?? null)),
-      };
+      const otherName = this.#otherNameOf(open);
+      if (otherName !== undefined) return without("skipped", `it is the same model as ${otherName}`);
+      const { digest } = open.model.identity;
+      return { ...line, digest, ...(await this.#measure(open, needs, unfit, stored?.record ?? null)) };
     } catch (error) {
       if (!(error instanceof SwapgateError && (await isOfOneModel(error, open, models.control)))) throw error;
       models.control.onProgress?.({ type: "warning", text: `${name}: ${error.message}` });
@@ -121,9 +113,9 @@ export class Search {
   ): Promise<Pick<Turn, "record" | "machine" | "peak_memory_mb" | "jobs">> {
     const { models, difficulty, fresh } = this.#options;
     const stop = stopFor(needs, open.plan.cases, difficulty);
-    const onReuse = (text: string): void => models.control.onProgress?.({ type: "status", text });
+
     const record =
-      (await stillDecided(earlier, open, stop)) ?? (await ensureRun(models, open, { fresh, stop, onReuse }));
+      (await stillDecided(earlier, open, stop)) ?? (await ensureRun(models, open, { fresh, stop }));
     this.#measured.push(open);
     difficulty.add(record.results);
     const settled = await stop.settledJobs(record);
@@ -135,11 +127,11 @@ export class Search {
     };
   }
 
-  /** Ollama's tags, and a file beside its copy, are often one model. */
-  #twinOf(open: OpenModel): string | undefined {
-    const isTwin = (other: OpenModel): boolean =>
+  /** The name under which this model was already measured. Ollama's tags, or copies of a file, are often one model. */
+  #otherNameOf(open: OpenModel): string | undefined {
+    const isSame = (other: OpenModel): boolean =>
       other.model.server.host === open.model.server.host && isSameSetup(setupOf(other), setupOf(open));
-    return this.#measured.find(isTwin)?.model.identity.name;
+    return this.#measured.find(isSame)?.model.identity.name;
   }
 
   /** Null where the size is unknown, or the memory is another machine's. */

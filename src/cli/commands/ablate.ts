@@ -5,10 +5,10 @@ import { selectCases } from "../../cases/suite.js";
 import { type Config, readConfig } from "../../config/config.js";
 import type { Subject } from "../../config/subject.js";
 import { DEFAULT_CASE_VARIANTS, readCaseVariants } from "../../evals/ablate/case-variants.js";
-import type { Experiment } from "../../evals/ablate/experiment.js";
 import { planOnCases } from "../../evals/ablate/on-cases.js";
 import { MMLU_SELECTION, planOnTask } from "../../evals/ablate/on-task.js";
 import { ABLATE_RECORD, type AblateHeader, INTERVALS } from "../../evals/ablate/record.js";
+import type { Experiment } from "../../evals/ablate/run.js";
 import { runAblation } from "../../evals/ablate/run.js";
 import { DEFAULT_SHOTS } from "../../evals/ablate/task-variants.js";
 import { ablationReport } from "../../evals/ablate/view.js";
@@ -24,7 +24,6 @@ import {
   type ScoringFlags,
   scorerOptionsOf,
   scoringOptions,
-  selectionOf,
   selectionOptions,
   styleOf,
 } from "../benchmark-options.js";
@@ -32,16 +31,7 @@ import { CARRIED, carried, commandLine } from "../command-line.js";
 import { EXIT } from "../exit.js";
 import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
 import { takeModelOperand } from "../model-names.js";
-import {
-  addGroup,
-  example,
-  namesOfOptions,
-  processOptions,
-  type SuiteFlags,
-  settingOptions,
-  suiteOptions,
-  typedAmong,
-} from "../options.js";
+import { processOptions, type SuiteFlags, settingOptions, suiteOptions } from "../options.js";
 import { names } from "../parsers.js";
 import { suggestRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
@@ -69,18 +59,15 @@ export const command = measuringCommand("ablate")
     `Runs prompt variants over the same items and compares each with the baseline. By default they are baseline, fewshot (${DEFAULT_SHOTS} shots, or --shots), format and fewshot_format, on ${MMLU_SELECTION.limit} questions from each of ${MMLU_SELECTION.subjects.length} MMLU subjects (--subjects all takes every subject).`,
   )
   .argument("[task]", `${TASK_NAMES.join(", ")}, or a .yaml task file (default: mmlu)`)
-  .addHelpText(
-    "after",
-    example(
-      "swapgate ablate mmlu --model phi3 --subjects marketing,philosophy --limit 50",
-      "swapgate ablate gsm8k --model phi3 --variants variants.yaml --until-decided",
-      "swapgate ablate --cases cases/ --model phi3 --variants variants.yaml --save-tuning tuning.yaml",
-    ),
+  .examples(
+    "swapgate ablate mmlu --model phi3 --subjects marketing,philosophy --limit 50",
+    "swapgate ablate gsm8k --model phi3 --variants variants.yaml --until-decided",
+    "swapgate ablate --cases cases/ --model phi3 --variants variants.yaml --save-tuning tuning.yaml",
   )
   .allowExcessArguments()
   .action(ablate);
 
-addGroup(command, "Comparison", [
+command.group("Comparison", [
   new Option("--variants <file>", "your own variants, in YAML"),
   new Option("--interval <method>", "how the 95% interval of each accuracy is computed")
     .choices(INTERVALS)
@@ -88,9 +75,9 @@ addGroup(command, "Comparison", [
   new Option("--until-decided", "stop each variant once its difference from the baseline is known"),
   marginOption("with it, "),
 ]);
-addGroup(command, "On a benchmark", TASK_OPTIONS);
-addGroup(command, "On your cases", CASE_OPTIONS);
-addGroup(command, "Generation", settingOptions());
+command.group("On a benchmark", TASK_OPTIONS);
+command.group("On your cases", CASE_OPTIONS);
+command.group("Generation", settingOptions());
 
 async function ablate(): Promise<void> {
   if (command.getOptionValue("model") === undefined) takeModelOperand(command, isModelName);
@@ -106,11 +93,9 @@ async function ablate(): Promise<void> {
     : onTask(task, options, subject));
 
   const plan = { experiment, interval, until_decided: untilDecided ? { margin } : null };
-  const record = await measureCommand(
-    command,
-    subject,
-    { kind: ABLATE_RECORD, report: ablationReport },
-    (model, writer) => runAblation(model, plan, writer, terminal.control),
+  const view = { kind: ABLATE_RECORD, report: ablationReport };
+  const record = await measureCommand(command, subject, view, (model, writer) =>
+    runAblation(model, plan, writer, terminal.control),
   );
   const hasErrors = record.results.some(({ status }) => status === "error");
   if (tuningPath !== undefined) {
@@ -124,12 +109,7 @@ async function ablate(): Promise<void> {
 }
 
 function onTask(task = "mmlu", options: AblateFlags, subject: Subject): Promise<Experiment> {
-  const request = {
-    task,
-    selection: selectionOf(options),
-    style: styleOf(options, subject),
-    variants: options.variants,
-  };
+  const request = { task, selection: options, style: styleOf(options, subject), variants: options.variants };
   return planOnTask(request, scorerOptionsOf(options, subject));
 }
 
@@ -146,7 +126,7 @@ function assertOneMode(task: string | undefined, { cases, margin, untilDecided }
     throw new InputError("--margin says when to stop early.", "Add --until-decided.");
   if (cases && task !== undefined)
     throw new InputError(`Both ${task} and --cases were given.`, "Choose one.");
-  const stray = typedAmong(command, namesOfOptions(cases ? TASK_OPTIONS : CASE_OPTIONS));
+  const stray = command.typed(cases ? TASK_OPTIONS : CASE_OPTIONS)[0]?.long;
   if (!stray) return;
   throw cases
     ? new InputError(

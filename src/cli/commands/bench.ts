@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { compareBench } from "../../evals/bench/compare.js";
 import { planBench } from "../../evals/bench/plan.js";
 import { BENCH_RECORD, type BenchRecord } from "../../evals/bench/record.js";
@@ -18,16 +18,16 @@ import {
   type ScoringFlags,
   scorerOptionsOf,
   scoringOptions,
-  selectionOf,
   selectionOptions,
   styleOf,
 } from "../benchmark-options.js";
 import { EXIT, VERDICT_EXITS } from "../exit.js";
 import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
 import { takeModelOperand, withInstalledModels } from "../model-names.js";
-import { addGroup, example, settingOptions } from "../options.js";
+import { settingOptions } from "../options.js";
 import { suggestPage } from "../present.js";
 import { adoptInvocation, suggestRetrying } from "../resume.js";
+import type { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
 interface BenchFlags extends MeasureFlags, Selection, PromptFlags, ScoringFlags {
@@ -36,28 +36,25 @@ interface BenchFlags extends MeasureFlags, Selection, PromptFlags, ScoringFlags 
   margin?: number;
 }
 
-export const command: Command = measuringCommand("bench")
+export const command: Subcommand = measuringCommand("bench")
   .summary("score MMLU, HellaSwag and other benchmarks, or your own task file")
   .description("Scores benchmarks with the prompts and metrics of lm-evaluation-harness.")
   .argument("[task...]", `${TASK_NAMES.join(", ")}, or a .yaml task file`)
-  .addHelpText(
-    "after",
-    example(
-      "swapgate bench mmlu hellaswag --model phi3 --limit 20 --shots 5",
-      "swapgate bench --baseline runs/phi3.jsonl --model qwen3 --until-decided",
-    ),
+  .examples(
+    "swapgate bench mmlu hellaswag --model phi3 --limit 20 --shots 5",
+    "swapgate bench --baseline runs/phi3.jsonl --model qwen3 --until-decided",
   )
   .action(bench);
 
-addGroup(command, "Items", selectionOptions());
-addGroup(command, "Prompts", promptOptions());
-addGroup(command, "Scoring", scoringOptions());
-addGroup(command, "Comparison", [
+command.group("Items", selectionOptions());
+command.group("Prompts", promptOptions());
+command.group("Scoring", scoringOptions());
+command.group("Comparison", [
   new Option("--baseline <record>", "score this record's items, and compare with it"),
   new Option("--until-decided", "stop once the difference from the baseline is known"),
   marginOption(),
 ]);
-addGroup(command, "Generation", settingOptions());
+command.group("Generation", settingOptions());
 
 async function bench(): Promise<void> {
   if (command.getOptionValue("model") === undefined) takeModelOperand(command, isModelName);
@@ -67,21 +64,13 @@ async function bench(): Promise<void> {
   if (tasks.length === 0) {
     const cause =
       options.model === undefined ? "Name a task." : `Name a task for the model ${options.model}.`;
-    throw new InputError(
-      cause,
-      await withInstalledModels(`Choose from: ${TASK_NAMES.join(", ")}, or a .yaml task file.`, options),
-    );
+    const remedy = `Choose from: ${TASK_NAMES.join(", ")}, or a .yaml task file.`;
+    throw new InputError(cause, await withInstalledModels(remedy, options));
   }
   const subject = await subjectOf(command);
   const { untilDecided, margin } = options;
-  const request = {
-    tasks,
-    selection: selectionOf(options),
-    style: styleOf(options, subject),
-    baseline,
-    untilDecided,
-    margin,
-  };
+  const style = styleOf(options, subject);
+  const request = { tasks, selection: options, style, baseline, untilDecided, margin };
   const plan = await planBench(request, terminal.control);
 
   const report = (record: BenchRecord): Report =>

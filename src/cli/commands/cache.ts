@@ -1,19 +1,19 @@
-import { Command } from "commander";
 import { clearScoreCache } from "../../scoring/cache.js";
 import { cachePath } from "../../support/paths.js";
-import { example, jsonOption } from "../options.js";
+import { jsonOption } from "../options.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
-export const command = new Command("cache")
+export const command = new Subcommand("cache")
   .summary("find or clear the cache of benchmark scores")
   .description("Finds or clears the cache of benchmark scores. SWAPGATE_CACHE moves it.")
-  .addHelpText("after", example("swapgate cache clear"));
+  .examples("swapgate cache clear");
 
 command
   .command("clear")
   .description("delete every cached score; downloaded models and data stay")
   .addOption(jsonOption())
-  .addHelpText("after", example("swapgate cache clear"))
+  .examples("swapgate cache clear")
   .action(async () => {
     const cleared = await clearScoreCache();
     terminal.setJson({ cleared });
@@ -24,7 +24,7 @@ command
   .command("path")
   .description("print the cache's folder")
   .addOption(jsonOption())
-  .addHelpText("after", example("swapgate cache path"))
+  .examples("swapgate cache path")
   .action(() => {
     terminal.setJson({ path: cachePath() });
     terminal.say(cachePath());

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
-import { Command, Option } from "commander";
+import { Option } from "commander";
 import type { Source } from "../../api/baselines.js";
+import type { CompareChoices } from "../../api/compare.js";
 import { compareSources } from "../../api/compare.js";
 import { commonKind, compareBenchRecords, reportOfComparison } from "../../api/report.js";
 import { readConfig, type Thresholds, thresholdsSchema } from "../../config/config.js";
@@ -13,47 +14,36 @@ import type { MeasureFlags } from "../measure.js";
 import { withInstalledModels } from "../model-names.js";
 import { suggestAnswers, suggestPromotingCandidate } from "../next-steps.js";
 import {
-  addGroup,
   choicesOf,
-  example,
   jobOption,
-  namesOfOptions,
   outputOptions,
   processOptions,
   promptCacheOption,
-  type SuiteFlags,
   serverOptions,
   settingOptions,
-  startOption,
   suiteOptions,
-  typedAmong,
   untilDecidedOption,
 } from "../options.js";
 import { numberIn, positiveInteger } from "../parsers.js";
 import { prepareExport, present, suggestPage } from "../present.js";
 import { invocationOf, recordOptions } from "../resume.js";
 import { howToContinue, restoreComparison } from "../resume-comparison.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
-interface CompareFlags extends MeasureFlags, SuiteFlags {
+interface CompareFlags extends MeasureFlags, CompareChoices {
   job?: string[];
-  repeat?: number;
-  tuning?: string;
-  fresh?: boolean;
-  untilDecided?: boolean;
   format?: Format;
   lossCases?: number;
   lossPoints?: number;
   latencyRatio?: number;
   latencyMs?: number;
   margin?: number;
-  /** No flag: `restoreComparison` sets it. */
-  resumeBaseline?: string;
 }
 
 const BENCHMARK_OPTIONS = ["margin", "format", "json", "export"];
 
-export const command: Command = new Command("compare")
+export const command: Subcommand = new Subcommand("compare")
   .summary("say for each job whether to swap the baseline for a candidate")
   .description(
     "Says swap, keep or undecided for each job, and exits with 0, 1 or 3. Each side is a record or a model; what is missing is measured. Given a candidate alone, it compares with the incumbents in swapgate.lock.",
@@ -61,13 +51,10 @@ export const command: Command = new Command("compare")
   .usage("[options] [baseline] <candidate>")
   .argument("[baseline]", "a record or a model; leave it out to use the incumbents")
   .argument("[candidate]", "a record or a model")
-  .addHelpText(
-    "after",
-    example(
-      "swapgate compare llama3.2:3b qwen3:4b",
-      "swapgate compare qwen3:4b --job extraction",
-      "swapgate compare runs/before.jsonl runs/after.jsonl --export report/",
-    ),
+  .examples(
+    "swapgate compare llama3.2:3b qwen3:4b",
+    "swapgate compare qwen3:4b --job extraction",
+    "swapgate compare runs/before.jsonl runs/after.jsonl --export report/",
   )
   .hook("preAction", restoreComparison)
   .action(run);
@@ -77,7 +64,7 @@ const threshold = (flags: string, key: keyof Thresholds, text: string): Option =
     numberIn(thresholdsSchema.shape[key]),
   );
 
-addGroup(command, "Verdict", [
+command.group("Verdict", [
   jobOption("compare, and measure, only these jobs"),
   threshold("--loss-cases <n>", "loss_cases", "keep when this many non-critical cases are lost, net"),
   threshold("--loss-points <points>", "loss_points", "and that is more than this many points"),
@@ -89,7 +76,7 @@ addGroup(command, "Verdict", [
   threshold("--latency-ms <ms>", "latency_ms", "and at least this much longer"),
   marginOption("for benchmark records, "),
 ]);
-addGroup(command, "Cases", [
+command.group("Cases", [
   ...suiteOptions(),
   new Option(
     "--repeat <n>",
@@ -103,10 +90,10 @@ addGroup(command, "Cases", [
   untilDecidedOption(),
   new Option("--fresh", "measure the named models even if a stored run matches"),
 ]);
-addGroup(command, "Model", [...serverOptions(), startOption()]);
-addGroup(command, "Generation", settingOptions());
-addGroup(command, "Memory", processOptions());
-addGroup(command, "Output", [
+command.group("Model", serverOptions());
+command.group("Generation", settingOptions());
+command.group("Memory", processOptions());
+command.group("Output", [
   new Option("--format <format>", "(default: text)").choices(FORMATS).conflicts("json"),
   ...recordOptions("measure the candidate into this record"),
   ...outputOptions(),
@@ -160,8 +147,7 @@ async function compareBenchmarks([baseline = "", candidate]: string[], options: 
       "To measure a model against it, use swapgate bench --baseline.",
     );
   }
-  const forRuns = namesOfOptions(command.options).filter((name) => !BENCHMARK_OPTIONS.includes(name));
-  const stray = typedAmong(command, forRuns);
+  const stray = command.typed().find((option) => !BENCHMARK_OPTIONS.includes(option.name()))?.long;
   if (stray) throw new InputError(`${stray} does not apply to benchmark records.`, "Leave it out.");
   const { report, verdict } = await compareBenchRecords(baseline, candidate, options.margin);
   process.exitCode = VERDICT_EXITS[verdict];

@@ -1,5 +1,6 @@
 import { Option } from "commander";
 import { z } from "zod";
+import type { ContextChoices } from "../../api/context.js";
 import { measureContext } from "../../api/context.js";
 import { readConfig } from "../../config/config.js";
 import { CONTEXT_DEFAULTS } from "../../evals/context/plan.js";
@@ -8,43 +9,26 @@ import { contextReport } from "../../evals/context/view.js";
 import { asTokens } from "../../support/quantities.js";
 import { EXIT } from "../exit.js";
 import { type MeasureFlags, measuringCommand, showMeasured } from "../measure.js";
-import {
-  addGroup,
-  choicesOf,
-  example,
-  jobOption,
-  processOptions,
-  type SuiteFlags,
-  settingOptions,
-  suiteOptions,
-} from "../options.js";
+import { choicesOf, jobOption, processOptions, settingOptions, suiteOptions } from "../options.js";
 import { numberIn } from "../parsers.js";
 import { invocationOf, suggestRetrying } from "../resume.js";
 
 const LONGEST_MAX = 2 ** 22;
 
-interface ContextFlags extends MeasureFlags, SuiteFlags {
-  job?: string[];
-  max?: number;
-  refine?: number;
-  filler?: string[];
-}
+type ContextFlags = MeasureFlags & ContextChoices & { job?: string[] };
 
 export const command = measuringCommand("context")
   .summary("find the longest prompt at which a model still clears each job")
   .description(
     "Lengthens your cases with filler until the model no longer clears a job, and says why: answers, time, memory or window. Exits 1 if a job is blocked even as written.",
   )
-  .addHelpText(
-    "after",
-    example(
-      "swapgate context --model llama3.2:3b --cases cases/",
-      "swapgate context --model llama3.2:3b --job local_qa --filler notes/ --max 65536",
-    ),
+  .examples(
+    "swapgate context --model llama3.2:3b --cases cases/",
+    "swapgate context --model llama3.2:3b --job local_qa --filler notes/ --max 65536",
   )
   .action(context);
 
-addGroup(command, "Lengths", [
+command.group("Lengths", [
   new Option(
     "--max <tokens>",
     `the longest prompt to try (default: ${CONTEXT_DEFAULTS.maxTokens})`,
@@ -55,13 +39,12 @@ addGroup(command, "Lengths", [
   ).argParser(numberIn(z.int().min(0).max(10))),
   new Option("--filler <path...>", "lengthen the cases with your own text: files or folders"),
 ]);
-addGroup(command, "Cases", [...suiteOptions(), jobOption()]);
-addGroup(
-  command,
+command.group("Cases", [...suiteOptions(), jobOption()]);
+command.group(
   "Generation",
   settingOptions().filter(({ long }) => long !== "--context"),
 );
-addGroup(command, "Memory", processOptions());
+command.group("Memory", processOptions());
 
 async function context(flags: ContextFlags): Promise<void> {
   const choices = { ...choicesOf(flags), jobs: flags.job, invocation: invocationOf(command) };

@@ -1,41 +1,32 @@
 import { existsSync } from "node:fs";
-import { Command } from "commander";
-import { runsAmong } from "../../api/list-runs.js";
+import { readRunsAmong } from "../../api/list-runs.js";
 import { CASES_FOLDER } from "../../cases/suite.js";
 import { readConfig } from "../../config/config.js";
 import { Curation } from "../../curate/curation.js";
 import { serveCuration } from "../../curate/server.js";
-import { GATE_RECORD, type GateRecord } from "../../evals/gate/record.js";
-import { readRecord } from "../../records/read.js";
+import type { GateRecord } from "../../evals/gate/record.js";
 import { InputError } from "../../support/errors.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { CARRIED, carried, commandLine } from "../command-line.js";
 import { hostPage, portOption } from "../local-page.js";
-import {
-  addGroup,
-  type ConfigOption,
-  configOption,
-  example,
-  jsonOption,
-  type SuiteFlags,
-  suiteOptions,
-} from "../options.js";
+import { type ConfigOption, configOption, jsonOption, type SuiteFlags, suiteOptions } from "../options.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
 interface CurateFlags extends ConfigOption, SuiteFlags {
   port?: number;
 }
 
-export const command = new Command("curate")
+export const command = new Subcommand("curate")
   .summary("keep or drop cases and give them checks, in a browser")
   .description(
     "Serves a page on this machine on which you keep or drop each case, give it checks, and call answers right or wrong. Each decision is saved in the case's file at once.",
   )
   .argument("[record...]", "records of swapgate run, whose answers are shown too")
-  .addHelpText("after", example("swapgate curate", "swapgate curate runs/llama.jsonl runs/qwen.jsonl"))
+  .examples("swapgate curate", "swapgate curate runs/llama.jsonl runs/qwen.jsonl")
   .action(run);
 
-addGroup(command, "Options", [
+command.group("Options", [
   ...suiteOptions()
     .filter(({ long }) => long !== "--max-memory")
     .map((option) =>
@@ -50,9 +41,7 @@ async function run(paths: string[], options: CurateFlags): Promise<void> {
   const config = readConfig(options.config);
   const caseFile = paths.find((path) => /\.(ya?ml|[ct]sv)$/i.test(path));
   if (caseFile) throw new InputError(`${caseFile} is not a record.`, "Name case files after --cases.");
-  const records: GateRecord[] = [];
-  for (const path of await runsAmong([...new Set(paths)], terminal.control))
-    records.push(await readRecord(path, GATE_RECORD));
+  const records = await readRunsAmong([...new Set(paths)], terminal.control);
   if (!(options.cases ?? config.cases) && !existsSync(CASES_FOLDER)) {
     throw new InputError(
       `There is no folder ${CASES_FOLDER}/ here.`,

@@ -1,4 +1,4 @@
-import { Command, Option } from "commander";
+import { Option } from "commander";
 import { resolveModel } from "../../api/resolve.js";
 import { withServedModel, withServers } from "../../api/servers.js";
 import { type Config, readConfig } from "../../config/config.js";
@@ -14,9 +14,7 @@ import { InputError, SetupError } from "../../support/errors.js";
 import { CARRIED, carried, commandLine, SOME_MODEL } from "../command-line.js";
 import { EXIT } from "../exit.js";
 import {
-  addGroup,
   choicesOf,
-  example,
   jsonOption,
   modelOption,
   processOptions,
@@ -24,9 +22,9 @@ import {
   type SettingFlags,
   serverOptions,
   settingOptions,
-  startOption,
 } from "../options.js";
 import { present } from "../present.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
 const MODEL_TO_TRY = "llama3.2:3b";
@@ -36,23 +34,22 @@ interface DoctorFlags extends ServerFlags, SettingFlags {
   json?: boolean;
 }
 
-export const command = new Command("doctor")
+export const command = new Subcommand("doctor")
   .summary("check that the server, the model and this machine are ready")
   .description(
     "Reaches the server, tries the model on three samples, and gives a remedy for each problem. With no model named, lists what is installed.",
   )
-  .addHelpText("after", example("swapgate doctor", `swapgate doctor --model ${MODEL_TO_TRY} --start --pull`))
+  .examples("swapgate doctor", `swapgate doctor --model ${MODEL_TO_TRY} --start --pull`)
   .action(doctor);
 
-addGroup(command, "Model", [
+command.group("Model", [
   modelOption(),
   ...serverOptions(),
-  startOption(),
   new Option("--pull", "have Ollama fetch the model if it lacks it"),
   ...settingOptions().filter(({ long }) => long === "--context" || long === "--think"),
 ]);
-addGroup(command, "Memory", processOptions());
-addGroup(command, "Output", [jsonOption()]);
+command.group("Memory", processOptions());
+command.group("Output", [jsonOption()]);
 
 async function doctor(options: DoctorFlags): Promise<void> {
   const config = readConfig(options.config);

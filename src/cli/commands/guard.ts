@@ -13,7 +13,7 @@ import { InputError } from "../../support/errors.js";
 import { suggest } from "../../support/suggest.js";
 import { EXIT } from "../exit.js";
 import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
-import { addGroup, example, type SuiteFlags, settingOptions, suiteOptions } from "../options.js";
+import { type SuiteFlags, settingOptions, suiteOptions } from "../options.js";
 import { names, numberIn, positiveInteger } from "../parsers.js";
 import { suggestRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
@@ -32,22 +32,19 @@ interface GuardFlags extends MeasureFlags, SuiteFlags {
 export const command = measuringCommand("guard")
   .summary("check determinism, formats, schemas, and that the server honours its settings")
   .description(`Checks these guardrails, and exits 1 if one fails: ${GUARDRAILS.join(", ")}.`)
-  .addHelpText(
-    "after",
-    example(
-      "swapgate guard --model llama3.2:3b",
-      "swapgate guard --model llama3.2:3b --only determinism --cases cases/ --repeat 5",
-    ),
+  .examples(
+    "swapgate guard --model llama3.2:3b",
+    "swapgate guard --model llama3.2:3b --only determinism --cases cases/ --repeat 5",
   )
   .action(guard);
 
-addGroup(command, "Guardrails", [
+command.group("Guardrails", [
   new Option("--only <name...>", 'check only these; "determinism" is cold and warm').argParser(
     guardrailsNamed,
   ),
   new Option("--skip <name...>", "leave these out").argParser(guardrailsNamed),
 ]);
-addGroup(command, "Determinism", [
+command.group("Determinism", [
   new Option("--prompts <n>", `how many prompts (default: ${DEFAULT_PROMPTS}, or all of --cases)`).argParser(
     positiveInteger,
   ),
@@ -57,7 +54,7 @@ addGroup(command, "Determinism", [
   new Option("--cases <path...>", "use the prompts of these cases"),
   ...suiteOptions().filter(({ long }) => long === "--allow-documents"),
 ]);
-addGroup(command, "Generation", settingOptions());
+command.group("Generation", settingOptions());
 
 async function guard(options: GuardFlags): Promise<void> {
   const { only = GUARDRAILS, skip = [], repeat } = options;
@@ -68,11 +65,9 @@ async function guard(options: GuardFlags): Promise<void> {
   const subject = await subjectOf(command, config);
   const plan = { ...subject, guardrails, prompts, repeat, checker: await openChecker({}, config) };
 
-  const record = await measureCommand(
-    command,
-    subject,
-    { kind: GUARD_RECORD, report: guardReport },
-    (model, writer) => runGuard(model, plan, writer, terminal.control),
+  const view = { kind: GUARD_RECORD, report: guardReport };
+  const record = await measureCommand(command, subject, view, (model, writer) =>
+    runGuard(model, plan, writer, terminal.control),
   );
   const { verdict, errors } = summarizeGuard(record);
   if (errors.length > 0) suggestRetrying(record, options);

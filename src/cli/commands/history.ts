@@ -1,11 +1,11 @@
-import { Command } from "commander";
 import { readHistory } from "../../api/history.js";
-import { historyReport } from "../../evals/history/view.js";
+import { historyReport } from "../../evals/gate/history/view.js";
 import { FORMATS } from "../../report/render.js";
 import { carried, commandLine, SOME_MODEL } from "../command-line.js";
 import { type DeliveryFlags, deliver, deliveryOptions } from "../deliver.js";
-import { example, jobOption } from "../options.js";
+import { jobOption } from "../options.js";
 import { suggestPage } from "../present.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
 interface HistoryFlags extends DeliveryFlags {
@@ -13,18 +13,17 @@ interface HistoryFlags extends DeliveryFlags {
   job?: string[];
 }
 
-export const command = new Command("history")
+export const command = new Subcommand("history")
   .summary("show each job over time, and what changed when it got worse")
   .description(
     "Lists the runs in runs/ and incumbents/ by model and date, with what changed between them and the run in which each case began to fail. It needs no model, and exits with 0 whatever it finds.",
   )
   .option("-m, --model <name>", "only this model's runs")
   .addOption(jobOption())
-  .addHelpText("after", example("swapgate history", "swapgate history --model qwen3:8b --out history.html"))
+  .examples("swapgate history", "swapgate history --model qwen3:8b --out history.html")
   .action(run);
 
-for (const option of deliveryOptions(FORMATS.filter((format) => format !== "junit")))
-  command.addOption(option);
+command.group("Options", deliveryOptions(FORMATS.filter((format) => format !== "junit")));
 
 async function run(options: HistoryFlags): Promise<void> {
   const summary = await readHistory({ model: options.model, jobs: options.job }, { signal: terminal.signal });

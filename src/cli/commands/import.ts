@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Command, Option } from "commander";
+import { Option } from "commander";
 import { z } from "zod";
 import { type ImportSummary, importCases } from "../../capture/import.js";
 import { DEFAULT_PER_JOB, DEFAULT_SEED } from "../../capture/select.js";
@@ -9,8 +9,9 @@ import { readConfig } from "../../config/config.js";
 import { InputError } from "../../support/errors.js";
 import { countOf } from "../../support/text.js";
 import { commandLine } from "../command-line.js";
-import { type ConfigOption, configOption, example, jsonOption } from "../options.js";
+import { type ConfigOption, configOption, jsonOption } from "../options.js";
 import { numberIn, positiveInteger } from "../parsers.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
 interface ImportFlags extends ConfigOption {
@@ -24,7 +25,7 @@ interface ImportFlags extends ConfigOption {
 
 const DEFAULT_OUT = join(CASES_FOLDER, "imported.yaml");
 
-export const command = new Command("import")
+export const command = new Subcommand("import")
   .summary("make cases from chat exports, logs, traces or a promptfoo file")
   .description(
     "Makes cases from Open WebUI and LM Studio chats, OpenAI-style logs, fine-tuning and batch files, LiteLLM, Ollama and llm logs, ShareGPT, Langfuse, OpenTelemetry, HAR, promptfoo, or the file of swapgate record. Importing again adds only what is new, and keeps your edits.",
@@ -44,10 +45,7 @@ export const command = new Command("import")
   )
   .addOption(configOption())
   .addOption(jsonOption())
-  .addHelpText(
-    "after",
-    example("swapgate import chat-export.json", "swapgate import ~/.lmstudio/conversations --per-job 25"),
-  )
+  .examples("swapgate import chat-export.json", "swapgate import ~/.lmstudio/conversations --per-job 25")
   .action(run);
 
 async function run(paths: string[], { out = DEFAULT_OUT, ...flags }: ImportFlags): Promise<void> {

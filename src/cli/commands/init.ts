@@ -1,22 +1,22 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Command } from "commander";
 import { CASES_FOLDER, STARTER_SUITE } from "../../cases/suite.js";
 import { CONFIG_FILE } from "../../config/config.js";
 import { createFile } from "../../support/files/write.js";
 import { packagePath } from "../../support/paths.js";
 import { shellWord } from "../../support/text.js";
-import { example, jsonOption } from "../options.js";
+import { jsonOption } from "../options.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
-export const command = new Command("init")
+export const command = new Subcommand("init")
   .summary("write the starter cases and a configuration to edit")
   .description(
     "Writes the starter cases, a commented swapgate.yaml, and the schemas that let editors complete both. Overwrites nothing.",
   )
   .argument("[folder]", "where to write", ".")
   .addOption(jsonOption())
-  .addHelpText("after", example("swapgate init"))
+  .examples("swapgate init")
   .action(run);
 
 function run(folder: string): void {

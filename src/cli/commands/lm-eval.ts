@@ -1,12 +1,11 @@
 import { addAbortSignal } from "node:stream";
-import { Command, Option } from "commander";
+import { Option } from "commander";
 import { resolveModel } from "../../api/resolve.js";
 import { withServedModel, withServers } from "../../api/servers.js";
 import { readConfig } from "../../config/config.js";
 import type { Subject } from "../../config/subject.js";
 import { ADAPTER_PATH, launchHarness } from "../../evals/bench/harness/launch.js";
 import { serveHarness } from "../../evals/bench/harness/serve.js";
-import { openScorer } from "../../scoring/open.js";
 import { InputError } from "../../support/errors.js";
 import { numberedLines } from "../../support/lines.js";
 import { type ScoringFlags, scorerOptionsOf, scoringOptions } from "../benchmark-options.js";
@@ -14,16 +13,14 @@ import { CARRIED, carried, commandLine, SOME_MODEL } from "../command-line.js";
 import { EXIT } from "../exit.js";
 import { takeModelOperand, withInstalledModels } from "../model-names.js";
 import {
-  addGroup,
   choicesOf,
-  example,
   modelOption,
   type ServerFlags,
   type SettingFlags,
   serverOptions,
   settingOptions,
-  startOption,
 } from "../options.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
 interface HarnessFlags extends ServerFlags, SettingFlags, ScoringFlags {
@@ -35,7 +32,7 @@ interface HarnessFlags extends ServerFlags, SettingFlags, ScoringFlags {
 /** The harness's tasks decide the other settings. */
 const SETTINGS = ["context", "seed", "think"];
 
-export const command = new Command("lm-eval")
+export const command = new Subcommand("lm-eval")
   .summary("run any lm-evaluation-harness task on the same models")
   .description("Runs your installed lm-evaluation-harness, with swapgate as its model. Needs Python.")
   .usage("[options] -- <lm-eval arguments...>")
@@ -49,16 +46,15 @@ export const command = new Command("lm-eval")
   // The adapter starts the command again with this, and sends it requests.
   .addOption(new Option("--serve").hideHelp())
   .showHelpAfterError("Put lm-eval's own options after --.")
-  .addHelpText("after", example("swapgate lm-eval --model phi3 -- --tasks piqa --limit 100"))
+  .examples("swapgate lm-eval --model phi3 -- --tasks piqa --limit 100")
   .action(lmEval);
 
-addGroup(command, "Model", [
+command.group("Model", [
   modelOption(),
   ...serverOptions(),
-  startOption(),
   ...settingOptions().filter((option) => SETTINGS.includes(option.name())),
 ]);
-addGroup(command, "Scoring", scoringOptions());
+command.group("Scoring", scoringOptions());
 
 async function lmEval(): Promise<void> {
   const [first = "-"] = command.args;
@@ -84,8 +80,8 @@ async function lmEval(): Promise<void> {
 }
 
 function typedFlags(): string[] {
-  return command.options
-    .filter((option) => command.getOptionValueSource(option.attributeName()) === "cli")
+  return command
+    .typed()
     .map(
       (option) =>
         `${option.long}${option.required ? `=${command.getOptionValue(option.attributeName())}` : ""}`,
@@ -94,15 +90,8 @@ function typedFlags(): string[] {
 
 function serve(subject: Subject, options: HarnessFlags): Promise<void> {
   return withServedModel(subject.target, { ...terminal.control, start: options.start }, async (model) => {
-    const scorerOptions = scorerOptionsOf(options, subject);
-    const scorer = await openScorer(model, scorerOptions);
-    try {
-      const lines = numberedLines(addAbortSignal(terminal.signal, process.stdin.setEncoding("utf8")));
-      for await (const reply of serveHarness(lines, model, scorer, scorerOptions)) {
-        terminal.print(`${JSON.stringify(reply)}\n`);
-      }
-    } finally {
-      await scorer.close();
-    }
+    const lines = numberedLines(addAbortSignal(terminal.signal, process.stdin.setEncoding("utf8")));
+    for await (const reply of serveHarness(lines, model, scorerOptionsOf(options, subject)))
+      terminal.print(`${JSON.stringify(reply)}\n`);
   });
 }

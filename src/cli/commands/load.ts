@@ -13,14 +13,7 @@ import { InputError } from "../../support/errors.js";
 import { countOf } from "../../support/text.js";
 import { EXIT } from "../exit.js";
 import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
-import {
-  addGroup,
-  example,
-  processOptions,
-  type SuiteFlags,
-  settingOptions,
-  suiteOptions,
-} from "../options.js";
+import { processOptions, type SuiteFlags, settingOptions, suiteOptions } from "../options.js";
 import { milliseconds, names, numberIn, positiveInteger, seconds } from "../parsers.js";
 import { terminal } from "../terminal.js";
 
@@ -45,16 +38,13 @@ export const command = measuringCommand("load")
   .description(
     "Measures latency and throughput in each combination of concurrency, prompt length, stop sequence and prompt cache, and says whether the server queues requests or runs them in parallel.",
   )
-  .addHelpText(
-    "after",
-    example(
-      "swapgate load --model llama3.2:3b --max-ttft 2000 --export load/",
-      "swapgate load --model llama3.2:3b --cases cases/ --rate 0.5,1,2 --requests 100",
-    ),
+  .examples(
+    "swapgate load --model llama3.2:3b --max-ttft 2000 --export load/",
+    "swapgate load --model llama3.2:3b --cases cases/ --rate 0.5,1,2 --requests 100",
   )
   .action(load);
 
-addGroup(command, "Cells", [
+command.group("Cells", [
   new Option("--concurrency <list>", `clients at once (default: ${LOAD_DEFAULTS.concurrency})`).argParser(
     listOf(numberIn(z.int().min(1).max(LOAD_LIMITS.inFlight))),
   ),
@@ -74,7 +64,7 @@ addGroup(command, "Cells", [
   new Option("--cases <path...>", "replay these cases in place of the built-in prompts"),
   ...suiteOptions().filter(({ long }) => long === "--allow-documents"),
 ]);
-addGroup(command, "Limits", [
+command.group("Limits", [
   new Option("--max-ttft <ms>", "your limit on time to first token").argParser(milliseconds),
   new Option("--max-elapsed <ms>", "your limit on total time (default: each case's limit_ms)").argParser(
     milliseconds,
@@ -86,19 +76,17 @@ addGroup(command, "Limits", [
     .argParser(duration)
     .default(LOAD_DEFAULTS.maxSeconds),
 ]);
-addGroup(command, "Generation", settingOptions().map(withShorterReplies));
-addGroup(command, "Memory", processOptions());
+command.group("Generation", settingOptions().map(withShorterReplies));
+command.group("Memory", processOptions());
 
 async function load(options: LoadFlags): Promise<void> {
   const config = readConfig(options.config);
   const cases = options.cases ? (await loadProject(options, config, terminal.control)).suite.cases : [];
   const subject = await subjectOf(command, config);
   const plan = { ...subject, ...planOf(options, cases) };
-  const record = await measureCommand(
-    command,
-    subject,
-    { kind: LOAD_RECORD, report: loadReport },
-    (model, writer) => runLoad(model, plan, writer, terminal.control),
+  const view = { kind: LOAD_RECORD, report: loadReport };
+  const record = await measureCommand(command, subject, view, (model, writer) =>
+    runLoad(model, plan, writer, terminal.control),
   );
   process.exitCode = summarizeLoad(record).errors > 0 ? EXIT.noVerdict : EXIT.done;
 }

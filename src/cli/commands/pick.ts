@@ -1,9 +1,10 @@
-import { Command, Option } from "commander";
+import { Option } from "commander";
+import type { PickChoices } from "../../api/pick/pick.js";
 import { pickAmong, promotePicks } from "../../api/pick/pick.js";
 import { readConfig } from "../../config/config.js";
 import { LOCK_FILE } from "../../evals/gate/incumbents.js";
 import type { PickRecord } from "../../evals/pick/record.js";
-import { CRITERIA, type PickHeader } from "../../evals/pick/record.js";
+import { CRITERIA } from "../../evals/pick/record.js";
 import { outcomeOfPick, summarizePick } from "../../evals/pick/summary.js";
 import { pickReport } from "../../evals/pick/view.js";
 import { commandLine } from "../command-line.js";
@@ -11,30 +12,23 @@ import { CLEARANCE_EXITS } from "../exit.js";
 import { type MeasureFlags, showMeasured } from "../measure.js";
 import { suggestComparing } from "../next-steps.js";
 import {
-  addGroup,
   choicesOf,
-  example,
   jobOption,
   outputOptions,
   processOptions,
   promptCacheOption,
-  type SuiteFlags,
   serverOptions,
   settingOptions,
-  startOption,
   suiteOptions,
 } from "../options.js";
 import { positiveInteger } from "../parsers.js";
 import { invocationOf, recordOptions, restoreInvocation, resumeLine, suggestRetrying } from "../resume.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
-interface PickFlags extends MeasureFlags, SuiteFlags {
-  by?: PickHeader["by"];
-  job?: string[];
-  promote?: boolean;
-}
+type PickFlags = MeasureFlags & PickChoices & { job?: string[]; promote?: boolean };
 
-export const command: Command = new Command("pick")
+export const command: Subcommand = new Subcommand("pick")
   .summary("find the smallest or fastest usable model for each job")
   .description(
     "Tries models from the smallest up, and names for each job the first that is usable, and the best one for all jobs. Exits with 1 if a job has no pick. With no models named, tries those under models: in the configuration, else all on the server.",
@@ -43,37 +37,34 @@ export const command: Command = new Command("pick")
     "[models...]",
     "names on the server (or a beginning and *), GGUF files, folders, keys under models:, or hf:org/repo:*",
   )
-  .addHelpText(
-    "after",
-    example(
-      "swapgate pick qwen3:1.7b qwen3:4b qwen3:8b --promote",
-      "swapgate pick 'hf:unsloth/Qwen3-4B-GGUF:*' --max-memory 4G",
-      "swapgate pick models/ --by speed --export report/",
-    ),
+  .examples(
+    "swapgate pick qwen3:1.7b qwen3:4b qwen3:8b --promote",
+    "swapgate pick 'hf:unsloth/Qwen3-4B-GGUF:*' --max-memory 4G",
+    "swapgate pick models/ --by speed --export report/",
   )
   .hook("preAction", restoreInvocation)
   .action(run);
 
-addGroup(command, "Choice", [
+command.group("Choice", [
   new Option("--by <criterion>", "the smallest usable model, or the fastest (default: size)").choices(
     CRITERIA,
   ),
   jobOption(),
   new Option("--promote", "make each pick the incumbent of its job"),
 ]);
-addGroup(command, "Cases", [
+command.group("Cases", [
   ...suiteOptions(),
   new Option("--repeat <n>", "passes over the suite (default: 1)").argParser(positiveInteger),
   promptCacheOption(),
   new Option("--fresh", "measure each model even if stored results match"),
 ]);
-addGroup(command, "Model", [...serverOptions(), startOption()]);
-addGroup(command, "Generation", settingOptions());
-addGroup(command, "Memory", [
+command.group("Model", serverOptions());
+command.group("Generation", settingOptions());
+command.group("Memory", [
   new Option("--ignore-estimate", "try a model even if it clearly cannot fit"),
   ...processOptions(),
 ]);
-addGroup(command, "Output", [...recordOptions(), ...outputOptions()]);
+command.group("Output", [...recordOptions(), ...outputOptions()]);
 
 async function run(): Promise<void> {
   const flags = command.opts<PickFlags>();

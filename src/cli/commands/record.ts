@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { Command } from "commander";
 import { startProxy } from "../../capture/record/proxy.js";
 import { Recording } from "../../capture/record/recording.js";
 import { readConfig } from "../../config/config.js";
@@ -8,7 +7,8 @@ import { DEFAULT_HOST, parseAddress } from "../../models/http/address.js";
 import { countOf } from "../../support/text.js";
 import { commandLine } from "../command-line.js";
 import { portOption } from "../local-page.js";
-import { type ConfigOption, configOption, example, hostOption, jsonOption } from "../options.js";
+import { type ConfigOption, configOption, hostOption, jsonOption } from "../options.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
 interface RecordFlags extends ConfigOption {
@@ -17,10 +17,10 @@ interface RecordFlags extends ConfigOption {
   port?: number;
 }
 
-/** The same at each start, so that the app's setting stays right. */
+/** The port is the same at each start, so that the app's setting stays right. */
 const DEFAULT_PORT = 11435;
 
-export const command = new Command("record")
+export const command = new Subcommand("record")
   .summary("record what your app asks its model, to import as cases")
   .description(
     "Runs a proxy on this machine until Ctrl-C. Point your app at it: requests and answers pass unchanged, and each exchange is added to a file that only you can read. No header is stored.",
@@ -30,7 +30,7 @@ export const command = new Command("record")
   .addOption(portOption(`the proxy's port; 0 takes any free one (default: ${DEFAULT_PORT})`))
   .addOption(configOption())
   .addOption(jsonOption())
-  .addHelpText("after", example("swapgate record --out traffic.jsonl"))
+  .examples("swapgate record --out traffic.jsonl")
   .action(run);
 
 async function run({ out, host, port = DEFAULT_PORT, config }: RecordFlags): Promise<void> {

@@ -1,4 +1,3 @@
-import { Command } from "commander";
 import { GATE_RECORD, type GateRecord } from "../../evals/gate/record.js";
 import { readFinished } from "../../records/read.js";
 import { claimVotes, runId, votesPath } from "../../records/votes.js";
@@ -10,7 +9,8 @@ import { InputError } from "../../support/errors.js";
 import { countOf } from "../../support/text.js";
 import { commandLine } from "../command-line.js";
 import { hostPage, portOption } from "../local-page.js";
-import { example, jsonOption } from "../options.js";
+import { jsonOption } from "../options.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
 interface ReviewFlags {
@@ -18,7 +18,7 @@ interface ReviewFlags {
   port?: number;
 }
 
-export const command = new Command("review")
+export const command = new Subcommand("review")
   .summary("judge two models' answers side by side, blind, in a browser")
   .description(
     "Serves a page on this machine with the answers that both models passed, names hidden and sides shuffled. Votes are kept in reviews/, and swapgate compare shows their tally.",
@@ -28,7 +28,7 @@ export const command = new Command("review")
   .option("--all", 'every case, not only those marked "review"')
   .addOption(portOption())
   .addOption(jsonOption())
-  .addHelpText("after", example("swapgate review runs/llama.jsonl runs/qwen.jsonl"))
+  .examples("swapgate review runs/llama.jsonl runs/qwen.jsonl")
   .action(run);
 
 async function run(a: string, b: string, flags: ReviewFlags): Promise<void> {

@@ -1,10 +1,10 @@
 import { Option } from "commander";
+import type { RunChoices } from "../../api/run.js";
 import { DEFAULT_MODEL, measureRun, resolveRun } from "../../api/run.js";
 import { readConfig } from "../../config/config.js";
 import type { GateRecord } from "../../evals/gate/record.js";
 import { clearanceOf } from "../../evals/gate/summary.js";
 import { gateReport } from "../../evals/gate/view.js";
-import type { CacheMode } from "../../runner/prompt-cache.js";
 import { SERVER_FAULTS } from "../../runner/runner.js";
 import { CARRIED, carried, commandLine, SOME_MODEL } from "../command-line.js";
 import { CLEARANCE_EXITS } from "../exit.js";
@@ -12,13 +12,10 @@ import { type MeasureFlags, measuringCommand, showMeasured } from "../measure.js
 import { withInstalledModels } from "../model-names.js";
 import { suggestPromoting } from "../next-steps.js";
 import {
-  addGroup,
   choicesOf,
-  example,
   processOptions,
   promptCacheOption,
   requireOption,
-  type SuiteFlags,
   settingOptions,
   suiteOptions,
   untilDecidedOption,
@@ -27,15 +24,7 @@ import { names, positiveInteger } from "../parsers.js";
 import { suggestRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
-interface RunFlags extends MeasureFlags, SuiteFlags {
-  only?: string[];
-  repeat?: number;
-  promptCache?: CacheMode;
-  concurrency?: number;
-  require?: string[];
-  untilDecided?: boolean;
-  tuning?: string;
-}
+type RunFlags = MeasureFlags & RunChoices;
 
 const ABOUT_THE_DEFAULT =
   "This model has 360 million parameters, so that it downloads quickly, and most cases are beyond it: they ask for exact JSON, citations and shell commands. Try one that you would really use.";
@@ -45,13 +34,10 @@ export const command = measuringCommand("run")
   .description(
     `Puts a model through the cases and says which jobs it is usable for. With no model named, runs ${DEFAULT_MODEL} in the embedded engine.`,
   )
-  .addHelpText(
-    "after",
-    example("swapgate run --model llama3.2:3b --cases cases/mine.jsonl --require extraction"),
-  )
+  .examples("swapgate run --model llama3.2:3b --cases cases/mine.jsonl --require extraction")
   .action(run);
 
-addGroup(command, "Cases", [
+command.group("Cases", [
   ...suiteOptions(),
   new Option("--only <name...>", "run only these case ids or jobs").argParser(names),
   new Option("--repeat <n>", "passes over the suite; a case gets its worst status (default: 1)").argParser(
@@ -61,15 +47,15 @@ addGroup(command, "Cases", [
   untilDecidedOption(),
   new Option("--tuning <file>", "a second pass with another system prompt, wording or settings"),
 ]);
-addGroup(command, "Generation", settingOptions());
-addGroup(command, "Timing", [
+command.group("Generation", settingOptions());
+command.group("Timing", [
   promptCacheOption(),
   new Option(
     "--concurrency <n>",
     "cases at once, for a batching server; times then decide nothing (default: 1)",
   ).argParser(positiveInteger),
 ]);
-addGroup(command, "Memory", processOptions());
+command.group("Memory", processOptions());
 
 async function run(flags: RunFlags): Promise<void> {
   const resolved = await resolveRun(choicesOf(flags), readConfig(flags.config), terminal.control);

@@ -1,34 +1,27 @@
-import { Command } from "commander";
 import { readConfig } from "../../config/config.js";
 import { openProject } from "../../config/project.js";
 import { tryExamples } from "../../evals/gate/examples.js";
 import { readIncumbents } from "../../evals/gate/incumbents.js";
 import { type Drift, driftAgainst } from "../../evals/gate/incumbents-drift.js";
+import { modelLabel } from "../../report/identity.js";
 import { groupBy } from "../../support/collections.js";
 import { problemList } from "../../support/schema-problems.js";
 import { countOf } from "../../support/text.js";
 import { CARRIED, carried, commandLine, SOME_MODEL } from "../command-line.js";
-import {
-  addGroup,
-  type ConfigOption,
-  configOption,
-  example,
-  jsonOption,
-  type SuiteFlags,
-  suiteOptions,
-} from "../options.js";
+import { type ConfigOption, configOption, jsonOption, type SuiteFlags, suiteOptions } from "../options.js";
+import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
-export const command = new Command("validate")
+export const command = new Subcommand("validate")
   .summary("check cases and configuration without a model")
   .description(
     "Checks cases and configuration without a model, and puts each case's good and bad examples through its own checks. Lists the cases that have changed since the incumbents ran them.",
   )
   .argument("[path...]", "case files or folders, as with --cases")
-  .addHelpText("after", example("swapgate validate cases/mine.csv"))
+  .examples("swapgate validate cases/mine.csv")
   .action(run);
 
-addGroup(command, "Options", [...suiteOptions(), configOption(), jsonOption()]);
+command.group("Options", [...suiteOptions(), configOption(), jsonOption()]);
 
 async function run(paths: string[], options: ConfigOption & SuiteFlags): Promise<void> {
   const named = [...paths, ...(options.cases ?? [])];
@@ -65,6 +58,6 @@ function showDrift({ job, model, tuned, drifted, rescored, added, removed }: Dri
     ["checks changed, so scored again", rescored],
     ["removed", removed],
   ];
-  terminal.say(`${job} has changed since its incumbent, ${model}${tuned ? " (tuned)" : ""}, was run:`);
+  terminal.say(`${job} has changed since its incumbent, ${modelLabel({ model, tuned })}, was run:`);
   for (const [change, ids] of changes) if (ids.length > 0) terminal.say(`  ${change}: ${ids.join(", ")}`);
 }

@@ -28,7 +28,7 @@ export const DEFAULT_CASE_VARIANTS: Variant<Tuning>[] = [
 ];
 
 export function readCaseVariants(path: string, cases: readonly Case[]): Variant<Tuning>[] {
-  const variants = readVariants(path, caseVariantSchema.transform(asTuning), {});
+  const variants = readVariants(path, caseVariantSchema.transform(asTuning));
   const ids = cases.map(({ id }) => id);
   for (const { name, changes } of variants) {
     const unknown = Object.keys(changes.cases ?? {}).find((id) => !ids.includes(id));

@@ -1,8 +1,9 @@
 import { mean } from "../../stats/bootstrap.js";
 import { rounded } from "../../stats/percentile.js";
+import { sum } from "../../support/collections.js";
 import type { Answer } from "./record.js";
 
-/** What a variant costs to run. What the cache served says nothing about that. */
+/** What a variant costs to run. Items that the cache answered are left out of its requests and times. */
 export interface Cost {
   /** The mean length of an item's prompt. */
   prompt_tokens_per_item: number | null;
@@ -20,7 +21,7 @@ export function costOf(answers: readonly Answer[]): Cost {
   const paid = answers.flatMap(({ cost }) => cost ?? []);
   const cached = answers.filter(({ cost, status }) => cost === null && status !== "error").length;
   const total = (part: "requests" | "ms"): number | null =>
-    cached > 0 || paid.length === 0 ? null : rounded(paid.reduce((sum, cost) => sum + cost[part], 0));
+    cached > 0 || paid.length === 0 ? null : rounded(sum(paid.map((cost) => cost[part])));
   return {
     prompt_tokens_per_item: meanOf(answers.flatMap(({ prompt_tokens }) => prompt_tokens ?? [])),
     cached,

@@ -6,7 +6,7 @@ import type { Item } from "../../tasks/dataset.js";
 import { evaluateItems } from "../../tasks/evaluate.js";
 import type { Prompts } from "../../tasks/prompts.js";
 
-/** A hash of all that the model would be sent, found by a dry run, so that a change without effect is none. */
+/** A hash of all that the model would be sent, found by a dry run. A change without effect leaves it the same. */
 export async function fingerprint(
   prompts: Prompts,
   items: readonly Item[],
@@ -14,17 +14,17 @@ export async function fingerprint(
   defaults: Settings,
 ): Promise<string> {
   let hash = "";
-  async function absorb(requests: readonly unknown[]): Promise<never[]> {
+  async function addToHash(requests: readonly unknown[]): Promise<never[]> {
     hash = sha256OfJson([hash, requests]);
     return [];
   }
   await evaluateItems(
     {
       scoring: { method, source: "a dry run", reason: "" },
-      loglikelihood: absorb,
-      loglikelihoodRolling: absorb,
+      loglikelihood: addToHash,
+      loglikelihoodRolling: addToHash,
       generateUntil: (asked) =>
-        absorb(asked.map(({ input, settings }) => [input, { ...defaults, ...settings }])),
+        addToHash(asked.map(({ input, settings }) => [input, { ...defaults, ...settings }])),
       applyChatTemplate: async (messages) => JSON.stringify(messages),
       usage: () => NO_USAGE,
       close: async () => {},

@@ -3,16 +3,16 @@ import { promptHash } from "../../cases/hashes.js";
 import { messagesOf, optionsOf } from "../../cases/request.js";
 import { applyTuning, type Tuning } from "../../cases/tuning.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
-import { answerText } from "../../report/transcript.js";
+import { answerText } from "../../report/turns.js";
 import type { CaseResult } from "../../runner/result.js";
 import { Runner, type RunnerOptions } from "../../runner/runner.js";
 import { settingWarnings } from "../../runner/warm.js";
 import { InputError } from "../../support/errors.js";
 import { sha256OfJson } from "../../support/hash.js";
 import { stringifyJson } from "../../support/json.js";
-import type { Experiment } from "./experiment.js";
 import type { Answer } from "./record.js";
-import { refuseTwins, type Variant } from "./variants.js";
+import type { Experiment } from "./run.js";
+import { refuseIdentical, type Variant } from "./variants.js";
 
 /** Checks everything that does not need the model. */
 export function planOnCases(
@@ -29,7 +29,7 @@ export function planOnCases(
         .map((sent) => ({ input: messagesOf(sent), ...optionsOf(sent, settings) })),
     ),
   }));
-  refuseTwins(identified, "Change or remove it.");
+  refuseIdentical(identified, "Change or remove it.");
   for (const variant of variants) refuseLeaks(variant, cases);
   const items_hash = sha256OfJson(
     cases.map((each) => [each.id, promptHash(each), options.checker.hashOf(each)]),

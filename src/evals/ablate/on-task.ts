@@ -11,11 +11,11 @@ import { isRate } from "../../tasks/metrics.js";
 import { type Prompts, preparePrompts, type Style } from "../../tasks/prompts.js";
 import { type ItemResult, itemHash } from "../../tasks/result.js";
 import type { Task } from "../../tasks/task.js";
-import type { Experiment, Trial } from "./experiment.js";
 import { fingerprint } from "./fingerprint.js";
 import type { Answer, Design } from "./record.js";
+import type { Experiment, Trial } from "./run.js";
 import { defaultTaskVariants, readTaskVariants } from "./task-variants.js";
-import { refuseTwins } from "./variants.js";
+import { refuseIdentical } from "./variants.js";
 
 export interface TaskRequest {
   /** A built-in task's name, or the path of a task file. */
@@ -26,10 +26,8 @@ export interface TaskRequest {
   variants?: string;
 }
 
-interface Prepared {
-  name: string;
-  prompts: Prompts;
-}
+/** By the name of the variant, the baseline first. */
+type Prepared = Map<string, Prompts>;
 
 type TaskDesign = Extract<Design, { on: "task" }>;
 
@@ -58,11 +56,11 @@ export async function planOnTask(request: TaskRequest, options: ScorerOptions): 
 
   async function identify(methods: readonly Method[]): Promise<TaskDesign["variants"]> {
     const identified = [];
-    for (const { name, prompts } of variants) {
+    for (const [name, prompts] of variants) {
       const hashes = methods.map((method) => fingerprint(prompts, dataset.items, method, options.settings));
       identified.push({ name, changes: prompts.style, hash: (await Promise.all(hashes)).join() });
     }
-    refuseTwins(
+    refuseIdentical(
       identified,
       request.variants === undefined
         ? "Give --shots a number above 0, or define other variants with --variants."
@@ -70,7 +68,7 @@ export async function planOnTask(request: TaskRequest, options: ScorerOptions): 
     );
     return identified;
   }
-  // How a multiple-choice question is put depends on the model, so some twins show only once it is open.
+  // How a multiple-choice question is put depends on the model, so some variants prove identical only once it is open.
   await identify(dataset.items[0]?.question.type === "multiple_choice" ? ["exact", "generated"] : ["exact"]);
 
   return async (model) => {
@@ -112,19 +110,16 @@ function withoutLeaks(dataset: Dataset): Dataset {
   return { ...dataset, source: { ...source, rows } };
 }
 
-async function prepareVariants(
-  { variants: path, style }: TaskRequest,
-  dataset: Dataset,
-): Promise<Prepared[]> {
+async function prepareVariants({ variants: path, style }: TaskRequest, dataset: Dataset): Promise<Prepared> {
   const variants = path === undefined ? defaultTaskVariants(dataset, style) : readTaskVariants(path, style);
-  const prepared: Prepared[] = [];
+  const prepared: Prepared = new Map();
   for (const { name, changes } of variants) {
     const prompts = await preparePrompts(dataset, changes).catch((error: unknown) => {
       throw error instanceof InputError
         ? new InputError(`Variant "${name}": ${error.message}`, error.remedy)
         : error;
     });
-    prepared.push({ name, prompts });
+    prepared.set(name, prompts);
   }
   return prepared;
 }
@@ -142,12 +137,7 @@ function describe({ task, source, items }: Dataset, scorer: Scorer): Omit<TaskDe
   };
 }
 
-function asking(
-  scorer: Scorer,
-  { items }: Dataset,
-  variants: Prepared[],
-  signal?: AbortSignal,
-): Trial["ask"] {
+function asking(scorer: Scorer, { items }: Dataset, variants: Prepared, signal?: AbortSignal): Trial["ask"] {
   let charged = scorer.usage();
   /** The scorer's work since the last item that needed any. */
   function charge(): Answer["cost"] {
@@ -159,7 +149,7 @@ function asking(
     };
   }
   return async (variant, wanted, onAnswer) => {
-    const prompts = variants.find(({ name }) => name === variant)?.prompts;
+    const prompts = variants.get(variant);
     if (!prompts) return;
     const selected = items.filter(({ id }) => wanted.has(id));
     await evaluateItems(scorer, prompts, selected, {

@@ -1,4 +1,5 @@
 import type { Model } from "../../models/model.js";
+import type { RecordedSettings } from "../../records/header.js";
 import { headerFor } from "../../records/header.js";
 import type { RecordWriter } from "../../records/writer.js";
 import { asBegun } from "../../scoring/context.js";
@@ -10,7 +11,7 @@ import {
   sequentialDifference,
 } from "../../stats/difference.js";
 import type { Control } from "../../support/progress.js";
-import type { Experiment, Trial } from "./experiment.js";
+import type { Answer, Design } from "./record.js";
 import {
   type AblateHeader,
   type AblateRecord,
@@ -20,6 +21,20 @@ import {
   resultId,
 } from "./record.js";
 import { summarizeAblation } from "./summary.js";
+
+/** Items and variants that have been read and checked, and need only a model. */
+export type Experiment = (model: Model) => Promise<Trial>;
+
+/** An experiment under way. */
+export interface Trial {
+  design: Design;
+  settings: RecordedSettings;
+  /** Ids, in the order of the data. */
+  items: string[];
+  /** Asks these items as one variant words them, and reports each as soon as it is known. */
+  ask(variant: string, items: ReadonlySet<string>, onAnswer: (answer: Answer) => void): Promise<void>;
+  close?(): Promise<void>;
+}
 
 export interface AblatePlan extends Pick<AblateHeader, "interval" | "until_decided"> {
   experiment: Experiment;

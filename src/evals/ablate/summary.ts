@@ -67,7 +67,7 @@ interface Comparison {
 
 export type VariantPair = readonly [baseline: AblateResult, variant: AblateResult];
 
-/** The baseline differs from itself by nothing, for certain. */
+/** The baseline's comparison with itself. */
 const SAME: Comparison = { delta: { value: 0, low: 0, high: 0 }, p_value: null, fixed: 0, broken: 0 };
 
 export function summarizeAblation(record: AblateRecord): AblateSummary {
@@ -78,7 +78,8 @@ export function summarizeAblation(record: AblateRecord): AblateSummary {
   const variants = measured.map((variant, index): VariantSummary => {
     const { n, fixed, broken, delta, p_value } = variant;
     const p_holm = p_value === null ? null : (adjusted[index - 1] ?? null);
-    const verdict = finished && index > 0 && delta ? verdictOf(delta, p_holm, header) : null;
+    const verdict =
+      finished && index > 0 && delta ? (decide(delta, p_holm, header) ?? "not_distinguishable") : null;
     const isOpen = verdict === "not_distinguishable" && delta?.value !== null;
     const items_to_settle = isOpen ? itemsToSettle({ n, fixed, broken }) : null;
     return { ...variant, p_holm, verdict, items_to_settle };
@@ -141,16 +142,12 @@ function measureVariant(
     undecided: answers.filter(({ status }) => status === "undecided").length,
     truncated: answers.filter(({ truncated }) => truncated).length,
     cost: costOf(answers),
-    subjects: [...groupBy(answers, ({ subject }) => subject)].flatMap(([subject, some]) =>
-      subject === null
+    subjects: [...groupBy(answers, ({ subject }) => subject)].flatMap(([subject, some]) => {
+      const acc = accuracy(some, interval);
+      return subject === null
         ? []
-        : {
-            subject,
-            n: some.length,
-            acc: accuracy(some, interval),
-            ...compared(pairsBySubject.get(subject)),
-          },
-    ),
+        : { subject, n: some.length, acc, ...compared(pairsBySubject.get(subject)) };
+    }),
   };
 }
 
@@ -177,11 +174,7 @@ function compare(pairs: readonly VariantPair[], watched: number | undefined): Co
   return { ...difference, fixed: fixed.length, broken: broken.length };
 }
 
-function verdictOf(
-  delta: Range,
-  p_holm: number | null,
-  { until_decided }: AblateHeader,
-): VariantSummary["verdict"] {
-  if (until_decided) return decisionOf(delta, until_decided.margin) ?? "not_distinguishable";
-  return (p_holm !== null && p_holm < ALPHA && decisionOf(delta, 0)) || "not_distinguishable";
+function decide(delta: Range, p_holm: number | null, { until_decided }: AblateHeader): Decision | null {
+  if (until_decided) return decisionOf(delta, until_decided.margin);
+  return p_holm !== null && p_holm < ALPHA ? decisionOf(delta, 0) : null;
 }

@@ -11,7 +11,7 @@ const entrySchema = styleSchema
 
 /** `shared` holds for every variant that does not say otherwise. */
 export function readTaskVariants(path: string, shared: Style): Variant<Style>[] {
-  return readVariants(path, entrySchema, {}).map(({ name, changes }) => ({
+  return readVariants(path, entrySchema).map(({ name, changes }) => ({
     name,
     changes: { ...shared, ...changes, settings: { ...shared.settings, ...changes.settings } },
   }));

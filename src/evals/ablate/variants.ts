@@ -23,8 +23,7 @@ export const variantName = z
 export function readVariants<Changes>(
   path: string,
   entry: z.ZodType<Variant<Changes>>,
-  unchanged: Changes,
-): Variant<Changes>[] {
+): Variant<Partial<Changes>>[] {
   const schema = z.strictObject(
     { variants: z.array(entry).max(MOST_VARIANTS) },
     {
@@ -45,20 +44,17 @@ export function readVariants<Changes>(
   const others = variants.filter(({ name }) => name !== BASELINE);
   if (others.length === 0)
     throw new InputError(`${path} has no variant to compare with the baseline.`, "Add one under variants:.");
-  return [
-    variants.find(({ name }) => name === BASELINE) ?? { name: BASELINE, changes: unchanged },
-    ...others,
-  ];
+  return [variants.find(({ name }) => name === BASELINE) ?? { name: BASELINE, changes: {} }, ...others];
 }
 
-/** Two variants that send the same requests would cost time, and raise the bar for all the others. */
-export function refuseTwins(variants: readonly { name: string; hash: string }[], remedy: string): void {
+/** Two variants that send the same requests would cost time, and make the adjusted p of all the others larger. */
+export function refuseIdentical(variants: readonly { name: string; hash: string }[], remedy: string): void {
   for (const variant of variants) {
     const first = variants.find(({ hash }) => hash === variant.hash);
     if (!first || first === variant) continue;
-    const twin = first.name === BASELINE ? "the baseline" : `"${first.name}"`;
+    const other = first.name === BASELINE ? "the baseline" : `"${first.name}"`;
     throw new InputError(
-      `The variant "${variant.name}" is identical to ${twin}: both send the model the same requests.`,
+      `The variant "${variant.name}" is identical to ${other}: both send the model the same requests.`,
       remedy,
     );
   }

@@ -1,7 +1,7 @@
-import { table } from "../../report/blocks.js";
+import type { Fact } from "../../report/blocks.js";
+import { chart, errorEntries, facts, paragraphs, section, table } from "../../report/blocks.js";
 import type { Block, Cell, Chart, Report, Table, Test } from "../../report/document.js";
-import { errorEntries } from "../../report/error-entries.js";
-import { benchmarkFacts, identityFacts } from "../../report/identity.js";
+import { benchmarkFacts, dataOrigin, identityFacts } from "../../report/identity.js";
 import { intervalChart, intervalText, pText, valueText } from "../../report/metrics.js";
 import { duration, percent, points, UNMEASURED } from "../../report/units.js";
 import type { Range } from "../../stats/difference.js";
@@ -10,40 +10,29 @@ import type { AblateHeader, AblateRecord, Design } from "./record.js";
 import { type AblateSummary, summarizeAblation, type VariantSummary } from "./summary.js";
 import { flipBlocks } from "./view/flips.js";
 import { ablationSheets } from "./view/sheets.js";
-import { caveats, conclusion, methodNote, nounOf, sentence, toneOf } from "./view/words.js";
+import { caveats, methodNote, nounOf, sentence, toneOf, verdictOf } from "./view/words.js";
 
 export function ablationReport(record: AblateRecord): Report {
   const summary = summarizeAblation(record);
   const { model, task, variants } = summary;
   const others = variants.slice(1);
+  const accuracies = variants.map(({ name, acc }) => ({ label: name, ...acc }));
+  const changes = others.map(({ name, delta }) => ({ label: name, ...delta }));
   return {
     title: `Prompt variants of ${model} on ${task ?? "your cases"}`,
     json: summary,
     blocks: [
-      conclusion(summary, record.path),
+      verdictOf(summary, record.path),
       variantsTable(summary),
-      { type: "paragraph", text: methodNote(summary) },
+      ...paragraphs([methodNote(summary)]),
       ...caveats(summary),
       ...errorEntries(record.results),
-      {
-        type: "chart",
-        name: "accuracy",
-        title: "Accuracy",
-        spec: intervalChart(
-          variants.map(({ name, acc }) => ({ label: name, ...acc })),
-          "With its 95% interval",
-        ),
-      },
-      changeChart(
-        "change",
-        "Change from the baseline",
-        others.map(({ name, delta }) => ({ label: name, ...delta })),
-      ),
+      chart("accuracy", "Accuracy", intervalChart(accuracies, "With its 95% interval")),
+      changeChart("change", "Change from the baseline", changes),
       ...costBlocks(summary),
       ...subjectBlocks(summary),
       ...others.flatMap(({ name }) => flipBlocks(record, name, nounOf(summary))),
-      { type: "heading", text: "How it was measured" },
-      { type: "facts", rows: methodFacts(record.header) },
+      ...section("How it was measured", facts(methodFacts(record.header))),
     ],
     sheets: ablationSheets(summary, record),
     tests: others.map((variant) => testOf(variant, summary)),
@@ -51,12 +40,7 @@ export function ablationReport(record: AblateRecord): Report {
 }
 
 function changeChart(name: string, title: string, rows: (Partial<Range> & { label: string })[]): Chart {
-  return {
-    type: "chart",
-    name,
-    title,
-    spec: intervalChart(rows, "Change in points, with its 95% interval", "points"),
-  };
+  return chart(name, title, intervalChart(rows, "Change in points, with its 95% interval", "points"));
 }
 
 function rangeCells(range: Range | null, format: (rate: number) => string): string[] {
@@ -97,11 +81,10 @@ function costBlocks(summary: AblateSummary): Block[] {
     .filter(({ cost }) => cost.cached > 0)
     .map(({ name, n, cost }) => `${cost.cached} of ${countOf(n, noun)} of ${name}`);
   const text = `The cache answered ${cached.join(", ")}. That time is no variant's cost; --no-cache measures it all.`;
-  return [
-    { type: "heading", text: "Cost" },
+  return section("Cost", [
     table(["Variant"], [`Prompt tokens per ${noun}`, "Requests", "Time", `Time per ${noun}`], rows),
-    ...(cached.length > 0 ? [{ type: "paragraph" as const, text }] : []),
-  ];
+    ...paragraphs([cached.length > 0 && text]),
+  ]);
 }
 
 function subjectBlocks({ task, variants: [baseline, ...others] }: AblateSummary): Block[] {
@@ -118,12 +101,9 @@ function subjectBlocks({ task, variants: [baseline, ...others] }: AblateSummary)
         : UNMEASURED;
     }),
   ]);
-  return [
-    { type: "heading", text: `Change by ${group} (exploratory)` },
-    {
-      type: "paragraph",
-      text: `Among this many comparisons some stand out by chance. Confirm one on other ${task === null ? "cases" : "items"} before you act on it.`,
-    },
+  const text = `Among this many comparisons some stand out by chance. Confirm one on other ${task === null ? "cases" : "items"} before you act on it.`;
+  return section(`Change by ${group} (exploratory)`, [
+    ...paragraphs([text]),
     table([title], ["n", baseline.name, ...others.map(({ name }) => name)], rows),
     ...others.map(({ name, subjects }, index) =>
       changeChart(
@@ -132,18 +112,18 @@ function subjectBlocks({ task, variants: [baseline, ...others] }: AblateSummary)
         subjects.map(({ subject, delta }) => ({ label: subject, ...delta })),
       ),
     ),
-  ];
+  ]);
 }
 
-function methodFacts(header: AblateHeader): [string, string][] {
+function methodFacts(header: AblateHeader): Fact[] {
   const { design } = header;
-  const variants = design.variants.map(({ name, changes }): [string, string] => [name, changesText(changes)]);
+  const variants = design.variants.map(({ name, changes }): Fact => [name, changesText(changes)]);
   if (design.on === "cases") return [...variants, ...identityFacts(header)];
   const { scoring, metric, data } = design;
   return [
     ...variants,
     ["Scoring", `${metric}, ${scoring.method}: ${scoring.source}`],
-    ["Data", data.revision ? `${data.origin} at ${data.revision}` : `read from ${data.origin}`],
+    ["Data", dataOrigin(data)],
     ...benchmarkFacts(header),
   ];
 }

@@ -44,10 +44,7 @@ export async function planBench(request: BenchRequest, control: Control = {}): P
     const dataset = baseline ? heldBy(baseline, selected) : selected;
     tasks.push({ dataset, prompts: await preparePrompts(dataset, style) });
   }
-  return {
-    tasks,
-    against: baseline && { baseline, untilDecided, margin, comparisons: tasks.length },
-  };
+  return { tasks, against: baseline && { baseline, untilDecided, margin, comparisons: tasks.length } };
 }
 
 export function describeTask({ dataset, prompts }: TaskPlan, { scoring, metrics }: Measure): PlannedTask {

@@ -1,20 +1,51 @@
 import { resumeCommand } from "../../records/record.js";
-import { cautions, table } from "../../report/blocks.js";
+import type { Fact } from "../../report/blocks.js";
+import {
+  cautions,
+  chart,
+  errorEntries,
+  facts,
+  paragraphs,
+  section,
+  sheet,
+  table,
+  textsIn,
+} from "../../report/blocks.js";
 import type { Block, Report, Sheet, Table, Test } from "../../report/document.js";
-import { errorEntries } from "../../report/error-entries.js";
-import { benchmarkFacts } from "../../report/identity.js";
+import { benchmarkFacts, dataOrigin } from "../../report/identity.js";
 import { intervalChart, intervalText, valueText } from "../../report/metrics.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { GENERATED_METRIC } from "../../tasks/grade.js";
 import { isRate } from "../../tasks/metrics.js";
-import { type BenchRecord, type BenchResult, type PlannedTask, resultsOf } from "./record.js";
+import { type BenchRecord, type PlannedTask, resultsOf } from "./record.js";
 import { type Scores, summarizeBench, type TaskSummary } from "./summary.js";
+
+/** A whole task, or one of its categories or subjects. */
+type Group = Scores & { category?: string; subject?: string };
+
+const ITEM_COLUMNS = [
+  "id",
+  "task",
+  "subject",
+  "status",
+  "question",
+  "expected",
+  "prediction",
+  "truncated",
+  "error",
+] as const;
 
 export function benchReport(record: BenchRecord): Report {
   const summary = summarizeBench(record);
   const { header } = record;
   const results = header.tasks.flatMap(({ task }) => resultsOf(record, task));
   const { hits, misses } = summary.cache;
+  const method = facts([
+    ["Scoring", `${header.scoring.method}: ${header.scoring.source}. ${header.scoring.reason}`],
+    ...benchmarkFacts(header),
+    ...header.tasks.map((task): Fact => [task.task, provenance(task)]),
+    ["Cache", `${countOf(hits, "hit")}, ${countOf(misses, "miss", "misses")}`],
+  ]);
   return {
     title: `Benchmarks of ${summary.model}`,
     json: summary,
@@ -24,31 +55,20 @@ export function benchReport(record: BenchRecord): Report {
       ...summary.tasks.flatMap(taskNotes),
       ...errorEntries(results),
       ...summary.tasks.flatMap(breakdown),
-      { type: "heading", text: "How it was measured" },
-      {
-        type: "facts",
-        rows: [
-          ["Scoring", `${header.scoring.method}: ${header.scoring.source}. ${header.scoring.reason}`],
-          ...benchmarkFacts(header),
-          ...header.tasks.map((task): [string, string] => [task.task, provenance(task)]),
-          ["Cache", `${countOf(hits, "hit")}, ${countOf(misses, "miss", "misses")}`],
-        ],
-      },
+      ...section("How it was measured", method),
     ],
-    sheets: [scoresSheet(summary.tasks), itemsSheet(results)],
+    sheets: [scoresSheet(summary.tasks), sheet("items", results, ITEM_COLUMNS)],
     tests: summary.tasks.map((task) => testOf(task, summary.finished)),
   };
 }
 
 function provenance({ data, style }: PlannedTask): string {
-  return [
-    data.revision ? `${data.origin} at ${data.revision}` : `read from ${data.origin}`,
+  return textsIn([
+    dataOrigin(data),
     style.chat_template && "through the chat template",
     style.system && `after "${excerpt(style.system, 60)}"`,
     ...Object.entries(style.settings ?? {}).map(([name, value]) => `${name} ${JSON.stringify(value)}`),
-  ]
-    .filter(Boolean)
-    .join(", ");
+  ]).join(", ");
 }
 
 function scoresTable(tasks: TaskSummary[]): Table {
@@ -83,11 +103,11 @@ function progressNotes({ finished, header, path }: BenchRecord, tasks: TaskSumma
   const counts = short.map(({ task, n, selected }) => `${task} has ${n} of ${selected} items`).join(", ");
   if (!finished) {
     const text = `This run is unfinished${counts && `: ${counts}`}. Continue it with: ${resumeCommand("bench", path)}`;
-    return [{ type: "paragraph", tone: "unknown", text }];
+    return paragraphs([text], "unknown");
   }
   if (!header.until_decided || short.length === 0) return [];
   const text = `This run stopped once it had decided: ${counts}. Only the comparison's interval allows for that.`;
-  return [{ type: "paragraph", tone: "caution", text }];
+  return cautions([text]);
 }
 
 function taskNotes({ task, errors, undecided, truncated, unreadable, metrics }: TaskSummary): Block[] {
@@ -109,11 +129,11 @@ function taskNotes({ task, errors, undecided, truncated, unreadable, metrics }: 
 function breakdown({ task, categories, subjects, metrics }: TaskSummary): Block[] {
   const [name] = Object.keys(metrics);
   if (!name || subjects.length < 2) return [];
-  const scores = (title: string, groups: (Scores & { category: string; subject?: string })[]): Table =>
+  const scores = (title: string, groups: Group[]): Table =>
     table(
       [title],
       ["Items", name, "95% interval"],
-      groups.map(({ category, subject = category, n, metrics: { [name]: metric } }) => [
+      groups.map(({ category = "", subject = category, n, metrics: { [name]: metric } }) => [
         subject,
         String(n),
         valueText(name, metric),
@@ -121,67 +141,22 @@ function breakdown({ task, categories, subjects, metrics }: TaskSummary): Block[
       ]),
     );
   const points = subjects.map(({ subject, metrics }) => ({ label: subject, ...metrics[name] }));
-  return [
-    { type: "heading", text: `${task} by category and subject` },
+  const spec = intervalChart(points, `${name}, with its 95% interval`, isRate(name) ? "percent" : "plain");
+  return section(`${task} by category and subject`, [
     ...(categories.length > 0 ? [scores("Category", categories)] : []),
     scores("Subject", subjects),
-    {
-      type: "chart",
-      name: `${task}-subjects`,
-      title: `${task}: ${name} by subject`,
-      spec: intervalChart(points, `${name}, with its 95% interval`, isRate(name) ? "percent" : "plain"),
-    },
-  ];
+    chart(`${task}-subjects`, `${task}: ${name} by subject`, spec),
+  ]);
 }
 
 function scoresSheet(tasks: TaskSummary[]): Sheet {
-  const rowsOf = (
-    task: TaskSummary,
-    group: Scores & { category?: string; subject?: string },
-  ): Sheet["rows"] =>
-    Object.entries(group.metrics).map(([name, { value, low, high, min = null, max = null }]) => [
-      ...[task.task, group.category ?? null, group.subject ?? null, task.scoring, task.shots, group.n],
-      ...[name, value, low, high, min, max],
-    ]);
-  return {
-    name: "scores",
-    columns: [
-      "task",
-      "category",
-      "subject",
-      "scoring",
-      "shots",
-      "n",
-      "metric",
-      "value",
-      "low",
-      "high",
-      "min",
-      "max",
-    ],
-    rows: tasks.flatMap((task) =>
-      [task, ...task.categories, ...task.subjects].flatMap((group) => rowsOf(task, group)),
+  const rows = tasks.flatMap((task) =>
+    [task, ...task.categories, ...task.subjects].flatMap((group: Group) =>
+      Object.entries(group.metrics).map(([metric, figures]) => ({ ...task, ...group, metric, ...figures })),
     ),
-  };
-}
-
-function itemsSheet(results: BenchResult[]): Sheet {
-  const columns = [
-    "id",
-    "task",
-    "subject",
-    "status",
-    "question",
-    "expected",
-    "prediction",
-    "truncated",
-    "error",
-  ] as const;
-  return {
-    name: "items",
-    columns: [...columns],
-    rows: results.map((result) => columns.map((key) => result[key] ?? null)),
-  };
+  );
+  const ofGroup = ["task", "category", "subject", "scoring", "shots", "n"] as const;
+  return sheet("scores", rows, [...ofGroup, "metric", "value", "low", "high", "min", "max"]);
 }
 
 /** A benchmark has no pass mark, so a task only fails to be measured. */

@@ -15,7 +15,7 @@ import { type CaseLine, type Depth, OWN_LENGTH } from "./record.js";
 /** A prompt is sent again, with more or less filler, unless it has between these shares of its target. */
 const [LEAST_SHARE, AIMED_SHARE] = [0.92, 0.98];
 const MOST_SENDS = 3;
-/** Until a reply says otherwise. It is on the low side, since too long a prompt costs more than too short a one. */
+/** Assumed until a reply gives a count. It is low, since too long a prompt costs more than too short a one. */
 const USUAL_BYTES_PER_TOKEN = 3;
 
 export interface Question {
@@ -110,7 +110,7 @@ function rateKey(testCase: Case, filler: Pool["kind"]): string {
   return `${filler} ${hasDepth(testCase)}`;
 }
 
-/** Letters only, so that it is no number for an answer to pick up. */
+/** A tag has only letters, so that an answer cannot take a number from it. */
 function tagOf(hash: string): string {
   return `${hash.slice(-5).replace(/\d/g, (digit) => "ghjkmnpqrs".charAt(Number(digit)))}-notes`;
 }

@@ -74,10 +74,8 @@ export class Filler {
       return this.#poolWithout(giveawaysOf(testCase), testCase);
     } catch (error) {
       if (!(error instanceof PatternTimeout)) throw error;
-      return this.#poolWithout(
-        giveawaysOf({ ...testCase, must_match: [], must_not_match: [], follow_ups: [] }),
-        testCase,
-      );
+      const withoutPatterns = { ...testCase, must_match: [], must_not_match: [], follow_ups: [] };
+      return this.#poolWithout(giveawaysOf(withoutPatterns), testCase);
     }
   }
 

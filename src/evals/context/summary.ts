@@ -1,4 +1,5 @@
 import { highest } from "../../stats/percentile.js";
+import { groupBy } from "../../support/collections.js";
 import { type Cause, type ContextRecord, OWN_LENGTH, type Trial } from "./record.js";
 
 export interface JobLimit {
@@ -32,19 +33,14 @@ export function summarizeContext({ header, results, path, finished }: ContextRec
   const trials = results
     .filter((line) => line.kind === "trial")
     .sort((a, b) => a.target - b.target || a.attempt - b.attempt);
+  const byJob = groupBy(trials, ({ job }) => job);
   return {
     model: header.model.name,
     record: path,
     finished,
     max_tokens: header.max_tokens,
     filler: header.filler?.paths ?? null,
-    jobs: header.jobs.map(({ job }) =>
-      limitOf(
-        job,
-        trials.filter((trial) => trial.job === job),
-        header.max_tokens,
-      ),
-    ),
+    jobs: header.jobs.map(({ job }) => limitOf(job, byJob.get(job) ?? [], header.max_tokens)),
   };
 }
 

@@ -55,7 +55,7 @@ export function outputLimit(cases: readonly Case[], { settings }: ContextPlan): 
 export class JobTrials {
   readonly #job: JobPlan;
   readonly #sitting: Sitting;
-  /** Asked first, since they are the likeliest to end a trial early. */
+  /** These cases are asked first, since they are the likeliest to end a trial early. */
   readonly #failedBefore = new Set<string>();
   /** What the replies to the cases as written added to their prompts, at most. */
   #replyTokens = 0;
@@ -223,7 +223,7 @@ export class JobTrials {
       this.#replyTokens = Math.max(this.#replyTokens, added);
   }
 
-  /** Reading a prompt takes at least as much longer as the prompt is. */
+  /** Scales the last trial's time to the first token by the length of the prompt, which gives a lower bound. */
   #estimate(target: number, questions: number): string {
     const { median_ttft_ms: first, median_elapsed_ms: whole, longest_tokens: tokens } = this.#last ?? {};
     if (!first || !whole || !tokens) return "";

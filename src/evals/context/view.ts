@@ -1,14 +1,14 @@
-import { cautions, entrySection, table } from "../../report/blocks.js";
-import type { Block, Cell, Entries, Report, Table } from "../../report/document.js";
-import { VERDICT_TONES } from "../../report/document.js";
-import { identityFacts } from "../../report/identity.js";
-import { answerText } from "../../report/transcript.js";
+import { cautions, conclusion, entryList, section, table } from "../../report/blocks.js";
+import type { Block, Cell, Entry, Report, Table, Test } from "../../report/document.js";
+import { TEST_OUTCOMES, VERDICT_TONES } from "../../report/document.js";
+import { recordFacts } from "../../report/identity.js";
+import { answerText } from "../../report/turns.js";
 import { duration, memory, NONE, orNone } from "../../report/units.js";
 import { countOf, excerpt } from "../../support/text.js";
 import { type Cause, type ContextRecord, OWN_LENGTH } from "./record.js";
 import { type ContextSummary, type JobLimit, summarizeContext } from "./summary.js";
-import { contextCharts } from "./view/charts.js";
-import { contextSheets, contextTests } from "./view/exports.js";
+import { contextCharts, resultOf } from "./view/charts.js";
+import { contextSheets } from "./view/exports.js";
 
 const CAUSE_TEXTS: Record<Cause, string> = {
   answers: "its answers go wrong",
@@ -31,48 +31,32 @@ export function contextReport(record: ContextRecord): Report {
       verdictOf(summary),
       ...caveats(summary, record),
       ...contextCharts(jobs),
-      { type: "heading", text: "Lengths" },
-      trialTable(jobs),
+      ...section("Lengths", [trialTable(jobs)]),
       ...failures(jobs, record),
-      {
-        type: "facts",
-        rows: [
-          ["Filler", filler?.join(", ") ?? "built in"],
-          ...identityFacts(record.header),
-          ["Record", record.path],
-        ],
-      },
+      ...recordFacts(record, ["Filler", filler?.join(", ") ?? "built in"]),
     ],
     sheets: contextSheets(summary, record),
-    tests: contextTests(jobs, sentenceOf),
+    tests: jobs.map(testOf),
   };
 }
 
 function verdictOf({ jobs, finished }: ContextSummary): Block {
   const usable = jobs.filter(({ verdict }) => verdict === "usable");
   const shortest = Math.min(...usable.map(({ usable_tokens }) => usable_tokens ?? 0));
-  const which =
-    usable.length === jobs.length
-      ? jobs.length > 1
-        ? "every job"
-        : jobs[0]?.job
-      : `${usable.length} of ${jobs.length} jobs`;
   const isOpen = jobs.some(({ verdict }) => verdict === "undecided");
-  const isPartly = usable.length > 0 ? "caution" : "bad";
-  return {
-    type: "verdict",
-    tone: isOpen ? "unknown" : usable.length === jobs.length ? "good" : isPartly,
-    text:
-      usable.length > 0
-        ? `Usable for ${which} with prompts of up to ${countOf(shortest, "token")}.`
-        : isOpen
-          ? "No limit was found."
-          : "No job is cleared even as its cases are written.",
-    reasons: [
-      ...jobs.map((limit) => `${limit.job}: ${sentenceOf(limit)}`),
-      ...(finished ? [] : ["This run is unfinished."]),
-    ],
-  };
+  const reasons = [
+    ...jobs.map((limit) => `${limit.job}: ${sentenceOf(limit)}`),
+    !finished && "This run is unfinished.",
+  ];
+  if (usable.length === 0) {
+    const text = isOpen ? "No limit was found." : "No job is cleared even as its cases are written.";
+    return conclusion(isOpen ? "unknown" : "bad", text, reasons);
+  }
+  const upTo = `with prompts of up to ${countOf(shortest, "token")}.`;
+  if (usable.length === jobs.length)
+    return conclusion("good", `Usable for ${jobs.length > 1 ? "every job" : jobs[0]?.job} ${upTo}`, reasons);
+  const text = `Usable for ${usable.length} of ${jobs.length} jobs ${upTo}`;
+  return conclusion(isOpen ? "unknown" : "caution", text, reasons);
 }
 
 function sentenceOf({ verdict, usable_tokens, failed_at_tokens, cause, reasons }: JobLimit): string {
@@ -110,10 +94,7 @@ function trialTable(jobs: JobLimit[]): Table {
       const { shortest_tokens: shortest, longest_tokens: longest } = trial;
       return [
         job,
-        {
-          tone: VERDICT_TONES[trial.verdict],
-          text: trial.cause ?? (trial.verdict === "usable" ? "cleared" : "undecided"),
-        },
+        { tone: VERDICT_TONES[trial.verdict], text: resultOf(trial) },
         (trial.target === OWN_LENGTH ? "as written" : figure(trial.target)) +
           (trial.attempt > 1 ? ", again" : ""),
         shortest === longest ? figure(longest) : `${figure(shortest)}–${figure(longest)}`,
@@ -134,7 +115,7 @@ function trialTable(jobs: JobLimit[]): Table {
 /** The cases of each job's confirmed failure. */
 function failures(jobs: JobLimit[], { results }: ContextRecord): Block[] {
   const lines = results.filter((line) => line.kind === "case");
-  const entries: Entries["entries"] = jobs.flatMap(({ job, trials }) => {
+  const entries: Entry[] = jobs.flatMap(({ job, trials }) => {
     const { target, attempt } =
       trials.find(({ verdict, decisive }) => verdict === "blocked" && decisive) ?? {};
     return lines
@@ -157,5 +138,11 @@ function failures(jobs: JobLimit[], { results }: ContextRecord): Block[] {
         quote: excerpt(answerText(result), QUOTED_CHARACTERS) || undefined,
       }));
   });
-  return entrySection("What failed", entries, FAILURES_IN_TEXT);
+  return section("What failed", entryList(entries, FAILURES_IN_TEXT));
+}
+
+function testOf(limit: JobLimit): Test {
+  const outcome = TEST_OUTCOMES[VERDICT_TONES[limit.verdict]];
+  const message = sentenceOf(limit);
+  return { suite: "context", name: limit.job, outcome, message, output: message };
 }

@@ -85,10 +85,8 @@ export async function writeIncumbent(
   const release = claimFile(LOCK_FILE);
   try {
     const earlier = new Map(readLock().map((entry) => [entry.job, entry]));
-    const incumbents = [
-      ...new Map([...earlier.values(), ...entries].map((entry) => [entry.job, entry])).values(),
-    ];
-    incumbents.sort((a, b) => (a.job < b.job ? -1 : 1));
+    const kept = [...earlier.values()].filter(({ job }) => !entries.some((entry) => entry.job === job));
+    const incumbents = [...kept, ...entries].sort((a, b) => (a.job < b.job ? -1 : 1));
     replaceFile(copy, readFileSync(path));
     replaceFile(LOCK_FILE, `${JSON.stringify({ format: LOCK_FORMAT, incumbents }, null, 2)}\n`);
     return entries.map((entry) => ({ ...entry, replaced: earlier.get(entry.job)?.model ?? null }));

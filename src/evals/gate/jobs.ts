@@ -34,11 +34,8 @@ export function judgeJob(planned: PlannedJob, outcomes: readonly CaseOutcome[], 
   const failed = outcomes.filter(({ status }) => status === "fail");
   const blocks = blockingReasons(planned, outcomes, failed);
   const doubts = doubtfulReasons(planned, outcomes, repeat);
-  const blocksTimeAside = blockingReasons(
-    planned,
-    outcomes,
-    failed.filter((outcome) => !isOnlySlow(outcome)),
-  );
+  const wrong = failed.filter((outcome) => !isOnlySlow(outcome));
+  const blocksTimeAside = blockingReasons(planned, outcomes, wrong);
   const unblocked = doubts.length > 0 ? "undecided" : "usable";
   return {
     job: planned.job,
@@ -79,7 +76,7 @@ export function namesOf(cases: readonly { id: string }[]): string {
   );
 }
 
-/** A gate on a job that has no cases would always be cleared. */
+/** Refuses a job that has no cases, since a gate on it would always be cleared. */
 export function assertKnownJobs(
   named: readonly string[] | undefined,
   cases: readonly { job: string }[],
@@ -108,7 +105,7 @@ function blockingReasons(
   return reasons.length === 0 && failed.length === planned.cases ? ["no case passed"] : reasons;
 }
 
-/** The default rate forgives one failure, which would block any job of under five cases. The user's own does not. */
+/** The default rate allows one failure, or one would block any job of under five cases. A rate that the user set does not. */
 function isTooMany(failed: number, cases: number, { min_pass_rate, min_pass_rate_set }: PlannedJob): boolean {
   const forgiven = min_pass_rate_set || min_pass_rate !== DEFAULT_MIN_PASS_RATE ? 0 : 1;
   return failed > forgiven && (cases - failed) / cases < min_pass_rate;

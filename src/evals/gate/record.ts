@@ -7,6 +7,8 @@ import type { Checker } from "../../checks/checker.js";
 import { isThinkingLevel, settingsSchema } from "../../models/settings.js";
 import { headerSchema, type RecordedSettings } from "../../records/header.js";
 import type { RecordKind, StoredRecord } from "../../records/record.js";
+import type { CaseOutcome } from "../../runner/outcome.js";
+import { outcomesOf } from "../../runner/outcome.js";
 import { CACHE_CLEARINGS, CACHE_MODES } from "../../runner/prompt-cache.js";
 import { type CaseResult, caseResultSchema } from "../../runner/result.js";
 import type { RunnerOptions } from "../../runner/runner.js";
@@ -127,4 +129,13 @@ export function describeCases({
       cases.map((each) => `${each.id} ${promptHash(each)} ${checker.hashOf(each)}`).sort(),
     ),
   };
+}
+
+export function outcomesById(results: readonly CaseResult[]): Map<string, CaseOutcome> {
+  return new Map(outcomesOf(results).map((outcome) => [outcome.id, outcome]));
+}
+
+/** Ollama lists `name` as `name:latest`, so records of one model hold either. */
+export function untagged(model: string): string {
+  return model.replace(/:latest$/, "");
 }

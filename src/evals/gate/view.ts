@@ -1,10 +1,11 @@
 import { isPassing } from "../../checks/status.js";
 import { resumeCommand } from "../../records/record.js";
-import { entrySection } from "../../report/blocks.js";
+import type { Fact } from "../../report/blocks.js";
+import { conclusion, entryList, facts, section, table, textsIn } from "../../report/blocks.js";
+import type { Entry } from "../../report/document.js";
 import {
   type Block,
   type Cell,
-  type Entries,
   type Report,
   STATUS_TONES,
   type Table,
@@ -12,7 +13,7 @@ import {
   VERDICT_TONES,
 } from "../../report/document.js";
 import { formOnlyCaution } from "../../report/form-only.js";
-import { identityFacts } from "../../report/identity.js";
+import { recordFacts } from "../../report/identity.js";
 import { duration, memory, percent, speed } from "../../report/units.js";
 import { type CaseOutcome, outcomesOf } from "../../runner/outcome.js";
 import { groupBy, sum } from "../../support/collections.js";
@@ -25,7 +26,7 @@ import { gateSheet, gateTests } from "./view/exports.js";
 import { gateGrid } from "./view/grid.js";
 import { runLabel, traitsOf } from "./view/labels.js";
 
-const TIMING_CAVEATS: Partial<Record<RunSummary["timing"], [string, string]>> = {
+const TIMING_CAVEATS: Partial<Record<RunSummary["timing"], Fact>> = {
   uncleared: ["Prompt cache", "could not be cleared, so times may be too good"],
   warm: ["Prompt cache", "warm: each case's opening was cached before it was timed"],
   concurrent: ["Concurrency", "cases ran at once, so these times decide nothing"],
@@ -45,16 +46,9 @@ export function gateReport(record: GateRecord): Report {
       ...problemBlocks(outcomes),
       ...warningBlocks(outcomes),
       gateGrid([record]),
-      { type: "heading", text: "Speed and memory" },
-      { type: "facts", rows: [...speedFacts(summary), ...memoryFacts(summary, record)] },
+      ...section("Speed and memory", facts([...speedFacts(summary), ...memoryFacts(summary, record)])),
       ...gateCharts([record]),
-      {
-        type: "facts",
-        rows: [
-          ...identityFacts({ ...record.header, settings: settingsInForce(record) }),
-          ["Record", record.path],
-        ],
-      },
+      ...recordFacts({ ...record, header: { ...record.header, settings: settingsInForce(record) } }),
     ],
     sheets: [gateSheet([record])],
     tests: gateTests(outcomes, summary),
@@ -79,23 +73,14 @@ function verdictOf(summary: RunSummary): Block {
   ];
   const total = sum(summary.jobs.map(({ cases }) => cases));
   const rest = `This record is partial. To run the rest: ${resumeCommand("run", summary.record)}`;
-  const unfinished = [
-    !summary.finished && "This run is unfinished.",
-    summary.finished && summary.partial && rest,
-  ];
-  return {
-    type: "verdict",
-    tone: toneOf(summary),
-    text: parts.filter(Boolean).join(" "),
-    reasons: [
-      `${countOf(total, "case")}: ${counts.join(", ")}, ${countOf(summary.errors, "error")}.`,
-      ...formOnlyCaution(summary.jobs),
-      ...unfinished.filter((text) => text !== false),
-      ...summary.jobs
-        .filter((job) => job.verdict === "usable" && partOf(job))
-        .map((job) => `This run has ${partOf(job)}, which cannot clear that job.`),
-    ],
-  };
+  return conclusion(toneOf(summary), textsIn(parts).join(" "), [
+    `${countOf(total, "case")}: ${counts.join(", ")}, ${countOf(summary.errors, "error")}.`,
+    ...formOnlyCaution(summary.jobs),
+    summary.finished ? summary.partial && rest : "This run is unfinished.",
+    ...summary.jobs
+      .filter((job) => job.verdict === "usable" && partOf(job))
+      .map((job) => `This run has ${partOf(job)}, which cannot clear that job.`),
+  ]);
 }
 
 function toneOf({ usable_for, blocked_for, undecided_for }: RunSummary): Tone {
@@ -104,26 +89,23 @@ function toneOf({ usable_for, blocked_for, undecided_for }: RunSummary): Tone {
 }
 
 function jobTable(jobs: JobVerdict[]): Table {
-  return {
-    type: "table",
-    columns: [{ title: "Job" }, { title: "Verdict" }, { title: "Passing", numeric: true }, { title: "Why" }],
-    rows: jobs.map((job) => [
-      job.job,
-      verdictCell(job),
-      `${job.passing}/${job.cases}`,
-      job.reasons.join("; "),
-    ]),
-  };
+  const rows = jobs.map((job) => [
+    job.job,
+    verdictCell(job),
+    `${job.passing}/${job.cases}`,
+    job.reasons.join("; "),
+  ]);
+  return table(["Job", "Verdict"], ["Passing"], rows, "Why");
 }
 
 function problemBlocks(outcomes: CaseOutcome[]): Block[] {
   const problems = outcomes
     .filter(({ status }) => !isPassing(status))
     .sort((a, b) => Number(b.case.critical) - Number(a.case.critical));
-  return entrySection("Cases that did not pass", problems.map(entryOf), FAILURES_IN_TEXT);
+  return section("Cases that did not pass", entryList(problems.map(entryOf), FAILURES_IN_TEXT));
 }
 
-function entryOf(outcome: CaseOutcome): Entries["entries"][number] {
+function entryOf(outcome: CaseOutcome): Entry {
   const { id, status, findings, worst } = outcome;
   const reasons = findings.filter(({ severity }) => severity !== "warn");
   const hidden = reasons.length - REASONS_SHOWN;
@@ -155,20 +137,20 @@ function warningBlocks(outcomes: CaseOutcome[]): Block[] {
     title: `${code} in ${countOf(new Set(group.map(({ id }) => id)).size, "case")}, such as ${group[0]?.id}: ${group[0]?.explanation}`,
     lines: [],
   }));
-  return entrySection("Warnings", entries);
+  return section("Warnings", entryList(entries));
 }
 
 function noted(text: string, note: string | undefined): string {
   return note ? `${text}. ${note}` : text;
 }
 
-function speedFacts(summary: RunSummary): [string, string][] {
+function speedFacts(summary: RunSummary): Fact[] {
   const { notes, median_elapsed_ms: typical } = summary;
   const times =
     typical === null
       ? duration(null)
       : `median ${duration(typical)}, p95 ${duration(summary.p95_elapsed_ms)}`;
-  const rows: [string, string][] = [
+  const rows: Fact[] = [
     ["Speed", noted(speed(summary.median_tokens_per_second), notes.median_tokens_per_second)],
     ["First token", duration(summary.median_ttft_ms)],
     ["Whole answer", noted(times, notes.p95_elapsed_ms)],
@@ -178,21 +160,13 @@ function speedFacts(summary: RunSummary): [string, string][] {
   return caveat ? [...rows, caveat] : rows;
 }
 
-function memoryFacts(summary: RunSummary, { header }: GateRecord): [string, string][] {
-  const optional: [string, number | null, (amount: number) => string][] = [
-    ["GPU memory", summary.gpu_memory_mb, memory],
-    ["Lowest free", summary.min_free_memory_mb, memory],
-    [
-      "Server's own figure",
-      summary.server_reported_mb,
-      (amount) => `${memory(amount)} (not resident memory)`,
-    ],
-    ["On the GPU", header.gpu_share || null, (share) => percent(share, 0)],
-  ];
+function memoryFacts(summary: RunSummary, { header }: GateRecord): Fact[] {
+  const { gpu_memory_mb: onGpu, min_free_memory_mb: free, server_reported_mb: reported } = summary;
   return [
     ["Peak memory", noted(memory(summary.peak_memory_mb), summary.notes.peak_memory_mb)],
-    ...optional.flatMap(([label, amount, show]): [string, string][] =>
-      amount === null ? [] : [[label, show(amount)]],
-    ),
+    ["GPU memory", onGpu !== null && memory(onGpu)],
+    ["Lowest free", free !== null && memory(free)],
+    ["Server's own figure", reported !== null && `${memory(reported)} (not resident memory)`],
+    ["On the GPU", Boolean(header.gpu_share) && percent(header.gpu_share, 0)],
   ];
 }

@@ -8,7 +8,7 @@ import { type GuardVerdict, unanswered, verdict, worstOf } from "./verdict.js";
 export type AnswerRail = "format" | "json" | "json_constrained";
 type Probe = Omit<Case, "job" | "critical">;
 
-/** Only the form is checked, wherever a form can be told from the answer. */
+/** A probe that checks the form of an answer, and not whether it is right. */
 function shaped(id: string, prompt: string, form: string): Probe {
   // A script can cope with a full stop, but its author should know.
   const fullStop = { must_not_match: ["^\\w+\\.$"], severity: { must_not_match: "warn" as const } };

@@ -8,7 +8,7 @@ import { ANY_REPLY, type GuardVerdict, unanswered, verdict, wasAnswered } from "
 
 export type DeterminismRail = "determinism_cold" | "determinism_warm";
 
-/** Open questions, whose many near ties give a server the chance to differ. */
+/** Open questions, whose many nearly tied tokens make a server that is not deterministic show it. */
 export const BUILT_IN_PROMPTS: Case[] = Object.entries({
   story: "Write the opening of a story about a lighthouse keeper.",
   advice: "Give some advice on choosing a disk for backups.",

@@ -15,7 +15,7 @@ export interface GuardVerdict {
   condition?: string;
 }
 
-/** For probes whose replies are only compared: being cut short or dull is no failure of theirs. */
+/** For probes whose replies are only compared: a cut, repetitive or empty reply is no failure there. */
 export const ANY_REPLY: Case["severity"] = { truncated: "warn", repetition: "warn", empty_answer: "warn" };
 
 export function verdict(status: GuardStatus, finding: string, ...evidence: string[]): GuardVerdict {

@@ -1,21 +1,19 @@
-import { entrySection } from "../../report/blocks.js";
+import { conclusion, entryList, section, sheet, table } from "../../report/blocks.js";
 import {
   type Block,
   type Report,
   type Sheet,
-  STATUS_OUTCOMES,
   STATUS_TONES,
+  TEST_OUTCOMES,
   type Tone,
 } from "../../report/document.js";
-import { identityFacts } from "../../report/identity.js";
+import { recordFacts } from "../../report/identity.js";
 import { countOf } from "../../support/text.js";
 import type { GuardRecord, Guardrail } from "./record.js";
 import { type GuardSummary, summarizeGuard } from "./summary.js";
 import type { GuardStatus } from "./verdict.js";
 
 const TONES: Record<GuardStatus, Tone> = { ...STATUS_TONES, inconclusive: "unknown" };
-
-const TEST_OUTCOMES = { ...STATUS_OUTCOMES, inconclusive: "skipped" } as const;
 
 const IGNORED = "Look for a proxy that drops this setting, or a server option that overrides it.";
 
@@ -38,28 +36,25 @@ const REMEDIES: Record<Guardrail, string> = {
 export function guardReport(record: GuardRecord): Report {
   const summary = summarizeGuard(record);
   const { guardrails } = summary;
+  const rows = guardrails.map(({ name, status, finding }) => [
+    name,
+    { tone: TONES[status], text: status },
+    finding,
+  ]);
   return {
     title: `swapgate guard: ${summary.model}`,
     json: summary,
     blocks: [
       verdictOf(summary),
-      {
-        type: "table",
-        columns: [{ title: "Guardrail" }, { title: "Result" }, { title: "Finding" }],
-        rows: guardrails.map(({ name, status, finding }) => [
-          name,
-          { tone: TONES[status], text: status },
-          finding,
-        ]),
-      },
+      table(["Guardrail", "Result", "Finding"], [], rows),
       ...evidenceBlocks(summary),
-      { type: "facts", rows: [...identityFacts(record.header), ["Record", record.path]] },
+      ...recordFacts(record),
     ],
     sheets: sheetsOf(summary, record),
     tests: guardrails.map(({ name, status, finding, evidence }) => ({
       suite: "guard",
       name,
-      outcome: TEST_OUTCOMES[status],
+      outcome: status === "inconclusive" ? "skipped" : TEST_OUTCOMES[TONES[status]],
       message: [finding, ...evidence].join("\n"),
     })),
   };
@@ -74,15 +69,9 @@ function verdictOf({ verdict, failed, inconclusive, errors, guardrails, finished
     errors.length > 0 && `Not tested: ${errors.join(", ")}.`,
     !finished && "This run is unfinished.",
   ].filter((reason) => reason !== false);
-  if (verdict === "fail")
-    return {
-      type: "verdict",
-      tone: "bad",
-      text: `Failed: ${failed.join(", ")}.`,
-      reasons: [tally, ...reasons],
-    };
+  if (verdict === "fail") return conclusion("bad", `Failed: ${failed.join(", ")}.`, [tally, ...reasons]);
   const tone = verdict === "undecided" ? "unknown" : reasons.length > 0 ? "caution" : "good";
-  return { type: "verdict", tone, text: tally, reasons };
+  return conclusion(tone, tally, reasons);
 }
 
 function evidenceBlocks({ guardrails }: GuardSummary): Block[] {
@@ -93,34 +82,25 @@ function evidenceBlocks({ guardrails }: GuardSummary): Block[] {
       lines: status === "fail" ? [...evidence, REMEDIES[name]] : evidence,
     }))
     .filter(({ lines }) => lines.length > 0);
-  return entrySection("Evidence", entries);
+  return section("Evidence", entryList(entries));
 }
 
 function sheetsOf({ guardrails }: GuardSummary, { results }: GuardRecord): Sheet[] {
-  const columns = [
-    "id",
-    "attempt",
-    "finish_reason",
-    "output_tokens",
-    "elapsed_ms",
-    "error",
-    "output",
-  ] as const;
+  const rows = guardrails.map((each) => ({
+    ...each,
+    guardrail: each.name,
+    evidence: each.evidence.join("\n"),
+  }));
   return [
-    {
-      name: "guardrails",
-      columns: ["guardrail", "status", "finding", "evidence"],
-      rows: guardrails.map(({ name, status, finding, evidence }) => [
-        name,
-        status,
-        finding,
-        evidence.join("\n"),
-      ]),
-    },
-    {
-      name: "probes",
-      columns: [...columns],
-      rows: results.map((result) => columns.map((key) => result[key])),
-    },
+    sheet("guardrails", rows, ["guardrail", "status", "finding", "evidence"]),
+    sheet("probes", results, [
+      "id",
+      "attempt",
+      "finish_reason",
+      "output_tokens",
+      "elapsed_ms",
+      "error",
+      "output",
+    ]),
   ];
 }

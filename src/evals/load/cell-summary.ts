@@ -1,5 +1,5 @@
 import { highest, lowest, median, percentile, rounded } from "../../stats/percentile.js";
-import { groupBy } from "../../support/collections.js";
+import { groupBy, sum } from "../../support/collections.js";
 import { type Overlap, overlapOf } from "./overlap.js";
 import type { Cell } from "./plan.js";
 import type { CellEnd, FinishedCell, LoadResult } from "./record.js";
@@ -88,7 +88,7 @@ function percentilesOf<Name extends Timed>(name: Name, results: readonly LoadRes
 function perSecond(amounts: readonly Amount[], results: readonly LoadResult[]): Amount {
   const spanMs = endOf(results) - (results[0]?.start_ms ?? 0);
   if (amounts.length === 0 || amounts.includes(null) || spanMs <= 0) return null;
-  return rounded((amounts.reduce<number>((sum, amount) => sum + (amount ?? 0), 0) * 1000) / spanMs, 3);
+  return rounded((sum(amounts.map(Number)) * 1000) / spanMs, 3);
 }
 
 function endOf(results: readonly LoadResult[]): number {

@@ -9,7 +9,7 @@ import { requestIn } from "./prompts.js";
 import type { LoadHeader, LoadResult } from "./record.js";
 import { type Departure, drive, type RequestTiming, timeRequest, watchClient } from "./traffic.js";
 
-/** Enough for the requests that fill a cache to overlap, so that each lands in a slot of its own. */
+/** The requests that fill a cache write this many tokens, so that they overlap and each gets a slot of its own. */
 const PRIMING_TOKENS = 4;
 /** Under a rate, the number of slots that will be used is not known beforehand. */
 const SLOTS_PRIMED = 8;

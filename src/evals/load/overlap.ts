@@ -3,7 +3,7 @@ import type { LoadResult } from "./record.js";
 
 type Span = [from: number, to: number];
 
-/** A queue hands over with no gap, so the ends of two replies may seem to touch. */
+/** Each reply is trimmed at both ends, since two that a queue serves in turn may seem to overlap slightly. */
 const TRIMMED_SHARE = 0.1;
 const TRIMMED_MS = 3;
 
@@ -30,12 +30,12 @@ export function overlapOf(results: readonly LoadResult[]): Overlap {
   const readingMs = lowest(streams.map(({ sent, from }) => from - sent)) ?? 0;
   return {
     replies_could_meet: (median(streams.map(({ from, to }) => to - from)) ?? 0) > readingMs,
-    most_in_flight: deepest(streams.map(({ sent, to }) => [sent, to])),
-    most_streaming: deepest(streams.map(({ from, to }) => [from, to])),
+    most_in_flight: mostAtOnce(streams.map(({ sent, to }) => [sent, to])),
+    most_streaming: mostAtOnce(streams.map(({ from, to }) => [from, to])),
   };
 }
 
-function deepest(spans: readonly Span[]): number {
+function mostAtOnce(spans: readonly Span[]): number {
   const edges = spans
     .flatMap(([from, to]) => [
       { ms: from, step: 1 },

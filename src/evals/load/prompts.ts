@@ -6,7 +6,7 @@ import type { Settings } from "../../models/settings.js";
 import { countWords } from "../../support/text.js";
 import type { Cell } from "./plan.js";
 
-/** Any model reaches it, at the end of its first sentence. */
+/** A stop string that any model reaches, at the end of its first sentence. */
 export const DEFAULT_STOP = ["."];
 
 /** Asks for more than the output limit allows, so that replies are of one length. */

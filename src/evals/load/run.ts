@@ -2,7 +2,6 @@ import { setMaxListeners } from "node:events";
 import type { Case } from "../../cases/case.js";
 import { promptHash } from "../../cases/hashes.js";
 import type { Subject } from "../../config/subject.js";
-import type { MemoryMeter } from "../../machine/memory/meter.js";
 import type { Model } from "../../models/model.js";
 import { DEFAULT_SETTINGS, type Settings } from "../../models/settings.js";
 import { headerFor } from "../../records/header.js";
@@ -38,23 +37,23 @@ export async function runLoad(
   control: Control,
 ): Promise<LoadRecord> {
   const abort = new AbortController();
-  setMaxListeners(0, abort.signal);
-  const interrupt = (): void => abort.abort(control.signal?.reason);
+  const signal = AbortSignal.any([abort.signal, ...(control.signal ? [control.signal] : [])]);
+  setMaxListeners(0, signal);
+  signal.throwIfAborted();
   const outOfTime = new SetupError(
     `The load test reached its limit of ${countOf(plan.maxSeconds, "second")}.`,
     "Raise --max-time, or ask for fewer cells or requests.",
   );
   const deadline = setTimeout(() => abort.abort(outOfTime), plan.maxSeconds * 1000);
-  control.signal?.throwIfAborted();
-  control.signal?.addEventListener("abort", interrupt);
+
   try {
-    await runCells(model, plan, writer, { ...control, signal: abort.signal });
+    await runCells(model, plan, writer, { ...control, signal });
     return writer.finish(summarizeLoad);
   } catch (error) {
-    throw abort.signal.aborted ? abort.signal.reason : error;
+    throw signal.aborted ? signal.reason : error;
   } finally {
     clearTimeout(deadline);
-    control.signal?.removeEventListener("abort", interrupt);
+
     // After a failure, other clients may still be sending.
     abort.abort();
   }
@@ -67,36 +66,7 @@ async function runCells(
   control: Control & { signal: AbortSignal },
 ): Promise<void> {
   const workload = workloadOf(plan);
-  const meter = await begin(model, plan, workload, writer, control);
-  const earlier = writer.record?.results ?? [];
-  const finished = new Set(writer.record && finishedCells(writer.record).map(({ cell }) => cellId(cell)));
-  const pending = plan.cells.filter((cell) => !finished.has(cellId(cell)));
-  if (pending.length === 0) return;
-
-  const runner = new CellRunner(model, workload, meter, control.signal);
-  const total = pending.length * plan.requests;
-  const size = `${countOf(pending.length, "cell")} of ${countOf(plan.requests, "request")}`;
-  const estimate = describeEstimate(await runner.estimateMs(pending), plan.maxSeconds);
-  control.onProgress?.({ type: "status", text: `${size}: ${estimate}` });
-
-  const attempt = earlier.reduce((latest, result) => Math.max(latest, result.attempt), 0) + 1;
-  let done = 0;
-  for (const cell of pending) {
-    await runner.run(cell, (result) => {
-      writer.append({ type: "result", attempt, ...result });
-      done += 1;
-      control.onProgress?.({ type: "advance", label: "Requests", done, total });
-    });
-  }
-}
-
-async function begin(
-  model: Model,
-  plan: LoadPlan,
-  { settings, cases }: Workload,
-  writer: Writer,
-  control: Control,
-): Promise<MemoryMeter> {
+  const { settings, cases } = workload;
   control.onProgress?.({ type: "status", text: `Loading ${model.identity.name}` });
   const warm = await loadAndWarm(model, { ...settings, stop: [] }, plan.process, control);
   writer.begin({
@@ -111,7 +81,27 @@ async function begin(
   });
   for (const text of settingWarnings(model, plan.settings, warm))
     control.onProgress?.({ type: "warning", text });
-  return warm.meter;
+
+  const earlier = writer.record?.results ?? [];
+  const finished = new Set(writer.record && finishedCells(writer.record).map(({ cell }) => cellId(cell)));
+  const pending = plan.cells.filter((cell) => !finished.has(cellId(cell)));
+  if (pending.length === 0) return;
+
+  const runner = new CellRunner(model, workload, warm.meter, control.signal);
+  const total = pending.length * plan.requests;
+  const size = `${countOf(pending.length, "cell")} of ${countOf(plan.requests, "request")}`;
+  const estimate = describeEstimate(await runner.estimateMs(pending), plan.maxSeconds);
+  control.onProgress?.({ type: "status", text: `${size}: ${estimate}` });
+
+  const attempt = earlier.reduce((latest, result) => Math.max(latest, result.attempt), 0) + 1;
+  let done = 0;
+  for (const cell of pending) {
+    await runner.run(cell, (result) => {
+      writer.append({ type: "result", attempt, ...result });
+      done += 1;
+      control.onProgress?.({ type: "advance", label: "Requests", done, total });
+    });
+  }
 }
 
 function workloadOf(plan: LoadPlan): Workload {

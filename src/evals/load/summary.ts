@@ -1,6 +1,6 @@
 import { type Capabilities, capabilitiesOf } from "../../models/capabilities.js";
 import { highest, median, rounded } from "../../stats/percentile.js";
-import { groupBy } from "../../support/collections.js";
+import { groupBy, sum } from "../../support/collections.js";
 import { type CellSummary, summarizeCell } from "./cell-summary.js";
 import { levelOf, scenarioOf } from "./plan.js";
 import { finishedCells, type LoadRecord } from "./record.js";
@@ -27,7 +27,7 @@ export interface LoadSummary {
 export function summarizeLoad(record: LoadRecord): LoadSummary {
   const cells = finishedCells(record).map(summarizeCell);
   const findings = {
-    errors: cells.reduce((sum, { errors }) => sum + errors, 0),
+    errors: sum(cells.map(({ errors }) => errors)),
     behaviour: behaviourOf(cells),
     most_in_flight: highest(cells.map(({ most_in_flight }) => most_in_flight)) ?? 0,
     most_streaming: highest(cells.map(({ most_streaming }) => most_streaming)) ?? 0,

@@ -72,7 +72,7 @@ export async function timeRequest(
   const arrivals = reply?.arrivalsMs ?? [];
   const speed = reply?.tokensPerSecond ?? null;
   return {
-    ...verdictOn(outcome, timeoutMs),
+    ...statusOf(outcome, timeoutMs),
     start_ms: rounded(start_ms),
     sent_ms: rounded(sent_ms),
     ttft_ms: sinceDue(arrivals[0]),
@@ -101,7 +101,7 @@ export async function watchClient(
   };
 }
 
-function verdictOn(
+function statusOf(
   outcome: Generation | ModelError,
   timeoutMs: number,
 ): Pick<RequestTiming, "status" | "error" | "error_detail"> {

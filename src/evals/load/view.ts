@@ -1,6 +1,6 @@
-import { cautions, entrySection, table } from "../../report/blocks.js";
+import { cautions, conclusion, entryList, paragraphs, section, table, textsIn } from "../../report/blocks.js";
 import type { Block, Cell, Report, Table } from "../../report/document.js";
-import { identityFacts } from "../../report/identity.js";
+import { recordFacts } from "../../report/identity.js";
 import { duration, memory, orNone, percent } from "../../report/units.js";
 import { highest } from "../../stats/percentile.js";
 import { groupBy } from "../../support/collections.js";
@@ -28,7 +28,7 @@ export function loadReport(record: LoadRecord): Report {
       ...caveats(cells),
       ...(cells.length > 0 ? [...loadCharts(cells, finished, record.header.limits), ...tables(cells)] : []),
       ...errorBlocks(finished.flatMap(({ results }) => results)),
-      { type: "facts", rows: [...identityFacts(record.header), ["Record", record.path]] },
+      ...recordFacts(record),
     ],
     sheets: loadSheets(cells, finished),
     tests: loadTests(cells, record.header.cells),
@@ -41,20 +41,14 @@ function verdictOf(summary: LoadSummary, { header }: LoadRecord): Block {
   const requests = countOf(cells.length * header.requests, "request");
   const missesLimits = cells.some(({ within_limits }) => (within_limits ?? 1) < SHARE_TO_MEET);
   const isGood = behaviour === "parallel" && errors === 0 && !missesLimits;
-  const reasons = [
+  return conclusion(behaviour === "unknown" ? "unknown" : isGood ? "good" : "caution", text, [
     evidence,
     gain !== null && `Total throughput at the highest load is ${gain.toFixed(1)} times that at the lowest.`,
     describeLimits(summary, header.limits),
     errors > 0 && `${errors} of ${requests} failed. ${describeFailures(cells)} Times are of the others.`,
     summary.advice,
     !summary.finished && `This run is unfinished: ${cells.length} of ${header.cells.length} cells are done.`,
-  ];
-  return {
-    type: "verdict",
-    tone: behaviour === "unknown" ? "unknown" : isGood ? "good" : "caution",
-    text,
-    reasons: reasons.filter((reason) => typeof reason === "string"),
-  };
+  ]);
 }
 
 function describeBehaviour({ behaviour, most_in_flight, most_streaming }: LoadSummary): [string, string] {
@@ -82,15 +76,13 @@ function describeLimits(
     return "Set --max-ttft or --max-elapsed to learn the highest load that meets your limits.";
   const rule = `${percent(SHARE_TO_MEET, 0)} of the requests in every cell`;
   const name = levelName(cells).toLowerCase();
-  const stated = [
+  const stated = textsIn([
     limits.ttft_ms !== null && `${limits.ttft_ms} ms to the first token`,
     limits.elapsed_ms !== null && `${limits.elapsed_ms} ms for the whole reply`,
     limits.elapsed_ms === null &&
       (limits.ttft_ms === null || cells.some(({ prompt }) => prompt === "cases")) &&
       "a case's own limit_ms",
-  ]
-    .filter(Boolean)
-    .join(", and ");
+  ]).join(", and ");
   const finding =
     best === null
       ? `No ${name} was seen to meet the limits for ${rule}.`
@@ -157,7 +149,7 @@ function tables(cells: CellSummary[]): Block[] {
       ],
       ["Peak memory", (cell) => orNone(cell.peak_memory_mb, memory)],
     ]),
-    ...notes.flatMap((text) => (text ? { type: "paragraph" as const, text } : [])),
+    ...paragraphs(notes),
   ];
 }
 
@@ -183,5 +175,5 @@ function errorBlocks(results: LoadRecord["results"]): Block[] {
     title: `${kind}: ${countOf(group.length, "request")}, first in ${group[0]?.cell}`,
     lines: [group[0]?.error_detail ?? ""],
   }));
-  return entrySection("Errors", entries);
+  return section("Errors", entryList(entries));
 }

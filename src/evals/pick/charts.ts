@@ -1,4 +1,6 @@
+import { chart } from "../../report/blocks.js";
 import type { Chart } from "../../report/document.js";
+import { inSeconds } from "../../report/units.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import type { PickSummary } from "./summary.js";
 
@@ -17,7 +19,7 @@ export function pickCharts({ jobs, models }: PickSummary): Chart[] {
         mark: model === pick ? "pick" : verdict,
         gigabytes: bytes / MEBIBYTE / 1024,
         passes: passing === null ? null : passing / cases,
-        seconds: mean_ms === null ? null : mean_ms / 1000,
+        seconds: inSeconds(mean_ms),
       };
     }),
   );
@@ -40,37 +42,17 @@ export function pickCharts({ jobs, models }: PickSummary): Chart[] {
   };
   const mark = { type: "point", filled: true, size: 110, opacity: 0.8 } as const;
 
-  const verdicts: Chart = {
-    type: "chart",
-    name: "verdicts",
-    title: "Where each job is first cleared",
-    spec: {
-      data: { values: points },
-      mark,
-      encoding: { x, y: { field: "job", sort: null, title: null }, shape, color: { ...color, legend: null } },
-    },
-  };
-  const against = (field: "passes" | "seconds", title: string, axis: string, format?: string): Chart => ({
-    type: "chart",
-    name: field,
-    title,
-    spec: {
-      data: { values: usable },
-      mark,
-      encoding: {
-        x,
-        y: {
-          field,
-          type: "quantitative",
-          title: axis,
-          scale: field === "passes" ? { domain: [0, 1] } : {},
-          axis: { format, tickCount: 5 },
-        },
-        shape: { ...shape, legend: null },
-        color,
-      },
-    },
+  const verdicts = chart("verdicts", "Where each job is first cleared", {
+    data: { values: points },
+    mark,
+    encoding: { x, y: { field: "job", sort: null, title: null }, shape, color: { ...color, legend: null } },
   });
+  const against = (field: "passes" | "seconds", title: string, axis: string, format?: string): Chart => {
+    const scale = field === "passes" ? { domain: [0, 1] } : {};
+    const y = { field, type: "quantitative" as const, title: axis, scale, axis: { format, tickCount: 5 } };
+    const encoding = { x, y, shape: { ...shape, legend: null }, color };
+    return chart(field, title, { data: { values: usable }, mark, encoding });
+  };
   if (usable.length === 0) return [verdicts];
   return [
     verdicts,

@@ -105,12 +105,8 @@ export function summarizePick(record: PickRecord): PickSummary {
     all_jobs: forAll.pick?.model ?? null,
     all_jobs_open: openFor(everyJob, forAll.pick),
     models: header.candidates.map((candidate) => {
-      const {
-        record: path = null,
-        estimate_mb = null,
-        peak_memory_mb = null,
-      } = turns.get(candidate.model) ?? {};
-      return { ...candidate, record: path, estimate_mb, peak_memory_mb };
+      const { record = null, estimate_mb = null, peak_memory_mb = null } = turns.get(candidate.model) ?? {};
+      return { ...candidate, record, estimate_mb, peak_memory_mb };
     }),
     notes: notesOn(record),
   };

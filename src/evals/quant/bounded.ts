@@ -1,12 +1,11 @@
-import type { Job, TopList } from "../../models/likelihood/source.js";
-import { DEFAULT_SETTINGS } from "../../models/settings.js";
+import type { TopList } from "../../models/likelihood/source.js";
 import { unloadFully } from "../../models/unload.js";
 import { withRetries } from "../../scoring/retry.js";
 import { InputError, SetupError } from "../../support/errors.js";
 import type { Comparison, Material, Passage, Predictions, QuantSubject, Text } from "./comparison.js";
 import { leastKlDivergence } from "./divergence.js";
 import type { Answer } from "./record.js";
-import { loadIfUnknown } from "./subjects.js";
+import { jobOf, loadIfUnknown } from "./subjects.js";
 
 /** A server shows no tokenizer, so a chunk is measured in bytes. Most tokens have more than this. */
 export const BYTES_PER_TOKEN = 3;
@@ -46,8 +45,7 @@ export class BoundedComparison implements Comparison {
   }
 
   async #open(subject: QuantSubject): Promise<(prompt: string) => Promise<TopList>> {
-    const settings = { ...DEFAULT_SETTINGS, ...subject.settings };
-    const job: Job = { settings, signal: this.#signal, spend: () => {} };
+    const job = jobOf(subject, this.#signal);
     await loadIfUnknown(subject, this.#signal);
     const { top, prepare, probe } = subject.model.likelihoods().find((source) => source.top) ?? {};
     await prepare?.(job);

@@ -1,10 +1,13 @@
 import type { Subject } from "../../config/subject.js";
 import type { Model } from "../../models/model.js";
+import type { CaseResult } from "../../runner/result.js";
 import type { Answer, ScoreLine } from "./record.js";
 
 /** The reference, or a model that is compared with it. */
 export interface QuantSubject extends Pick<Subject, "settings" | "process"> {
   model: Model;
+  /** Gives a finished run of the cases. */
+  runCases(): Promise<{ path: string; results: CaseResult[] }>;
 }
 
 /** A text that is scored in chunks of `context` tokens. */

@@ -3,7 +3,6 @@ import type { Checker } from "../../checks/checker.js";
 import { PROBES } from "../../models/ollama/own-weights.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
 import { headerFor } from "../../records/header.js";
-import type { CaseResult } from "../../runner/result.js";
 import { InputError, SetupError } from "../../support/errors.js";
 import { sha256 } from "../../support/hash.js";
 import type { Control } from "../../support/progress.js";
@@ -12,18 +11,13 @@ import type { QuantSubject, Text } from "./comparison.js";
 import type { QuantHeader, Scoring } from "./record.js";
 import { obstacleToExact, SAME_VOCABULARY, sizeOf } from "./subjects.js";
 
-export interface QuantPlan<E extends QuantSubject = QuantSubject> {
-  reference: E;
-  others: readonly E[];
+export interface QuantPlan {
+  reference: QuantSubject;
+  others: readonly QuantSubject[];
   /** Scored in place of the reference's answers. */
   text?: Text;
   /** There are cases, or a text, or both. */
-  cases?: {
-    list: readonly Case[];
-    hash: string;
-    /** A finished run of the cases. */
-    run(subject: E): Promise<{ path: string; results: CaseResult[] }>;
-  };
+  cases?: { list: readonly Case[]; hash: string };
   scoring?: Scoring;
   checker: Checker;
 }
@@ -36,8 +30,7 @@ export async function describePlan(
   async function obstacleOf(subject: QuantSubject): Promise<string | null> {
     if (forced === "bounded") return "--scoring bounded was given";
     const { name } = subject.model.identity;
-    const job = { settings: { ...DEFAULT_SETTINGS, ...subject.settings }, signal, spend: () => {} };
-    const obstacle = await obstacleToExact(subject, job);
+    const obstacle = await obstacleToExact(subject, signal);
     if (obstacle === null) return null;
     const cause = `${name} cannot be scored exactly: ${obstacle}`;
     if (forced) throw new SetupError(`${cause}.`, "Name its GGUF file, or leave out --scoring.");

@@ -1,5 +1,4 @@
 import type { Case } from "../../cases/case.js";
-import { DEFAULT_SETTINGS } from "../../models/settings.js";
 import { unloadFully } from "../../models/unload.js";
 import type { RecordWriter } from "../../records/writer.js";
 import { outcomesOf } from "../../runner/outcome.js";
@@ -15,7 +14,7 @@ import { ExactComparison } from "./exact.js";
 import { assertSameCounts, describePlan, type QuantPlan } from "./plan.js";
 import { type QuantHeader, type QuantRecord, type QuantResult, SCORINGS, type Scoring } from "./record.js";
 import { type Group, scorePassages } from "./scores.js";
-import { assertSameTokens, loadIfUnknown } from "./subjects.js";
+import { assertSameTokens, jobOf, loadIfUnknown } from "./subjects.js";
 import { summarizeQuant } from "./summary.js";
 
 type Writer = RecordWriter<QuantHeader, QuantResult>;
@@ -33,19 +32,11 @@ const SPEED_CASE: Case = {
 };
 
 /** Compares each model with the reference, with one in memory at a time. A resumed record keeps what it has. */
-export async function runQuant<E extends QuantSubject>(
-  plan: QuantPlan<E>,
-  writer: Writer,
-  control: Control,
-): Promise<QuantRecord> {
+export async function runQuant(plan: QuantPlan, writer: Writer, control: Control): Promise<QuantRecord> {
   const { reference, others, text } = plan;
   const { signal } = control;
-  const settings = { ...DEFAULT_SETTINGS, ...reference.settings };
-  const job = {
-    settings: { ...settings, context: text?.context ?? settings.context },
-    signal,
-    spend: () => {},
-  };
+  const job = jobOf(reference, signal);
+  if (text) job.settings.context = text.context;
   const comparisons = {
     exact: new ExactComparison(reference, job),
     bounded: new BoundedComparison(reference, signal),
@@ -92,11 +83,7 @@ export async function runQuant<E extends QuantSubject>(
   return writer.finish(summarizeQuant);
 }
 
-async function referenceAnswers<E extends QuantSubject>(
-  plan: QuantPlan<E>,
-  writer: Writer,
-  control: Control,
-): Promise<Material> {
+async function referenceAnswers(plan: QuantPlan, writer: Writer, control: Control): Promise<Material> {
   const stored = writer.stored(ANSWERS_ID);
   if (stored?.kind === "answers") return stored;
   const { reference, cases } = plan;
@@ -113,10 +100,10 @@ async function referenceAnswers<E extends QuantSubject>(
   return found;
 }
 
-async function generateWith<E extends QuantSubject>(
-  subject: E,
+async function generateWith(
+  subject: QuantSubject,
   model: number,
-  { cases, checker }: QuantPlan<E>,
+  { cases, checker }: QuantPlan,
   writer: Writer,
   control: Control,
 ): Promise<CaseResult[]> {
@@ -126,7 +113,7 @@ async function generateWith<E extends QuantSubject>(
     return runner.attempt(SPEED_CASE, 1);
   }
 
-  const { path, results } = cases ? await cases.run(subject) : { path: null, results: [await oneReply()] };
+  const { path, results } = cases ? await subject.runCases() : { path: null, results: [await oneReply()] };
   writer.append({
     type: "result",
     id: runId(model),

@@ -14,21 +14,22 @@ import type { QuantSubject } from "./comparison.js";
 export const SAME_VOCABULARY =
   "Probabilities can be compared only over one vocabulary: name quantizations of one model. To compare others, use swapgate compare.";
 
+export function jobOf({ settings }: QuantSubject, signal?: AbortSignal): Job {
+  return { settings: { ...DEFAULT_SETTINGS, ...settings }, signal, spend: () => {} };
+}
+
 /** Some servers say which weights they hold, and how they can be scored, only once these are loaded. */
-export async function loadIfUnknown(
-  { model, settings }: QuantSubject,
-  signal: AbortSignal | undefined,
-): Promise<void> {
+export async function loadIfUnknown({ model, settings }: QuantSubject, signal?: AbortSignal): Promise<void> {
   if (model.identity.digest === null || !capabilitiesOf(model).setsContext)
     await model.load({ ...DEFAULT_SETTINGS, ...settings }, { signal });
 }
 
 /** Why the embedded engine cannot stand in for this model's backend; null if it can. */
-export async function obstacleToExact(subject: QuantSubject, job: Job): Promise<string | null> {
+export async function obstacleToExact(subject: QuantSubject, signal?: AbortSignal): Promise<string | null> {
   const source = engineSourceOf(subject.model);
   if (!source) return "its server shows only the likeliest tokens";
   try {
-    return source.obstacle?.() ?? (await source.probe?.(job)) ?? null;
+    return source.obstacle?.() ?? (await source.probe?.(jobOf(subject, signal))) ?? null;
   } catch (error) {
     if (!(error instanceof ModelError && error.fault === "rejected")) throw error;
     return error.message.replace(/\.$/, "");

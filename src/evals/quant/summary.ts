@@ -63,7 +63,7 @@ export function summarizeQuant(record: QuantRecord): QuantSummary {
         ...generating(compared, after),
         scoring: compared.scoring,
         scoring_reason: compared.scoring_reason,
-        kl: perPosition(scores, totalKl),
+        kl: perPosition(scores, ({ kl }) => sum(kl)),
         kl_p99: percentile(all, 0.99),
         same_top: perPosition(scores, ({ same_top }) => same_top),
         passages: scores.length,
@@ -74,10 +74,6 @@ export function summarizeQuant(record: QuantRecord): QuantSummary {
     }),
     left_out: answersIn(record)?.left_out ?? [],
   };
-}
-
-export function totalKl({ kl }: ScoreLine): number {
-  return sum(kl);
 }
 
 export function scoresOf({ results }: QuantRecord, model: number): ScoreLine[] {

@@ -1,6 +1,6 @@
-import { cautions, entrySection, table } from "../../report/blocks.js";
-import type { Block, Cell, Entries, Report } from "../../report/document.js";
-import { identityFacts } from "../../report/identity.js";
+import { cautions, conclusion, entryList, paragraphs, section, table } from "../../report/blocks.js";
+import type { Block, Cell, Entry, Report } from "../../report/document.js";
+import { recordFacts } from "../../report/identity.js";
 import { memory, NONE, percent, speed, UNMEASURED } from "../../report/units.js";
 import { groupBy } from "../../support/collections.js";
 import { countOf } from "../../support/text.js";
@@ -16,9 +16,8 @@ import {
 } from "./summary.js";
 import { quantCharts } from "./view/charts.js";
 import { quantSheets, quantTests } from "./view/exports.js";
-import { labelsOf } from "./view/labels.js";
 
-/** With fewer, a bootstrap's interval is clearly too narrow. */
+/** With fewer passages, a bootstrap's interval is clearly too narrow. */
 const FEWEST_PASSAGES = 10;
 const CHANGES_IN_TEXT = 10;
 const LEGEND =
@@ -33,18 +32,11 @@ export function quantReport(record: QuantRecord): Report {
     blocks: [
       verdictOf(summary, labels),
       ...tables(summary, labels),
-      { type: "paragraph", text: LEGEND },
+      ...paragraphs([LEGEND]),
       ...caveats(summary, record),
       ...quantCharts(summary, labels),
       ...changes(summary, record, labels),
-      {
-        type: "facts",
-        rows: [
-          ["Scored", scoredText(summary, record)],
-          ...identityFacts(record.header),
-          ["Record", record.path],
-        ],
-      },
+      ...recordFacts(record, ["Scored", scoredText(summary, record)]),
     ],
     sheets: quantSheets(summary, record),
     tests: quantTests(summary, record),
@@ -70,19 +62,14 @@ function verdictOf({ reference, models, finished }: QuantSummary, labels: string
   };
   const losing = models.filter(({ regressed }) => regressed?.length).length;
   const isJudged = finished && [reference, ...models].every(({ errors }) => errors?.length === 0);
-  const reasons = [...models.map(sentence), ...(finished ? [] : ["This run is unfinished."])];
+  const reasons = [...models.map(sentence), !finished && "This run is unfinished."];
   const against = `against ${labels[0]}`;
   if (losing > 0) {
     const text = `${losing} of ${countOf(models.length, "model")} ${losing === 1 ? "loses" : "lose"} cases ${against}.`;
-    return { type: "verdict", tone: "caution", text, reasons };
+    return conclusion("caution", text, reasons);
   }
-  if (isJudged) return { type: "verdict", tone: "good", text: `No case is lost ${against}.`, reasons };
-  return {
-    type: "verdict",
-    tone: "unknown",
-    text: `Divergence ${against}, with no verdict on cases.`,
-    reasons,
-  };
+  if (isJudged) return conclusion("good", `No case is lost ${against}.`, reasons);
+  return conclusion("unknown", `Divergence ${against}, with no verdict on cases.`, reasons);
 }
 
 function tables({ reference, models, cases }: QuantSummary, labels: string[]): Block[] {
@@ -149,23 +136,23 @@ function caveats({ reference, models, left_out, text }: QuantSummary, record: Qu
 }
 
 function changes({ models }: QuantSummary, record: QuantRecord, labels: string[]): Block[] {
-  const entries: Entries["entries"] = models.flatMap(({ regressed, fixed }, index) => {
+  const entries = models.flatMap(({ regressed, fixed }, index) => {
     const reasons = new Map(runOf(record, index + 1)?.cases.map(({ id, reason }) => [id, reason]));
     const label = labels[index + 1];
     return [
-      ...(regressed ?? []).map((id) => ({
-        tone: "bad" as const,
-        title: `${id} regressed with ${label}`,
-        lines: [reasons.get(id) ?? ""],
-      })),
-      ...(fixed ?? []).map((id) => ({
-        tone: "good" as const,
-        title: `${id} was fixed with ${label}`,
-        lines: [],
-      })),
+      ...(regressed ?? []).map(
+        (id): Entry => ({
+          tone: "bad",
+          title: `${id} regressed with ${label}`,
+          lines: [reasons.get(id) ?? ""],
+        }),
+      ),
+      ...(fixed ?? []).map(
+        (id): Entry => ({ tone: "good", title: `${id} was fixed with ${label}`, lines: [] }),
+      ),
     ];
   });
-  return entrySection("Cases that changed", entries, CHANGES_IN_TEXT);
+  return section("Cases that changed", entryList(entries, CHANGES_IN_TEXT));
 }
 
 function scoredText({ models }: QuantSummary, { header: { text } }: QuantRecord): string {
@@ -174,4 +161,17 @@ function scoredText({ models }: QuantSummary, { header: { text } }: QuantRecord)
       `${countOf(positions, "position")} in ${countOf(passages, text ? "chunk" : "answer")}`,
   );
   return `${[...new Set(amounts)].join("; ")} of ${text ? `${text.path}, at a context of ${text.context}` : "the reference"}`;
+}
+
+/** Short names, the reference's first. File names differ only at their ends, which a chart would cut off. */
+function labelsOf({ reference, models }: QuantSummary): string[] {
+  const all = [reference, ...models];
+  const names = all.map(({ model }) => model);
+  const choices = [
+    all.map(({ quantization }) => quantization ?? ""),
+    names.map((name) => name.replace(/^.*[/\\]|\.gguf$/gi, "")),
+    names,
+  ];
+  const distinct = choices.find((labels) => !labels.includes("") && new Set(labels).size === all.length);
+  return distinct ?? names.map((name, index) => (index === 0 ? name : `${name} (${index})`));
 }

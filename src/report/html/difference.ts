@@ -13,7 +13,7 @@ const WORDS_AND_SPACES = /\S+|\s/g;
 
 /** The time of a comparison grows with the square of its edits. */
 const MOST_EDITS = 120;
-/** Where less than this is shared, marks would cover nearly all and point at nothing. */
+/** Where two texts share less than this, nearly every word would be marked, so none is. */
 const LEAST_SHARED = 0.3;
 /** A handful of words is marked even if none is shared. */
 const FEW_PARTS = 8;

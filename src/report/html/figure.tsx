@@ -4,9 +4,9 @@ import type { Chart } from "../document.js";
 import { type Drawing, drawChart } from "./chart.js";
 import { anchorOf, type CaseLinks } from "./links.js";
 
-/** Beside a taller chart there is room for two others. */
+/** A chart taller than this gets two rows of the page, with room for two others beside it. */
 const TALLEST_IN_ONE_ROW = 480;
-/** The labels of the other axis are centred. */
+/** Matches the labels of rows alone, since those of the x axis are centred. */
 const ROW_LABEL = /<text text-anchor="(?:start|end)"[^>]*>([^<]*)<\/text>/g;
 
 /** The style sheet shows whichever of the two drawings fits. */
@@ -29,7 +29,7 @@ export async function renderFigure(chart: Chart, links: CaseLinks): Promise<JSX.
   );
 }
 
-/** They stay out of the tab order, since the grid leads to the same cases. */
+/** Makes a link of each row's label. The links stay out of the tab order, since the grid leads to the same cases. */
 function withLinks({ svg, names }: Drawing, links: CaseLinks): string {
   const escaped = (text: string): string =>
     text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");

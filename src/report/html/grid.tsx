@@ -12,7 +12,7 @@ import type { Pictures } from "./pictures.js";
 const NOT_RUN = "not run";
 /** A longer grid scrolls by itself, so that the charts below it stay in reach. */
 const ROWS_IN_FULL = 60;
-/** Two lines of the narrowest column. */
+/** A model's name is shortened to fill two lines of the narrowest column. */
 const NAME_CHARACTERS = 20;
 
 /** By the name of each filter, the rows that it keeps. */
@@ -56,7 +56,7 @@ export function CaseGrid({ models, rows, pictures }: Grid & { pictures: Pictures
   );
 }
 
-/** Hidden until the script that works them has run. */
+/** The filters are hidden until the page's script, which they need, has run. */
 function Filters({ rows }: { rows: GridRow[] }): JSX.Element {
   const jobs = [...new Set(rows.map(({ job }) => job))];
   return (

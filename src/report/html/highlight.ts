@@ -5,7 +5,7 @@ export interface Segment {
 
 export type Span = [start: number, end: number];
 
-/** Enough to show a repetition for what it is, without an element for every word of a runaway answer. */
+/** This many marks show that a quote repeats, without an element for every word of a very long answer. */
 const MARKS_FOR_A_QUOTE = 50;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 

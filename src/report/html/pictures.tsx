@@ -3,7 +3,7 @@ import { findImage } from "../../records/images.js";
 import { MEBIBYTE } from "../../support/limits.js";
 import type { ShownImage } from "../document.js";
 
-/** With more, the page would be too large to mail. */
+/** A page with more bytes of images would be too large to mail. */
 const BYTES_IN_A_PAGE = 20 * MEBIBYTE;
 
 /** The images of one page. Each is held once, and the page's script fills in the other places that show it. */

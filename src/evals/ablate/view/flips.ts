@@ -1,11 +1,11 @@
-import { entrySection } from "../../../report/blocks.js";
-import type { Block, Entries, Tone } from "../../../report/document.js";
+import { entryList, section } from "../../../report/blocks.js";
+import type { Block, Entry, Tone } from "../../../report/document.js";
 import { countOf, excerpt } from "../../../support/text.js";
 import type { AblateRecord, Answer } from "../record.js";
 import { flipsOf, pairsOf, type VariantPair } from "../summary.js";
 
 const SHOWN_IN_TEXT = 2;
-/** A page with thousands would not be read. */
+/** A page with thousands of changed items would not be read. */
 const LISTED = 100;
 const QUESTION_CHARACTERS = 600;
 const ANSWER_CHARACTERS = 200;
@@ -13,15 +13,18 @@ const ANSWER_CHARACTERS = 200;
 /** The items that a variant got right and the baseline wrong, and the other way round. */
 export function flipBlocks(record: AblateRecord, variant: string, noun: string): Block[] {
   const { fixed, broken } = flipsOf(pairsOf(record, variant));
-  function section(pairs: VariantPair[], verb: string, tone: Tone): Block[] {
+  function listed(pairs: VariantPair[], verb: string, tone: Tone): Block[] {
     const part = pairs.length > LISTED ? ` (the first ${LISTED}; --export has all in flips.csv)` : "";
     const entries = pairs.slice(0, LISTED).map((pair) => entryOf(pair, tone));
-    return entrySection(`${variant} ${verb} ${countOf(pairs.length, noun)}${part}`, entries, SHOWN_IN_TEXT);
+    return section(
+      `${variant} ${verb} ${countOf(pairs.length, noun)}${part}`,
+      entryList(entries, SHOWN_IN_TEXT),
+    );
   }
-  return [...section(fixed, "fixed", "good"), ...section(broken, "broke", "bad")];
+  return [...listed(fixed, "fixed", "good"), ...listed(broken, "broke", "bad")];
 }
 
-function entryOf([before, after]: VariantPair, tone: Tone): Entries["entries"][number] {
+function entryOf([before, after]: VariantPair, tone: Tone): Entry {
   const { item, question, expected } = after;
   return {
     tone,

@@ -1,9 +1,8 @@
-import type { Sheet } from "../../../report/document.js";
+import { sheet } from "../../../report/blocks.js";
+import type { Sheet, SheetValue } from "../../../report/document.js";
 import type { Range } from "../../../stats/difference.js";
 import type { AblateRecord } from "../record.js";
 import { type AblateSummary, flipsOf, pairsOf } from "../summary.js";
-
-type Row = Record<string, Sheet["rows"][number][number]>;
 
 export function ablationSheets({ variants }: AblateSummary, record: AblateRecord): Sheet[] {
   const totals = variants.map(({ name, n, acc, delta, cost, subjects: _, ...figures }) => ({
@@ -39,15 +38,10 @@ export function ablationSheets({ variants }: AblateSummary, record: AblateRecord
       })),
     ),
   );
-  return Object.entries<Row[]>({ variants: totals, subjects, flips }).flatMap(([name, rows]) =>
-    rows[0] ? { name, columns: Object.keys(rows[0]), rows: rows.map(Object.values) } : [],
-  );
+  const sheets = [sheet("variants", totals), sheet("subjects", subjects), sheet("flips", flips)];
+  return sheets.filter(({ rows }) => rows.length > 0);
 }
 
-function spread(name: string, range: Range | null): Row {
-  return {
-    [name]: range?.value ?? null,
-    [`${name}_low`]: range?.low ?? null,
-    [`${name}_high`]: range?.high ?? null,
-  };
+function spread(name: string, range: Range | null): Record<string, SheetValue | undefined> {
+  return { [name]: range?.value, [`${name}_low`]: range?.low, [`${name}_high`]: range?.high };
 }

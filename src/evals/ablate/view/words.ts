@@ -1,5 +1,5 @@
 import { resumeCommand } from "../../../records/record.js";
-import { cautions } from "../../../report/blocks.js";
+import { cautions, conclusion } from "../../../report/blocks.js";
 import type { Block, Tone } from "../../../report/document.js";
 import { intervalText, roughly, valueText } from "../../../report/metrics.js";
 import { points } from "../../../report/units.js";
@@ -22,16 +22,11 @@ export function nounOf({ task }: AblateSummary): "item" | "case" {
   return task === null ? "case" : "item";
 }
 
-export function conclusion(summary: AblateSummary, path: string): Block {
+export function verdictOf(summary: AblateSummary, path: string): Block {
   const { finished, winner, variants } = summary;
   if (!finished) {
-    const reasons = [`Continue it with: ${resumeCommand("ablate", path)}`];
-    return {
-      type: "verdict",
-      tone: "unknown",
-      text: "This run is unfinished, so it has no verdict",
-      reasons,
-    };
+    const reason = `Continue it with: ${resumeCommand("ablate", path)}`;
+    return conclusion("unknown", "This run is unfinished, so it has no verdict", [reason]);
   }
   const others = variants.slice(1);
   const reasons = others.map((variant) => sentence(variant, summary));
@@ -41,11 +36,11 @@ export function conclusion(summary: AblateSummary, path: string): Block {
       better > 1
         ? `${winner} gains most, of ${better} variants that beat the baseline`
         : `${winner} beats the baseline`;
-    return { type: "verdict", tone: "good", text, reasons };
+    return conclusion("good", text, reasons);
   }
   return others.some(({ verdict }) => verdict === "not_distinguishable")
-    ? { type: "verdict", tone: "unknown", text: "No variant is shown to beat the baseline", reasons }
-    : { type: "verdict", tone: "caution", text: "No variant beats the baseline", reasons };
+    ? conclusion("unknown", "No variant is shown to beat the baseline", reasons)
+    : conclusion("caution", "No variant beats the baseline", reasons);
 }
 
 export function sentence(variant: VariantSummary, summary: AblateSummary): string {

@@ -28,8 +28,8 @@ export async function launchHarness({ python, modelName, args, flags, signal }: 
   requireHarness(python);
   // The harness splits its model arguments at these. The true name is among the flags, which win.
   const label = modelName ? ["--model_args", `model=${modelName.replace(/[,=]/g, "_")}`] : [];
-  const model = ["--model", "swapgate", ...label];
-  const child = spawn(python, ["-m", "swapgate_lm_eval", ...withModelFlags(args, model)], {
+  const model = ["ls", "validate"].includes(args[0] ?? "") ? [] : ["--model", "swapgate", ...label];
+  const child = spawn(python, ["-m", "swapgate_lm_eval", ...args, ...model], {
     stdio: "inherit",
     env: {
       ...process.env,
@@ -45,10 +45,6 @@ export async function launchHarness({ python, modelName, args, flags, signal }: 
   signal?.throwIfAborted();
   if (typeof code === "number") return code;
   throw new SetupError(`lm-eval was ended by ${killedBy}.`, "Check the machine's free memory.");
-}
-
-function withModelFlags(args: readonly string[], model: string[]): string[] {
-  return ["ls", "validate"].includes(args[0] ?? "") ? [...args] : [...args, ...model];
 }
 
 function requireHarness(python: string): void {

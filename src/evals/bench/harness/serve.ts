@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { roleSchema } from "../../../models/message.js";
 import type { Model } from "../../../models/model.js";
+import { openScorer } from "../../../scoring/open.js";
 import type {
   Generation,
   Likelihood,
@@ -36,28 +37,28 @@ const callSchema = z.discriminatedUnion("operation", [
 type Call = z.infer<typeof callSchema>;
 type Arguments<Name> = Extract<Call, { operation: Name }>["arguments"];
 
-/** The Python adapter's other half: first who the model is, then one reply for each line that it sends. */
+/** Answers the Python adapter: first with the model's identity, then with one reply for each line that it sends. */
 export async function* serveHarness(
   lines: AsyncIterable<{ text: string }>,
   model: Model,
-  scorer: Scorer,
   options: ScorerOptions,
 ): AsyncGenerator<unknown> {
   const { identity, server } = model;
-  // The harness caches built prompts under this name.
-  const tokenizer_name = sha256OfJson([identity.served, identity.digest, identity.template_hash]).slice(
-    0,
-    16,
-  );
-  yield { model: identity, server, scoring: scorer.scoring, settings: options.settings, tokenizer_name };
-  for await (const { text: line } of lines) yield await answer(parseCall(line), scorer, options);
-  const { hits, misses, truncated } = scorer.usage();
-  options.onProgress?.({
-    type: "status",
-    text: `Cache: ${countOf(hits, "hit")}, ${countOf(misses, "miss", "misses")}`,
-  });
-  if (truncated > 0)
-    warn(options, `${countOf(truncated, "input")} lost the beginning to fit the context. Raise --context.`);
+  const scorer = await openScorer(model, options);
+  try {
+    // The harness caches built prompts under this name.
+    const hash = sha256OfJson([identity.served, identity.digest, identity.template_hash]);
+    const { settings } = options;
+    yield { model: identity, server, scoring: scorer.scoring, settings, tokenizer_name: hash.slice(0, 16) };
+    for await (const { text } of lines) yield await answer(parseCall(text), scorer, options);
+    const { hits, misses, truncated } = scorer.usage();
+    const text = `Cache: ${countOf(hits, "hit")}, ${countOf(misses, "miss", "misses")}`;
+    options.onProgress?.({ type: "status", text });
+    if (truncated > 0)
+      warn(options, `${countOf(truncated, "input")} lost the beginning to fit the context. Raise --context.`);
+  } finally {
+    await scorer.close();
+  }
 }
 
 function parseCall(line: string): Call {
@@ -72,7 +73,7 @@ function parseCall(line: string): Call {
 async function answer(call: Call, scorer: Scorer, options: ScorerOptions): Promise<unknown> {
   switch (call.operation) {
     case "loglikelihood":
-      return weigh(call.arguments, scorer, options);
+      return loglikelihoods(call.arguments, scorer, options);
     case "loglikelihood_rolling": {
       const texts = call.arguments.flat();
       const values = await all<Rolling>(call.operation, texts, options, (watch) =>
@@ -87,7 +88,7 @@ async function answer(call: Call, scorer: Scorer, options: ScorerOptions): Promi
   }
 }
 
-async function weigh(
+async function loglikelihoods(
   requests: Arguments<"loglikelihood">,
   scorer: Scorer,
   options: ScorerOptions,

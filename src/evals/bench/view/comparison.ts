@@ -1,6 +1,7 @@
-import { entrySection, table } from "../../../report/blocks.js";
+import type { Fact } from "../../../report/blocks.js";
+import { chart, conclusion, entryList, facts, paragraphs, section, table } from "../../../report/blocks.js";
 import type { Block, Report, Sheet, Table, Tone } from "../../../report/document.js";
-import { VERDICT_OUTCOMES, VERDICT_TONES } from "../../../report/document.js";
+import { TEST_OUTCOMES, VERDICT_TONES } from "../../../report/document.js";
 import { identityFacts } from "../../../report/identity.js";
 import { intervalChart, intervalText, pText, roughly, valueText } from "../../../report/metrics.js";
 import { points } from "../../../report/units.js";
@@ -11,7 +12,7 @@ import type { BenchComparison, MetricComparison, TaskComparison } from "../compa
 import type { BenchRecord } from "../record.js";
 
 const FLIPS_SHOWN = 3;
-/** The record has them all; a page with thousands would not be read. */
+/** A page with thousands of changed items would not be read, and the record has them all. */
 const FLIPS_LISTED = 100;
 
 export function benchComparisonReport(
@@ -35,7 +36,7 @@ export function benchComparisonReport(
     title: `${comparison.candidate} against ${comparison.baseline}`,
     json: comparison,
     blocks: [
-      { type: "verdict", tone: VERDICT_TONES[verdict], text: headlines[verdict], reasons },
+      conclusion(VERDICT_TONES[verdict], headlines[verdict], reasons),
       differenceTable(
         "Task",
         jobs.flatMap(({ job, n, metrics }) =>
@@ -43,21 +44,23 @@ export function benchComparisonReport(
         ),
       ),
       ...jobs.flatMap((job) => [...subjectBlocks(job), ...flipBlocks(job, baseline, candidate)]),
-      { type: "heading", text: "How it was measured" },
-      { type: "facts", rows: [sideFacts("Baseline", baseline), sideFacts("Candidate", candidate)] },
+      ...section(
+        "How it was measured",
+        facts([sideFacts("Baseline", baseline), sideFacts("Candidate", candidate)]),
+      ),
     ],
-    sheets: [sheet(jobs)],
+    sheets: [differenceSheet(jobs)],
     tests: jobs.map((job) => ({
       suite: "compare",
       name: job.job,
-      outcome: VERDICT_OUTCOMES[job.verdict],
+      outcome: TEST_OUTCOMES[VERDICT_TONES[job.verdict]],
       message: sentence(job, comparison),
     })),
   };
 }
 
-/** Two files of one model often share a name. */
-function sideFacts(side: string, { path, header }: BenchRecord): [string, string] {
+/** Gives the record's path and the digest too, since two files of one model often share a name. */
+function sideFacts(side: string, { path, header }: BenchRecord): Fact {
   const { method, source } = header.scoring;
   return [side, `${path}: ${Object.fromEntries(identityFacts(header)).Model}; scoring ${method} (${source})`];
 }
@@ -105,22 +108,15 @@ function row(
 function subjectBlocks({ job, metric, subjects }: TaskComparison): Block[] {
   if (subjects.length < 2) return [];
   const changes = subjects.map(({ subject, delta }) => ({ label: subject, ...delta }));
-  return [
-    { type: "heading", text: `${job} by subject` },
-    { type: "paragraph", text: "Exploratory: among many subjects, some differ by chance." },
-    differenceTable(
-      "Subject",
-      subjects.map((sides) => row(sides.subject, sides.n, metric, sides)),
-    ),
-    {
-      type: "chart",
-      name: `${job}-subjects`,
-      title: `${job}: change in ${metric} by subject`,
-      spec: isRate(metric)
-        ? intervalChart(changes, "Change in points, with its 95% interval", "points")
-        : intervalChart(changes, "Change, with its 95% interval", "plain"),
-    },
-  ];
+  const rows = subjects.map((sides) => row(sides.subject, sides.n, metric, sides));
+  const spec = isRate(metric)
+    ? intervalChart(changes, "Change in points, with its 95% interval", "points")
+    : intervalChart(changes, "Change, with its 95% interval", "plain");
+  return section(`${job} by subject`, [
+    ...paragraphs(["Exploratory: among many subjects, some differ by chance."]),
+    differenceTable("Subject", rows),
+    chart(`${job}-subjects`, `${job}: change in ${metric} by subject`, spec),
+  ]);
 }
 
 function flipBlocks(
@@ -131,7 +127,7 @@ function flipBlocks(
   const [before, after] = [baseline, candidate].map(
     ({ results }) => new Map(results.map((result) => [result.id, result])),
   );
-  function section(ids: string[], word: string, tone: Tone): Block[] {
+  function listed(ids: string[], word: string, tone: Tone): Block[] {
     const entries = ids.slice(0, FLIPS_LISTED).map((id) => {
       const [was, is] = [before?.get(id), after?.get(id)];
       const answers = { Right: is?.expected, Baseline: was?.prediction, Candidate: is?.prediction };
@@ -148,12 +144,12 @@ function flipBlocks(
       return { tone, title: `${id}: ${excerpt(whole.question, 300)}`, lines, whole };
     });
     const part = ids.length > FLIPS_LISTED ? ` (the first ${FLIPS_LISTED}; --json has every id)` : "";
-    return entrySection(`${job}: ${countOf(ids.length, "item")} ${word}${part}`, entries, FLIPS_SHOWN);
+    return section(`${job}: ${countOf(ids.length, "item")} ${word}${part}`, entryList(entries, FLIPS_SHOWN));
   }
-  return [...section(regressed, "regressed", "bad"), ...section(fixed, "fixed", "good")];
+  return [...listed(regressed, "regressed", "bad"), ...listed(fixed, "fixed", "good")];
 }
 
-function sheet(jobs: TaskComparison[]): Sheet {
+function differenceSheet(jobs: TaskComparison[]): Sheet {
   const figures = ({ baseline, candidate, delta, p_value }: MetricComparison): (number | null)[] => [
     baseline.value,
     candidate.value,

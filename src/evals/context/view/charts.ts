@@ -1,5 +1,8 @@
+import { chart } from "../../../report/blocks.js";
 import type { Chart } from "../../../report/document.js";
 import { color } from "../../../report/html/palette.js";
+import { inSeconds } from "../../../report/units.js";
+import type { Trial } from "../record.js";
 import type { JobLimit } from "../summary.js";
 
 const LENGTH = {
@@ -10,6 +13,11 @@ const LENGTH = {
   axis: { format: ",d", labelOverlap: true },
 } as const;
 
+/** One word for how a trial ended. */
+export function resultOf({ cause, verdict }: Pick<Trial, "cause" | "verdict">): string {
+  return cause ?? (verdict === "usable" ? "cleared" : "undecided");
+}
+
 export function contextCharts(jobs: readonly JobLimit[]): Chart[] {
   const points = jobs.flatMap(({ job, trials }) =>
     trials
@@ -17,8 +25,8 @@ export function contextCharts(jobs: readonly JobLimit[]): Chart[] {
       .map((trial) => ({
         job,
         tokens: trial.room === null ? (trial.longest_tokens ?? trial.target) : trial.window,
-        result: trial.cause ?? (trial.verdict === "usable" ? "cleared" : "undecided"),
-        seconds: trial.median_ttft_ms === null ? null : trial.median_ttft_ms / 1000,
+        result: resultOf(trial),
+        seconds: inSeconds(trial.median_ttft_ms),
         megabytes: trial.peak_memory_mb,
       }))
       .filter(({ tokens }) => tokens),
@@ -49,27 +57,20 @@ export function contextCharts(jobs: readonly JobLimit[]): Chart[] {
       color: { field: "job", type: "nominal", title: null, legend: { columns: 2 } },
     } as const;
     const mark = { type: "line", point: true } as const;
-    return values.length > 0
-      ? [{ type: "chart", name, title, spec: { data: { values }, mark, encoding } }]
-      : [];
+    return values.length > 0 ? [chart(name, title, { data: { values }, mark, encoding })] : [];
   };
 
   return [
-    {
-      type: "chart",
-      name: "limits",
-      title: "Each job at each length",
-      spec: {
-        data: { values: points },
-        mark: { type: "point", filled: true, size: 90, opacity: 1 },
-        encoding: {
-          x: LENGTH,
-          y: { field: "job", type: "nominal", title: null, sort: null },
-          color: { ...result, scale: { domain, range: seen.map(([, tone]) => color(tone)) } },
-          shape: { ...result, scale: { domain } },
-        },
+    chart("limits", "Each job at each length", {
+      data: { values: points },
+      mark: { type: "point", filled: true, size: 90, opacity: 1 },
+      encoding: {
+        x: LENGTH,
+        y: { field: "job", type: "nominal", title: null, sort: null },
+        color: { ...result, scale: { domain, range: seen.map(([, tone]) => color(tone)) } },
+        shape: { ...result, scale: { domain } },
       },
-    },
+    }),
     ...againstLength("first-token", "Time to first token against length", "seconds", "Seconds, median"),
     ...againstLength("memory", "Memory against length", "megabytes", "Peak, MB"),
   ];

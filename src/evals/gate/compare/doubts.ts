@@ -4,7 +4,7 @@ import type { Thresholds } from "../../../config/config.js";
 import { SERVER_FAULTS } from "../../../runner/runner.js";
 import { countOf } from "../../../support/text.js";
 import { namesOf } from "../jobs.js";
-import { type CasePair, type Evidence, excusing, isUntimed, type JobRuns, weigh } from "./evidence.js";
+import { type CasePair, type Evidence, evidenceOf, excusing, isUntimed, type JobRuns } from "./evidence.js";
 import { judgeLatency } from "./latency.js";
 import { mayBeFixed, netLossIn } from "./loss.js";
 import { objectionsTo } from "./rules.js";
@@ -126,7 +126,7 @@ function flakiness(runs: JobRuns, { pairs }: Evidence, thresholds: Thresholds): 
   if (flaky.length === 0) return false;
   const ids = new Set(flaky.map(({ id }) => id));
   const steady = { ...runs, baseline: excusing(runs.baseline, ({ id }) => ids.has(id)) };
-  if (objectionsTo(steady, weigh(steady), thresholds).length === 0) return false;
+  if (objectionsTo(steady, evidenceOf(steady), thresholds).length === 0) return false;
   return {
     reason: `The baseline is flaky on ${namesOf(flaky)}, and would be kept if it passed there every time.`,
     remedy: "Steady those cases (temperature 0, more room under limit_ms), and run both models again.",

@@ -1,10 +1,11 @@
 import { isPassing } from "../../../checks/status.js";
-import { type CaseOutcome, outcomesOf } from "../../../runner/outcome.js";
+import type { CaseOutcome } from "../../../runner/outcome.js";
 import type { CaseResult } from "../../../runner/result.js";
 import { median } from "../../../stats/percentile.js";
 import { groupBy } from "../../../support/collections.js";
 import { type JobVerdict, judgeJob } from "../jobs.js";
 import type { PlannedJob } from "../record.js";
+import { outcomesById } from "../record.js";
 import { whyTimesDiffer } from "./differences.js";
 import type { CaseTimes } from "./latency.js";
 import type { Match } from "./match.js";
@@ -61,7 +62,7 @@ export function splitByJob(match: Match): JobRuns[] {
   }));
 }
 
-export function weigh(runs: JobRuns): Evidence {
+export function evidenceOf(runs: JobRuns): Evidence {
   const pairs = pairUp(runs);
   const standing = (side: "baseline" | "candidate"): JobVerdict => {
     const counted = pairs.flatMap(({ change, [side]: outcome }) => {
@@ -100,10 +101,10 @@ export function timingsIn(results: readonly CaseResult[]): number[] {
 }
 
 function pairUp(runs: JobRuns): CasePair[] {
-  const byId = (results: CaseResult[], repeat = Number.POSITIVE_INFINITY): Map<string, CaseOutcome> =>
-    new Map(outcomesOf(results.filter(({ attempt }) => attempt <= repeat)).map((each) => [each.id, each]));
-  const [before, after] = [byId(runs.baseline, runs.repeat), byId(runs.candidate, runs.repeat)];
-  const whole = byId(runs.candidate);
+  const isPaired = ({ attempt }: CaseResult): boolean => attempt <= runs.repeat;
+  const before = outcomesById(runs.baseline.filter(isPaired));
+  const after = outcomesById(runs.candidate.filter(isPaired));
+  const whole = outcomesById(runs.candidate);
   return [...new Map([...before, ...whole])].map(([id, { case: testCase }]) => {
     const [baseline, candidate] = [before.get(id), after.get(id)];
     const change = baseline && candidate ? changeOf(baseline, candidate, runs) : "missing";

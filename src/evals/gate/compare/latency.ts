@@ -106,7 +106,7 @@ function noiseOfRepeats(cases: readonly CaseTimes[]): number | undefined {
   return pooledDeviation(cases.flatMap((each) => SIDES.map((side) => each[side].map(Math.log))));
 }
 
-/** Each ratio holds the noise of two times. */
+/** Estimates the noise of one time from the ratios, each of which holds the noise of two. */
 function noiseOfRatios(cases: readonly CaseTimes[]): number {
   const logRatios = cases.map(typicalTimes).map(([before, after]) => Math.log(after / before));
   return (pooledDeviation([logRatios]) ?? 0) / Math.SQRT2;

@@ -3,12 +3,12 @@ import { countOf } from "../../../support/text.js";
 import { namesOf } from "../jobs.js";
 import {
   type Evidence,
+  evidenceOf,
   excusing,
   isBroken,
   isTimeoutAlone,
   type JobRuns,
   splitByJob,
-  weigh,
 } from "./evidence.js";
 import { judgeLatency } from "./latency.js";
 import { lossIn } from "./loss.js";
@@ -40,7 +40,7 @@ export function objectionsTo(runs: JobRuns, evidence: Evidence, thresholds: Thre
 export function isKeptForCertain(match: Match): boolean {
   return splitByJob(match).some((job) => {
     const runs = { ...job, candidate: excusing(job.candidate, isTimeoutAlone) };
-    const evidence = weigh(runs);
+    const evidence = evidenceOf(runs);
     return isNeitherUsable(evidence)
       ? brokenCritical(runs, evidence) !== false
       : evidence.candidate.verdict === "blocked";

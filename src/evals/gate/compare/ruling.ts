@@ -2,7 +2,7 @@ import type { Thresholds } from "../../../config/config.js";
 import type { SwapVerdict } from "../../../stats/verdict.js";
 import { countOf } from "../../../support/text.js";
 import { type Doubt, doubtsOf, doubtsOfNoLoss } from "./doubts.js";
-import { type CasePair, type Evidence, type JobRuns, weigh } from "./evidence.js";
+import { type CasePair, type Evidence, evidenceOf, type JobRuns } from "./evidence.js";
 import { atBest, lossIn, netLossIn } from "./loss.js";
 import { isNeitherUsable, objectionsTo } from "./rules.js";
 
@@ -27,7 +27,7 @@ export interface JudgedJob {
 /** Rules on each job, and then on what they lose together. */
 export function judgeJobs(jobs: readonly JobRuns[], thresholds: Thresholds): JudgedJob[] {
   const weighed = jobs.map((runs) => {
-    const evidence = weigh(runs);
+    const evidence = evidenceOf(runs);
     return { runs, evidence, objections: objectionsTo(runs, evidence, thresholds) };
   });
   // A job that is kept already would pass its own loss on to jobs that lose next to nothing.
@@ -35,7 +35,7 @@ export function judgeJobs(jobs: readonly JobRuns[], thresholds: Thresholds): Jud
   const winsAJob = weighed.some(
     ({ evidence }) => evidence.baseline.verdict === "blocked" && !isNeitherUsable(evidence),
   );
-  // Gains in a job that stays blocked are of no use to anyone, so they pay for no loss in the others.
+  // Gains in a job that stays blocked are of no use, so they offset no loss in the others.
   const inUse = pooled.filter(({ baseline }) => baseline.verdict !== "blocked");
   const joint = jointLossIn(pooled, thresholds) ?? (winsAJob ? null : jointLossIn(inUse, thresholds));
   const hasUsable = !weighed.every(({ evidence }) => isNeitherUsable(evidence));
@@ -56,7 +56,7 @@ function jointLossIn(
   jobs: readonly Evidence[],
   thresholds: Thresholds,
 ): { reason: string; losers: Evidence[] } | null {
-  // Open cases can lift a keep only from a job that they leave undecided.
+  // Unanswered cases count as possible fixes only in a job that they leave undecided.
   const bestOf = (job: Evidence): CasePair[] =>
     isNeitherUsable(job) && netLossIn(job.pairs) <= 0 ? job.pairs : atBest(job.pairs);
   const loss = lossIn(

@@ -1,6 +1,6 @@
 import type { Thresholds } from "../../../config/config.js";
 import type { CaseResult } from "../../../runner/result.js";
-import { excusing, isTimeoutAlone, type JobRuns, splitByJob, weigh } from "./evidence.js";
+import { evidenceOf, excusing, isTimeoutAlone, type JobRuns, splitByJob } from "./evidence.js";
 import { judgeLatency, needsMoreTimings } from "./latency.js";
 import type { Match } from "./match.js";
 import { isNeitherUsable, objectionsTo } from "./rules.js";
@@ -22,7 +22,7 @@ export function restsOnBaselineTimes(match: Match, thresholds: Thresholds): bool
 export function casesToTimeAgain(match: Match, thresholds: Thresholds): string[] {
   return splitByJob(match)
     .filter((runs) => restsOnLatency(runs, thresholds))
-    .map((runs) => weigh(runs).times)
+    .map((runs) => evidenceOf(runs).times)
     .filter((times) => needsMoreTimings(times, thresholds))
     .flatMap((times) => times.map(({ id }) => id));
 }
@@ -53,13 +53,13 @@ const RANKS = { kept: 0, leftOut: 1, unopposed: 2 };
 
 /** How the candidate fares in a job, latency aside. */
 function rankOf(runs: JobRuns, thresholds: Thresholds): number {
-  const evidence = { ...weigh(runs), times: [] };
+  const evidence = { ...evidenceOf(runs), times: [] };
   if (objectionsTo(runs, evidence, thresholds).length > 0) return RANKS.kept;
   return isNeitherUsable(evidence) ? RANKS.leftOut : RANKS.unopposed;
 }
 
 function restsOnLatency(runs: JobRuns, thresholds: Thresholds): boolean {
-  const { baseline, times } = weigh(runs);
+  const { baseline, times } = evidenceOf(runs);
   if (baseline.verdict !== "usable" || rankOf(runs, thresholds) !== RANKS.unopposed) return false;
   return judgeLatency(times, thresholds).slowdown !== null || needsMoreTimings(times, thresholds);
 }

@@ -1,12 +1,13 @@
 import type { Tally } from "../../../records/votes.js";
-import { cautions, table } from "../../../report/blocks.js";
-import type { Cell, Entries, Report, Table } from "../../../report/document.js";
+import { cautions, entryList, facts, paragraphs, table } from "../../../report/blocks.js";
+import type { Cell, Entry, Report, Table } from "../../../report/document.js";
 import { VERDICT_TONES } from "../../../report/document.js";
+import { NONE } from "../../../report/units.js";
 import type { GateRecord } from "../record.js";
 import { gateCharts } from "../view/charts.js";
 import { gateSheet } from "../view/exports.js";
 import { gateGrid } from "../view/grid.js";
-import { labelAmong } from "../view/labels.js";
+import { labelled } from "../view/labels.js";
 import type { Comparison } from "./compare.js";
 import type { JobComparison, Standing } from "./job.js";
 import type { Match } from "./match.js";
@@ -24,7 +25,8 @@ export function comparisonReport(
 ): Report {
   const candidate = wholeCandidate(matches);
   const records = [...matches.map(({ baseline }) => baseline), ...candidate];
-  const labels = records.map((record) => labelAmong(records, record));
+  const runs = labelled(records);
+  const labels = runs.map(({ label }) => label);
   const names = { candidate: labels.at(-1) ?? "", baselines: labels.slice(0, -1) };
   return {
     title: `swapgate compare: ${names.baselines.join(" and ")} → ${names.candidate}`,
@@ -33,16 +35,16 @@ export function comparisonReport(
     blocks: [
       verdictOf(comparison, names),
       jobTable(comparison, names),
-      { type: "entries", entries: comparison.jobs.map(jobEntry), shownInText: comparison.jobs.length },
+      ...entryList(comparison.jobs.map(jobEntry)),
       ...cautions(comparison.notes.filter((note) => !reuses.includes(note))),
       gateGrid(records, changesOf(comparison)),
       ...changedCases(comparison, matches),
       ...repeatBlocks(comparison),
       ...reviewBlocks(review),
-      ...differenceBlocks(comparison, names.baselines, names.candidate),
+      ...differenceBlocks(comparison, names),
       ...gateCharts(records),
-      { type: "facts", rows: records.map(({ path }, index) => [labels[index] ?? "", path]) },
-      ...reuses.map((text) => ({ type: "paragraph", text }) as const),
+      ...facts(runs.map(({ label, path }) => [label, path])),
+      ...paragraphs(reuses),
     ],
     sheets: [comparisonSheet(comparison), gateSheet(records)],
     tests: comparisonTests(comparison),
@@ -74,7 +76,7 @@ function jobTable({ jobs, baselines }: Comparison, names: Names): Table {
       standing(job.candidate, job.cases),
       String(job.fixed.length),
       String(job.regressed.length),
-      job.latency ? `${job.latency.ratio.value.toFixed(2)}×` : "–",
+      job.latency ? `${job.latency.ratio.value.toFixed(2)}×` : NONE,
     ]),
   );
 }
@@ -86,7 +88,7 @@ function verdictCell(job: JobComparison): Exclude<Cell, string> {
     : { tone: VERDICT_TONES[verdict], text: verdict };
 }
 
-function jobEntry(job: JobComparison): Entries["entries"][number] {
+function jobEntry(job: JobComparison): Entry {
   const settle = job.to_settle.map((remedy) => `To settle it: ${remedy}`);
   return {
     tone: verdictCell(job).tone,

@@ -1,3 +1,4 @@
+import { chart } from "../../../report/blocks.js";
 import type { Chart } from "../../../report/document.js";
 import { color } from "../../../report/html/palette.js";
 import { shortNames } from "../../../report/names.js";
@@ -9,16 +10,13 @@ import { groupBy } from "../../../support/collections.js";
 import { parseSize } from "../../../support/quantities.js";
 import { countOf } from "../../../support/text.js";
 import type { GateRecord } from "../record.js";
-import { labelAmong } from "./labels.js";
+import type { LabelledRun } from "./labels.js";
+import { labelled } from "./labels.js";
 
-/** More rows than this are not read; the grid has the rest. */
+/** A chart of more cases than this is hard to read, and the grid has the rest. */
 const CASES_DRAWN = 30;
 const NAME_BESIDE_A_FIGURE = 26;
 const LIMIT_MARK = { type: "tick", color: color("ink"), thickness: 2, opacity: 1 } as const;
-
-interface Run extends GateRecord {
-  model: string;
-}
 
 interface CaseTime {
   id: string;
@@ -36,11 +34,11 @@ interface Bar {
 
 /** A chart is left out when no record measured what it shows. */
 export function gateCharts(records: readonly GateRecord[]): Chart[] {
-  const runs = records.map((record) => ({ ...record, model: labelAmong(records, record) }));
+  const runs = labelled(records);
   return [...latencyChart(runs), ...speedChart(runs), ...memoryChart(runs)];
 }
 
-function latencyChart(runs: Run[]): Chart[] {
+function latencyChart(runs: LabelledRun[]): Chart[] {
   const timings = runs.flatMap(timingsOf).sort(byUrgency);
   const cases = [...groupBy(timings, ({ id }) => id).values()];
   if (cases.length === 0) return [];
@@ -52,18 +50,12 @@ function latencyChart(runs: Run[]): Chart[] {
   const title = hasLimits ? `${time} (│ is the limit)` : time;
   const model = {
     field: "model",
-    scale: { domain: runs.map((run) => run.model) },
+    scale: { domain: runs.map((run) => run.label) },
     legend: runs.length > 1 ? { title: null, direction: "vertical" as const } : null,
   };
   const spec: Chart["spec"] = {
     data: { values },
-    encoding: {
-      y: {
-        field: "id",
-        sort: null,
-        title: null,
-      },
-    },
+    encoding: { y: { field: "id", sort: null, title: null } },
     layer: [
       { mark: { ...LIMIT_MARK, size: 14 }, encoding: { x: { field: "limit", type: "quantitative" } } },
       {
@@ -76,19 +68,12 @@ function latencyChart(runs: Run[]): Chart[] {
       },
     ],
   };
-  return [
-    {
-      type: "chart",
-      name: "latency",
-      rowsAreCases: true,
-      title: cases.length > CASES_DRAWN ? `${subject}: ${chosen}` : subject,
-      spec,
-    },
-  ];
+  const heading = cases.length > CASES_DRAWN ? `${subject}: ${chosen}` : subject;
+  return [{ ...chart("latency", heading, spec), rowsAreCases: true }];
 }
 
 /** A case's slowest attempt, and of a conversation its slowest turn, since one over the limit fails it. */
-function timingsOf({ model, results }: Run): CaseTime[] {
+function timingsOf({ label: model, results }: LabelledRun): CaseTime[] {
   return outcomesOf(results).flatMap(({ id, attempts, case: { limit_ms } }) => {
     const slowest = highest(attempts.flatMap(repliesByTurn).map(({ elapsed_ms }) => elapsed_ms));
     if (slowest === null) return [];
@@ -102,16 +87,16 @@ function byUrgency(a: CaseTime, b: CaseTime): number {
   return share(b) - share(a) || b.seconds - a.seconds;
 }
 
-function speedChart(runs: Run[]): Chart[] {
-  const bars = runs.map(({ model, results }) => {
+function speedChart(runs: LabelledRun[]): Chart[] {
+  const bars = runs.map(({ label: model, results }) => {
     const amount = median(results.map(({ tokens_per_second }) => tokens_per_second));
     return { model, amount, text: speed(amount), ceilings: [] };
   });
   return barChart("speed", "Speed", "Median tokens a second", bars);
 }
 
-function memoryChart(runs: Run[]): Chart[] {
-  const bars = runs.map(({ model, results }) => {
+function memoryChart(runs: LabelledRun[]): Chart[] {
+  const bars = runs.map(({ label: model, results }) => {
     const peak = highest(results.map(({ peak_memory_mb }) => peak_memory_mb));
     // Each job can have a ceiling of its own.
     const ceilings = new Set(results.flatMap((result) => parseSize(result.case.max_memory ?? "") ?? []));
@@ -156,5 +141,5 @@ function barChart(name: string, title: string, axis: string, bars: Bar[]): Chart
       },
     ],
   };
-  return [{ type: "chart", name, title, spec }];
+  return [chart(name, title, spec)];
 }

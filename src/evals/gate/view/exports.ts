@@ -1,10 +1,21 @@
+import { sheet } from "../../../report/blocks.js";
 import type { Sheet, Test } from "../../../report/document.js";
-import { STATUS_OUTCOMES } from "../../../report/document.js";
+import { STATUS_TONES, TEST_OUTCOMES } from "../../../report/document.js";
 import type { CaseOutcome } from "../../../runner/outcome.js";
 import type { GateRecord } from "../record.js";
 import type { RunSummary } from "../summary.js";
 
-const MEASURES = [
+const COLUMNS = [
+  "model",
+  "tuned",
+  "id",
+  "job",
+  "critical",
+  "attempt",
+  "status",
+  "failures",
+  "warnings",
+  "error",
   "ttft_ms",
   "first_answer_ms",
   "elapsed_ms",
@@ -13,45 +24,17 @@ const MEASURES = [
   "tokens_per_second",
   "peak_memory_mb",
   "finish_reason",
+  "output",
+  "record",
 ] as const;
 
 /** A row for each attempt. */
 export function gateSheet(records: readonly GateRecord[]): Sheet {
-  return {
-    name: "results",
-    columns: [
-      "model",
-      "tuned",
-      "id",
-      "job",
-      "critical",
-      "attempt",
-      "status",
-      "failures",
-      "warnings",
-      "error",
-      ...MEASURES,
-      "output",
-      "record",
-    ],
-    rows: records.flatMap(({ header, results, path }) =>
-      results.map((result) => [
-        header.model.name,
-        header.tuning !== null,
-        result.id,
-        result.job,
-        result.case.critical,
-        result.attempt,
-        result.status,
-        result.failures.join("; "),
-        result.warnings.join("; "),
-        result.error,
-        ...MEASURES.map((measure) => result[measure]),
-        result.output,
-        path,
-      ]),
-    ),
-  };
+  const rows = records.flatMap(({ header, results, path }) => {
+    const run = { model: header.model.name, tuned: header.tuning !== null, record: path };
+    return results.map((result) => ({ ...result, ...run, critical: result.case.critical }));
+  });
+  return sheet("results", rows, COLUMNS);
 }
 
 /** A test for each case, and an error for each job that is undecided although no case shows why. */
@@ -59,7 +42,7 @@ export function gateTests(outcomes: readonly CaseOutcome[], { jobs }: RunSummary
   const cases = outcomes.map(({ id, job, status, findings, worst }) => ({
     suite: job,
     name: id,
-    outcome: STATUS_OUTCOMES[status],
+    outcome: TEST_OUTCOMES[STATUS_TONES[status]],
     message: findings.map(({ code, explanation }) => `${code} – ${explanation}`).join("\n"),
     output: worst.output,
     seconds: worst.elapsed_ms === null ? undefined : worst.elapsed_ms / 1000,

@@ -1,27 +1,21 @@
-import { applyTuning, type Tuning } from "../../../cases/tuning.js";
+import { applyTuning } from "../../../cases/tuning.js";
 import type { Grid, GridCell, GridRow } from "../../../report/document.js";
 import { answerTurns, promptTurns } from "../../../report/turns.js";
 import { duration, memory, speed } from "../../../report/units.js";
-import { type CaseOutcome, outcomesOf } from "../../../runner/outcome.js";
+import type { CaseOutcome } from "../../../runner/outcome.js";
 import { groupBy } from "../../../support/collections.js";
 import type { GateRecord } from "../record.js";
-import { labelAmong } from "./labels.js";
+import { outcomesById } from "../record.js";
+import type { LabelledRun } from "./labels.js";
+import { labelled } from "./labels.js";
 
-interface Run {
-  label: string;
-  path: string;
-  tuning: Tuning | null;
+interface Run extends LabelledRun {
   outcomes: Map<string, CaseOutcome>;
 }
 
 /** Every case of any record, job by job. `changes` says, by id, what happened to a case between two runs. */
 export function gateGrid(records: readonly GateRecord[], changes?: ReadonlyMap<string, string>): Grid {
-  const runs = records.map((record) => ({
-    label: labelAmong(records, record),
-    path: record.path,
-    tuning: record.header.tuning,
-    outcomes: new Map(outcomesOf(record.results).map((outcome) => [outcome.id, outcome])),
-  }));
+  const runs = labelled(records).map((run) => ({ ...run, outcomes: outcomesById(run.results) }));
   // Where the records describe a case differently, the last record's description is shown.
   const cases = new Map(runs.flatMap(({ outcomes }) => [...outcomes]));
   const rows = [...cases.values()].map(({ id, job, case: { critical } }) => ({
@@ -41,7 +35,7 @@ export function gateGrid(records: readonly GateRecord[], changes?: ReadonlyMap<s
 
 /** What was really sent. After drift or tuning that is more than one prompt, and each says who got it. */
 function promptsOf(id: string, runs: Run[]): GridRow["prompts"] {
-  const sent = runs.flatMap(({ label, path, tuning, outcomes }) => {
+  const sent = runs.flatMap(({ label, path, header: { tuning }, outcomes }) => {
     const written = outcomes.get(id)?.case;
     return written
       ? [{ label, turns: promptTurns(tuning ? applyTuning(written, tuning) : written, path) }]

@@ -1,4 +1,4 @@
-import { serverName } from "../../../report/identity.js";
+import { modelLabel, serverName } from "../../../report/identity.js";
 import type { CaseOutcome } from "../../../runner/outcome.js";
 import type { GateRecord } from "../record.js";
 
@@ -10,9 +10,16 @@ const MARKS: ((record: GateRecord) => string | null)[] = [
   ({ path }) => path,
 ];
 
-/** A tuned run says so wherever its model is named. */
 export function runLabel({ header }: GateRecord): string {
-  return header.tuning ? `${header.model.name} (tuned)` : header.model.name;
+  return modelLabel({ model: header.model.name, tuned: header.tuning !== null });
+}
+
+export interface LabelledRun extends GateRecord {
+  label: string;
+}
+
+export function labelled(records: readonly GateRecord[]): LabelledRun[] {
+  return records.map((record) => ({ ...record, label: labelAmong(records, record) }));
 }
 
 /** A label that none of the other records has. */

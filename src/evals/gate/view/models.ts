@@ -1,4 +1,4 @@
-import { cautions } from "../../../report/blocks.js";
+import { cautions, conclusion, section, sheet, table } from "../../../report/blocks.js";
 import type { Block, Cell, Report, Sheet, Table } from "../../../report/document.js";
 import { formOnlyCaution } from "../../../report/form-only.js";
 import { duration, memory, speed } from "../../../report/units.js";
@@ -11,11 +11,10 @@ import { verdictCell } from "../view.js";
 import { gateCharts } from "./charts.js";
 import { gateSheet, gateTests } from "./exports.js";
 import { gateGrid } from "./grid.js";
-import { labelAmong } from "./labels.js";
+import type { LabelledRun } from "./labels.js";
+import { labelled } from "./labels.js";
 
-interface Run {
-  label: string;
-  record: GateRecord;
+interface Run extends LabelledRun {
   summary: RunSummary;
 }
 
@@ -31,11 +30,7 @@ const OF_THE_MODEL = ["served model", "weights", "quantization", "template", "ad
 
 /** Several runs side by side. Each keeps its own verdicts; choosing between two is the work of `compare`. */
 export function modelsReport(records: readonly GateRecord[]): Report {
-  const runs = records.map((record) => ({
-    label: labelAmong(records, record),
-    record,
-    summary: summarizeRun(record),
-  }));
+  const runs = labelled(records).map((run) => ({ ...run, summary: summarizeRun(run) }));
   const jobs = jobRows(runs);
   const notes = cautionsOf(runs);
   return {
@@ -46,16 +41,12 @@ export function modelsReport(records: readonly GateRecord[]): Report {
       jobTable(jobs, runs),
       ...cautions(notes),
       gateGrid(records),
-      { type: "heading", text: "Speed and memory" },
-      measureTable(runs),
+      ...section("Speed and memory", [measureTable(runs)]),
       ...gateCharts(records),
     ],
     sheets: [gateSheet(records), jobSheet(runs)],
-    tests: runs.flatMap(({ label, record, summary }) =>
-      gateTests(outcomesOf(record.results), summary).map((test) => ({
-        ...test,
-        suite: `${label}: ${test.suite}`,
-      })),
+    tests: runs.flatMap(({ label, results, summary }) =>
+      gateTests(outcomesOf(results), summary).map((test) => ({ ...test, suite: `${label}: ${test.suite}` })),
     ),
   };
 }
@@ -81,20 +72,13 @@ function verdictOf(jobs: JobRow[]): Block {
     return undecided.length > 0 ? `${job}: none yet, undecided for ${undecided.join("; ")}` : `${job}: none`;
   });
   const shortfall = covered > 0 ? "caution" : "bad";
-  return {
-    type: "verdict",
-    tone: covered === jobs.length ? "good" : shortfall,
-    text: `There is a usable model for ${covered} of ${countOf(jobs.length, "job")}.`,
-    reasons,
-  };
+  const text = `There is a usable model for ${covered} of ${countOf(jobs.length, "job")}.`;
+  return conclusion(covered === jobs.length ? "good" : shortfall, text, reasons);
 }
 
 function jobTable(jobs: JobRow[], runs: Run[]): Table {
-  return {
-    type: "table",
-    columns: [{ title: "Job" }, ...runs.map(({ label }) => ({ title: label }))],
-    rows: jobs.map(({ job }) => [job, ...runs.map(({ summary }) => jobCell(job, summary))]),
-  };
+  const rows = jobs.map(({ job }) => [job, ...runs.map(({ summary }) => jobCell(job, summary))]);
+  return table(["Job", ...runs.map(({ label }) => label)], [], rows);
 }
 
 function jobCell(job: string, { jobs }: RunSummary): Cell {
@@ -107,8 +91,8 @@ function jobCell(job: string, { jobs }: RunSummary): Cell {
 /** Whatever makes the columns less comparable than a table suggests. */
 function cautionsOf(runs: Run[]): string[] {
   const differ = (part: (header: GateRecord["header"]) => unknown): boolean =>
-    new Set(runs.map(({ record }) => part(record.header))).size > 1;
-  const [first, ...others] = runs.map(({ record }) => record);
+    new Set(runs.map(({ header }) => part(header))).size > 1;
+  const [first, ...others] = runs;
   if (!first) return [];
   const timesDiffer = others
     .map((other) => whyTimesDiffer(first.header, other.header))
@@ -116,7 +100,7 @@ function cautionsOf(runs: Run[]): string[] {
   const differences = new Set(others.flatMap((other) => differencesOf(first, other).map(({ what }) => what)));
   const setUp = [...differences].filter((what) => ![...OF_THE_MODEL, "machine"].includes(what));
   return [
-    ...runs.map(({ label, record }) => !record.finished && `The run of ${label} is unfinished.`),
+    ...runs.map(({ label, finished }) => !finished && `The run of ${label} is unfinished.`),
     differ(({ cases_hash }) => cases_hash) &&
       "These runs differ in their cases, prompts or checks, so their counts cannot be compared.",
     differ(({ repeat }) => repeat) &&
@@ -128,37 +112,30 @@ function cautionsOf(runs: Run[]): string[] {
 }
 
 function measureTable(runs: Run[]): Table {
-  const measures = ["Speed", "Median time", "p95 time", "Peak memory"];
-  return {
-    type: "table",
-    columns: [
-      { title: "Model" },
-      ...measures.map((title) => ({ title, numeric: true })),
-      { title: "Record" },
-    ],
-    rows: runs.map(({ label, summary }) => [
-      label,
-      speed(summary.median_tokens_per_second),
-      duration(summary.median_elapsed_ms),
-      duration(summary.p95_elapsed_ms),
-      memory(summary.peak_memory_mb),
-      summary.record,
-    ]),
-  };
+  const rows = runs.map(({ label, summary }) => [
+    label,
+    speed(summary.median_tokens_per_second),
+    duration(summary.median_elapsed_ms),
+    duration(summary.p95_elapsed_ms),
+    memory(summary.peak_memory_mb),
+    summary.record,
+  ]);
+  return table(["Model"], ["Speed", "Median time", "p95 time", "Peak memory"], rows, "Record");
 }
 
 function jobSheet(runs: Run[]): Sheet {
-  const fields = ["job", "verdict", "cases", "passing", "failed", "errors"] as const;
-  return {
-    name: "jobs",
-    columns: ["model", ...fields, "reasons", "record"],
-    rows: runs.flatMap(({ label, summary }) =>
-      summary.jobs.map((job) => [
-        label,
-        ...fields.map((field) => job[field]),
-        job.reasons.join("; "),
-        summary.record,
-      ]),
-    ),
-  };
+  const rows = runs.flatMap(({ label, path, summary }) =>
+    summary.jobs.map((job) => ({ ...job, model: label, record: path })),
+  );
+  return sheet("jobs", rows, [
+    "model",
+    "job",
+    "verdict",
+    "cases",
+    "passing",
+    "failed",
+    "errors",
+    "reasons",
+    "record",
+  ]);
 }

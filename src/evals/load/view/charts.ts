@@ -1,7 +1,8 @@
+import { chart } from "../../../report/blocks.js";
 import type { Chart } from "../../../report/document.js";
 import { color } from "../../../report/html/palette.js";
-import { percent } from "../../../report/units.js";
-import { groupBy } from "../../../support/collections.js";
+import { inSeconds, percent } from "../../../report/units.js";
+import { groupBy, sum } from "../../../support/collections.js";
 import type { CellSummary } from "../cell-summary.js";
 import { type Cell, levelOf, scenarioOf } from "../plan.js";
 import type { FinishedCell, LoadHeader } from "../record.js";
@@ -45,14 +46,14 @@ export function loadCharts(
       name: "latency",
       title: "Total time",
       unit,
-      of: (cell) => seconds(cell.elapsed_p50_ms),
+      of: (cell) => inSeconds(cell.elapsed_p50_ms),
       limitMs: limits.elapsed_ms,
     },
     {
       name: "ttft",
       title: "Time to first token",
       unit,
-      of: (cell) => seconds(cell.ttft_p50_ms),
+      of: (cell) => inSeconds(cell.ttft_p50_ms),
       limitMs: limits.ttft_ms,
     },
     {
@@ -71,12 +72,12 @@ export function loadCharts(
 
 /** Each level at which requests failed, with how many; empty if none did. */
 export function describeFailures(cells: readonly CellSummary[]): string {
-  const sum = (some: CellSummary[], key: "errors" | "n"): number =>
-    some.reduce((total, cell) => total + cell[key], 0);
   const failing = [...groupBy(cells, levelOf)]
-    .filter(([, some]) => sum(some, "errors") > 0)
     .sort(([a], [b]) => a - b)
-    .map(([level, some]) => `${level} (${sum(some, "errors")} of ${sum(some, "n")})`);
+    .flatMap(([level, some]) => {
+      const errors = sum(some.map((cell) => cell.errors));
+      return errors > 0 ? `${level} (${errors} of ${sum(some.map(({ n }) => n))})` : [];
+    });
   return failing.length > 0
     ? `Requests failed at ${levelName(cells).toLowerCase()} ${failing.join(", ")}.`
     : "";
@@ -106,7 +107,7 @@ function againstLevel(
   const y = { field: "value", type: "quantitative", title: unit } as const;
   const prompt = { field: "prompt", type: "nominal", title: "Prompt", legend: { columns: 2 } } as const;
   const limit = {
-    values: limitMs === null ? [] : [{ value: seconds(limitMs), text: `limit, ${limitMs} ms` }],
+    values: limitMs === null ? [] : [{ value: inSeconds(limitMs), text: `limit, ${limitMs} ms` }],
   };
   const failures = describeFailures(cells);
   const notes = [
@@ -153,7 +154,7 @@ function againstLevel(
 function coldAgainstWarm(cells: readonly CellSummary[]): Chart {
   const level = Math.min(...cells.map(levelOf));
   const lightest = cells.filter((cell) => levelOf(cell) === level);
-  const values = lightest.map((cell) => ({ ...labelsOf(cell), value: seconds(cell.ttft_p50_ms) }));
+  const values = lightest.map((cell) => ({ ...labelsOf(cell), value: inSeconds(cell.ttft_p50_ms) }));
   return {
     type: "chart",
     name: "cold-warm",
@@ -180,8 +181,8 @@ function timeline({ cell, results }: FinishedCell): Chart {
       const bar = (phase: string, from: number, to: number): object => ({
         request: index + 1,
         phase,
-        from: seconds(start_ms + from),
-        to: seconds(start_ms + to),
+        from: inSeconds(start_ms + from),
+        to: inSeconds(start_ms + to),
       });
       if (status === "error") return [bar("failed", 0, elapsed_ms)];
       const firstMs = ttft_ms ?? elapsed_ms;
@@ -191,11 +192,10 @@ function timeline({ cell, results }: FinishedCell): Chart {
     domain: ["waiting", "streaming", "failed"],
     range: [color("orange"), color("blue"), color("bad")],
   };
-  return {
-    type: "chart",
-    name: "timeline",
-    title: `Requests at ${levelName([cell]).toLowerCase()} ${levelOf(cell)} (${scenarioOf(cell)})`,
-    spec: {
+  return chart(
+    "timeline",
+    `Requests at ${levelName([cell]).toLowerCase()} ${levelOf(cell)} (${scenarioOf(cell)})`,
+    {
       data: { values },
       height: TIMELINE_HEIGHT,
       mark: { type: "bar", minBandSize: 2 },
@@ -211,13 +211,9 @@ function timeline({ cell, results }: FinishedCell): Chart {
         color: { field: "phase", type: "nominal", title: null, scale },
       },
     },
-  };
+  );
 }
 
 function labelsOf({ prompt, stop, cache }: Cell): { prompt: string; cache: string } {
   return { prompt: stop ? `${prompt}, stop` : prompt, cache };
-}
-
-function seconds(ms: number | null): number | null {
-  return ms === null ? null : ms / 1000;
 }

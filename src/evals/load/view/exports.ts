@@ -1,3 +1,4 @@
+import { sheet } from "../../../report/blocks.js";
 import type { Sheet, Test } from "../../../report/document.js";
 import { percent } from "../../../report/units.js";
 import type { CellSummary } from "../cell-summary.js";
@@ -32,18 +33,10 @@ export function loadSheets(cells: readonly CellSummary[], finished: readonly Fin
     errors_by_kind: describeErrors(cell),
     too_few_for: cell.too_few_for.join(" "),
   }));
+  const requests = finished.flatMap(({ cell, results }) => results.map((result) => ({ ...result, ...cell })));
   return [
-    { name: "summary", columns: flat[0] ? Object.keys(flat[0]) : [...AXES], rows: flat.map(Object.values) },
-    {
-      name: "metrics",
-      columns: [...AXES, ...OF_A_REQUEST],
-      rows: finished.flatMap(({ cell, results }) =>
-        results.map((result) => [
-          ...AXES.map((axis) => cell[axis]),
-          ...OF_A_REQUEST.map((key) => result[key]),
-        ]),
-      ),
-    },
+    sheet("summary", flat, flat.length > 0 ? undefined : AXES),
+    sheet("metrics", requests, [...AXES, ...OF_A_REQUEST]),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { chart } from "../../../report/blocks.js";
 import type { Chart } from "../../../report/document.js";
 import { intervalChart } from "../../../report/metrics.js";
 import type { QuantSummary } from "../summary.js";
@@ -31,30 +32,21 @@ export function quantCharts({ models }: QuantSummary, labels: string[]): Chart[]
       } as const)
     : ({ field: "label", type: "nominal", title: null, sort: null } as const);
   const y = { ...kl, field: "value" };
+  const sameTop = scored.map(({ label, same_top }) => ({ label, ...same_top }));
   return [
-    {
-      type: "chart",
-      name: "divergence",
-      title: hasSizes ? "Divergence against size" : "Divergence",
-      spec: {
-        data: { values },
-        width: 340,
-        encoding: { x },
-        layer: [
-          { mark: "rule", encoding: { y: { ...kl, field: "low" }, y2: { field: "high" } } },
-          { mark: { type: "point", filled: true, size: 60, opacity: 1 }, encoding: { y } },
-          { mark: { type: "text", align: "left", dx: 8 }, encoding: { y, text: { field: "label" } } },
-        ],
-      },
-    },
-    {
-      type: "chart",
-      name: "same-top",
-      title: "The same top token as the reference",
-      spec: intervalChart(
-        scored.map(({ label, same_top }) => ({ label, ...same_top })),
-        "Share of the positions",
-      ),
-    },
+    chart("divergence", hasSizes ? "Divergence against size" : "Divergence", {
+      data: { values },
+      encoding: { x },
+      layer: [
+        { mark: "rule", encoding: { y: { ...kl, field: "low" }, y2: { field: "high" } } },
+        { mark: { type: "point", filled: true, size: 60, opacity: 1 }, encoding: { y } },
+        { mark: { type: "text", align: "left", dx: 8 }, encoding: { y, text: { field: "label" } } },
+      ],
+    }),
+    chart(
+      "same-top",
+      "The same top token as the reference",
+      intervalChart(sameTop, "Share of the positions"),
+    ),
   ];
 }

@@ -1,44 +1,39 @@
 import { sheet } from "../../../report/blocks.js";
 import type { Sheet, Test } from "../../../report/document.js";
+import { sum } from "../../../support/collections.js";
 import type { QuantRecord } from "../record.js";
-import { type Generating, type ModelCost, type QuantSummary, runOf, scoresOf, totalKl } from "../summary.js";
-
-type Row = Generating & Partial<ModelCost>;
-
-const COLUMNS: Record<string, (row: Row) => Sheet["rows"][number][number] | undefined> = {
-  model: (row) => row.model,
-  quantization: (row) => row.quantization,
-  scoring: (row) => row.scoring ?? "reference",
-  kl: (row) => row.kl?.value,
-  kl_low: (row) => row.kl?.low,
-  kl_high: (row) => row.kl?.high,
-  kl_p99: (row) => row.kl_p99,
-  same_top: (row) => row.same_top?.value,
-  same_top_low: (row) => row.same_top?.low,
-  same_top_high: (row) => row.same_top?.high,
-  positions: (row) => row.positions,
-  size_mb: (row) => row.size_mb,
-  peak_memory_mb: (row) => row.peak_memory_mb,
-  tokens_per_second: (row) => row.tokens_per_second,
-  passed: (row) => row.passed,
-  regressed: (row) => row.regressed?.length,
-  fixed: (row) => row.fixed?.length,
-};
+import { type Generating, type ModelCost, type QuantSummary, runOf, scoresOf } from "../summary.js";
 
 /** `summary` has a row for each model, and `passages` one for each model and answer or chunk. */
 export function quantSheets({ reference, models }: QuantSummary, record: QuantRecord): Sheet[] {
+  const summary = [reference, ...models].map((row: Generating & Partial<ModelCost>) => ({
+    model: row.model,
+    quantization: row.quantization,
+    scoring: row.scoring ?? "reference",
+    kl: row.kl?.value,
+    kl_low: row.kl?.low,
+    kl_high: row.kl?.high,
+    kl_p99: row.kl_p99,
+    same_top: row.same_top?.value,
+    same_top_low: row.same_top?.low,
+    same_top_high: row.same_top?.high,
+    positions: row.positions,
+    size_mb: row.size_mb,
+    peak_memory_mb: row.peak_memory_mb,
+    tokens_per_second: row.tokens_per_second,
+    passed: row.passed,
+    regressed: row.regressed?.length,
+    fixed: row.fixed?.length,
+  }));
+  const passages = models.flatMap(({ model, scoring }, index) =>
+    scoresOf(record, index + 1).map(({ passage, kl, same_top }) => {
+      const positions = kl.length;
+      return { model, scoring, passage, positions, kl: sum(kl) / positions, same_top: same_top / positions };
+    }),
+  );
   return [
-    sheet("summary", [reference, ...models], COLUMNS),
-    {
-      name: "passages",
-      columns: ["model", "scoring", "passage", "positions", "kl", "same_top"],
-      rows: models.flatMap(({ model, scoring }, index) =>
-        scoresOf(record, index + 1).map((score) => {
-          const { length } = score.kl;
-          return [model, scoring, score.passage, length, totalKl(score) / length, score.same_top / length];
-        }),
-      ),
-    },
+    sheet("summary", summary),
+    sheet("passages", passages, ["model", "scoring", "passage", "positions", "kl", "same_top"]),
   ];
 }
 

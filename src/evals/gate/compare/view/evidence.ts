@@ -1,6 +1,7 @@
 import type { Tally } from "../../../../records/votes.js";
-import { table } from "../../../../report/blocks.js";
-import type { Block, Entries, Facts } from "../../../../report/document.js";
+import type { Fact } from "../../../../report/blocks.js";
+import { entryList, facts, paragraphs, section, table, textsIn } from "../../../../report/blocks.js";
+import type { Block, Entry } from "../../../../report/document.js";
 import { duration, memory, percent, points } from "../../../../report/units.js";
 import { outcomesOf } from "../../../../runner/outcome.js";
 import { countOf, excerpt } from "../../../../support/text.js";
@@ -8,6 +9,7 @@ import { traitsOf } from "../../view/labels.js";
 import type { Comparison } from "../compare.js";
 import type { JobComparison } from "../job.js";
 import type { Match } from "../match.js";
+import type { Names } from "./verdict.js";
 
 const CHANGES_IN_TEXT = 20;
 /** A bootstrap over fewer cases gives an interval far too narrow to show. */
@@ -43,26 +45,27 @@ export function changedCases({ jobs }: Comparison, matches: readonly Match[]): B
   const entries = outcomesOf(matches.flatMap(({ candidate }) => candidate.results))
     .filter(({ id }) => regressed.has(id))
     .sort((a, b) => Number(b.case.critical) - Number(a.case.critical))
-    .map((outcome): Entries["entries"][number] => ({
-      tone: "bad",
-      title: `${outcome.id} regressed (${traitsOf(outcome)})`,
-      lines: outcome.findings
-        .filter(({ severity }) => severity === "fail")
-        .slice(0, 1)
-        .map(({ code, explanation }) => `${excerpt(code, 70)} – ${explanation}`),
-      quote: excerpt(outcome.worst.output, 90),
-    }));
-  const rows = (["fixed", "drifted"] as const).flatMap((change): Facts["rows"] => {
-    const ids = jobs.flatMap((job) => job[change]);
-    return ids.length > 0 ? [[change === "fixed" ? "Fixed" : "Drifted", ids]] : [];
-  });
-  const blocks: Block[] = [];
-  if (entries.length > 0) blocks.push({ type: "entries", entries, shownInText: CHANGES_IN_TEXT });
-  if (rows.length > 0) blocks.push({ type: "facts", rows });
-  return blocks.length > 0 ? [{ type: "heading", text: "Cases that changed" }, ...blocks] : [];
+    .map(
+      (outcome): Entry => ({
+        tone: "bad",
+        title: `${outcome.id} regressed (${traitsOf(outcome)})`,
+        lines: outcome.findings
+          .filter(({ severity }) => severity === "fail")
+          .slice(0, 1)
+          .map(({ code, explanation }) => `${excerpt(code, 70)} – ${explanation}`),
+        quote: excerpt(outcome.worst.output, 90),
+      }),
+    );
+  return section("Cases that changed", [
+    ...entryList(entries, CHANGES_IN_TEXT),
+    ...facts([
+      ["Fixed", jobs.flatMap(({ fixed }) => fixed)],
+      ["Drifted", jobs.flatMap(({ drifted }) => drifted)],
+    ]),
+  ]);
 }
 
-/** Flips that are no more frequent than the baseline's own are likely to be noise. */
+/** Counts the flips between attempts: flips between the models that are no more frequent are likely to be noise. */
 export function repeatBlocks({ jobs }: Comparison): Block[] {
   const repeated = jobs.filter(({ attempts }) => attempts > 1);
   if (repeated.length === 0) return [];
@@ -72,64 +75,45 @@ export function repeatBlocks({ jobs }: Comparison): Block[] {
     "Candidate against itself",
     "Candidate against baseline",
   ];
-  return [
-    { type: "heading", text: "Cases that flip between pass and fail" },
-    table(
-      ["Job"],
-      titles,
-      repeated.map(({ job, attempts, cases, compared, baseline, candidate, fixed, regressed }) => [
-        job,
-        String(attempts),
-        `${baseline.flaky.length}/${cases}`,
-        `${candidate.flaky.length}/${cases}`,
-        `${fixed.length + regressed.length}/${compared}`,
-      ]),
-    ),
-  ];
+  const rows = repeated.map(({ job, attempts, cases, compared, baseline, candidate, fixed, regressed }) => [
+    job,
+    String(attempts),
+    `${baseline.flaky.length}/${cases}`,
+    `${candidate.flaky.length}/${cases}`,
+    `${fixed.length + regressed.length}/${compared}`,
+  ]);
+  return section("Cases that flip between pass and fail", [table(["Job"], titles, rows)]);
 }
 
 export function reviewBlocks(tally: Tally | null): Block[] {
   if (!tally) return [];
   const blind = tally.votes.filter(({ preferred }) => preferred === null).length;
-  const counts = [
+  const counts = textsIn([
     blind < tally.votes.length &&
       `${countOf(tally.candidate, "vote")} for the candidate, ${tally.baseline} for the baseline, ${countOf(tally.ties, "tie")}.`,
     blind > 0 &&
       `${countOf(blind, "vote")} still blind, and not counted until you reveal the names in swapgate review.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  ]).join(" ");
   const notes = tally.votes
     .filter(({ preferred, note }) => preferred !== null && note !== "")
-    .map(({ id, preferred, note }): [string, string] => [`${id} (${preferred})`, note]);
-  return [
-    { type: "heading", text: "Blind review" },
-    { type: "paragraph", text: `${counts} Votes do not change the verdict.` },
-    ...(notes.length > 0 ? [{ type: "facts" as const, rows: notes }] : []),
-  ];
+    .map(({ id, preferred, note }): Fact => [`${id} (${preferred})`, note]);
+  return section("Blind review", [
+    ...paragraphs([`${counts} Votes do not change the verdict.`]),
+    ...facts(notes),
+  ]);
 }
 
-export function differenceBlocks(
-  { baselines }: Comparison,
-  labels: string[],
-  candidateLabel: string,
-): Block[] {
-  const tables = baselines.map(({ differences }, index): Block => {
-    const label = labels[index] ?? "";
-    if (differences.length === 0)
-      return {
-        type: "paragraph",
-        text: `Nothing that the records show sets ${label} apart from the candidate.`,
-      };
-    return {
-      type: "table",
-      columns: [{ title: "What" }, { title: label }, { title: candidateLabel }],
-      rows: differences.map(({ what, baseline, candidate }) => [
-        what,
-        baseline ?? "unknown",
-        candidate ?? "unknown",
-      ]),
-    };
+export function differenceBlocks({ baselines }: Comparison, names: Names): Block[] {
+  const blocks = baselines.flatMap(({ differences }, index) => {
+    const label = names.baselines[index] ?? "";
+    const rows = differences.map(({ what, baseline, candidate }) => [
+      what,
+      baseline ?? "unknown",
+      candidate ?? "unknown",
+    ]);
+    return rows.length > 0
+      ? table(["What", label, names.candidate], [], rows)
+      : paragraphs([`Nothing that the records show sets ${label} apart from the candidate.`]);
   });
-  return [{ type: "heading", text: "What differs between the runs" }, ...tables];
+  return section("What differs between the runs", blocks);
 }

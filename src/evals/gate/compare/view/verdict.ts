@@ -1,4 +1,5 @@
 import type { Thresholds } from "../../../../config/config.js";
+import { conclusion, textsIn } from "../../../../report/blocks.js";
 import type { Block } from "../../../../report/document.js";
 import { VERDICT_TONES } from "../../../../report/document.js";
 import { formOnlyCaution } from "../../../../report/form-only.js";
@@ -34,16 +35,12 @@ export function verdictOf(comparison: Comparison, names: Names): Block {
   ];
   const withheld = verdict === "swap" && !cleared;
   const faulty = jobs.filter(({ baseline, candidate }) => baseline.errors + candidate.errors > 0);
-  return {
-    type: "verdict",
-    tone: withheld ? "unknown" : VERDICT_TONES[verdict],
-    text: [
-      adviceOf(comparison, deciding, names),
-      ...(withheld ? [`But ${jobNames(faulty)} had errors, so the gate is not cleared.`] : []),
-      ...jobs.filter(isNoLoss).flatMap(progressOf),
-    ].join(" "),
-    reasons: reasons.filter((reason) => reason !== false),
-  };
+  const text = textsIn([
+    adviceOf(comparison, deciding, names),
+    withheld && `But ${jobNames(faulty)} had errors, so the gate is not cleared.`,
+    ...jobs.filter(isNoLoss).map(progressOf),
+  ]).join(" ");
+  return conclusion(withheld ? "unknown" : VERDICT_TONES[verdict], text, reasons);
 }
 
 function adviceOf(
@@ -88,11 +85,9 @@ function gainOf(jobs: JobComparison[], { latency_ratio, latency_ms }: Thresholds
     : " if you wish, but it gains nothing there";
 }
 
-function progressOf({ job, cases, compared, baseline, candidate }: JobComparison): string[] {
-  if (compared < cases || candidate.passing <= baseline.passing) return [];
-  return [
-    `${job} went from ${baseline.passing}/${cases} to ${candidate.passing}/${cases} and is still blocked.`,
-  ];
+function progressOf({ job, cases, compared, baseline, candidate }: JobComparison): string | null {
+  if (compared < cases || candidate.passing <= baseline.passing) return null;
+  return `${job} went from ${baseline.passing}/${cases} to ${candidate.passing}/${cases} and is still blocked.`;
 }
 
 function jobNames(jobs: JobComparison[]): string {

@@ -1,8 +1,8 @@
-import { isPassing } from "../../checks/status.js";
-import type { CaseOutcome } from "../../runner/outcome.js";
+import { isPassing } from "../../../checks/status.js";
+import type { CaseOutcome } from "../../../runner/outcome.js";
 
 /** The run in which a case began to fail, or last passed. */
-export interface RunReference {
+interface RunReference {
   record: string;
   started_at: string;
 }
@@ -15,10 +15,10 @@ interface CaseState {
   firstFailure?: { run: RunReference; edited: boolean };
 }
 
-export interface Lapse {
+export interface Regression {
   id: string;
   job: string;
-  /** The first of its present row of failures. */
+  /** The run since which it has failed every time. */
   since: RunReference;
   last_passed: RunReference;
   /** Its prompt or checks changed between those two runs, so the model may not be the cause. */
@@ -30,7 +30,7 @@ export function caseHash({ worst }: CaseOutcome): string {
 }
 
 /** How each case has fared with one model. An error, or a run without the case, leaves it as it was. */
-export class CaseTrail {
+export class CaseHistory {
   readonly #states = new Map<string, CaseState>();
 
   /** Such as "25 (1 new, 2 edited)", against all that this model has run. */
@@ -71,7 +71,7 @@ export class CaseTrail {
   }
 
   /** The cases that passed once, and have failed ever since. */
-  lapses(): Lapse[] {
+  regressions(): Regression[] {
     return [...this.#states].flatMap(([id, { job, lastPass, firstFailure }]) =>
       lastPass && firstFailure
         ? { id, job, since: firstFailure.run, last_passed: lastPass.run, edited: firstFailure.edited }

@@ -1,10 +1,10 @@
-import type { Chart } from "../../report/document.js";
-import type { Lines } from "./lines.js";
-import type { HistoryJob, HistoryRun } from "./summary.js";
-import { labelOf } from "./words.js";
+import type { Chart } from "../../../report/document.js";
+import { modelLabel } from "../../../report/identity.js";
+import { inSeconds } from "../../../report/units.js";
+import type { HistoryJob, HistoryRun, Lines } from "./model.js";
 
 const DAY_MS = 86_400_000;
-/** With more, the points of a line would merge, and only those that stand alone are drawn. */
+/** Above this many runs the points of a line would merge, so only points without a line are drawn. */
 const MOST_POINTS = 120;
 
 interface Figure {
@@ -36,7 +36,7 @@ const FIGURES: Figure[] = [
     axis: "Seconds, median",
     line: "measures",
     note: MEASURED_ALIKE,
-    of: ({ median_elapsed_ms: ms }) => (ms === null ? null : ms / 1000),
+    of: ({ median_elapsed_ms }) => inSeconds(median_elapsed_ms),
   },
   {
     name: "memory",
@@ -50,13 +50,13 @@ const FIGURES: Figure[] = [
 
 /** A job's figures over time, from the runs that answered all of it. `place` makes the names of its files. */
 export function jobCharts(runs: readonly HistoryRun[], job: string, place: number): Chart[] {
-  const models = [...new Set(runs.map(labelOf))];
+  const models = [...new Set(runs.map(modelLabel))];
   return FIGURES.flatMap(({ name, title, axis, format, line, note, of }): Chart[] => {
     const points = runs.flatMap((run) => {
       const figures = run.jobs.find((each) => each.job === job);
       if (!figures || figures.lines[line] === null || of(figures) === null) return [];
       return {
-        model: labelOf(run),
+        model: modelLabel(run),
         time: Date.parse(run.started_at),
         value: of(figures),
         line: figures.lines[line],
@@ -100,7 +100,7 @@ export function jobCharts(runs: readonly HistoryRun[], job: string, place: numbe
   });
 }
 
-/** The labels are fine enough to differ, and the runs at the ends stand clear of the frame. */
+/** Shows the time of day where dates alone would repeat, and leaves a margin around the first and last run. */
 function timeAxis(from: number, to: number): object {
   const margin = Math.max((to - from) / 25, 120_000);
   const days = (to - from) / DAY_MS;
