@@ -14,6 +14,11 @@ import { waitUntil } from "../wait.js";
 import { openLlamaServer, propsSchema } from "./open.js";
 import { findWeights, identifyFile } from "./weights.js";
 
+/** A llama-server opens its port before it reads any weights, though only after downloading them. */
+const LISTENS_WITHIN_MS = 120_000;
+const DOWNLOAD_OPTION = /^--[\w-]*(-repo|-url)\b/;
+const PORT_SHUT = /Could not establish connection/;
+
 const routerSchema = z.object({ role: z.literal("router"), build_info: z.string().optional() });
 
 const entrySchema = z.object({
@@ -76,16 +81,29 @@ async function openOnRouter(
     if (reply instanceof ModelError && !/(already|not) (running|loaded)/.test(reply.message)) throw reply;
   }
 
+  /** A llama-server that fails at once can stay "loading" for ever in the router's list, with its port shut. */
+  async function waitForLoad(signal: AbortSignal | undefined): Promise<void> {
+    const seconds = choices.stallSeconds ?? DEFAULT_STALL_SECONDS;
+    const downloadsFirst = args.some((word) => DOWNLOAD_OPTION.test(word));
+    let askedAt = performance.now();
+    async function hasEnded(): Promise<boolean> {
+      if ((await statusNow({ signal })).value !== "loading") return true;
+      if (downloadsFirst || performance.now() - askedAt < LISTENS_WITHIN_MS) return false;
+      const reply = await orFault(child.json("/props", z.unknown(), { signal }));
+      if (reply instanceof ModelError && PORT_SHUT.test(reply.message)) await order("unload", signal);
+      askedAt = performance.now();
+      return false;
+    }
+    if (await waitUntil(hasEnded, seconds, signal)) return;
+    throw new SetupError(
+      `${client.host} could not load ${id} within ${seconds} s.`,
+      "Look at the router's log. If it is only slow, raise --stall-timeout.",
+    );
+  }
+
   async function load({ signal, onProgress }: Control): Promise<Model> {
     if ((await statusNow({ signal })).value === "unloaded") await order("load", signal);
-    // A llama-server that fails at once can stay "loading" for ever in the router's list.
-    const seconds = choices.stallSeconds ?? DEFAULT_STALL_SECONDS;
-    if (!(await waitUntil(async () => (await statusNow({ signal })).value !== "loading", seconds, signal))) {
-      throw new SetupError(
-        `${client.host} could not load ${id} within ${seconds} s.`,
-        "Look at the router's log. If it is only slow, raise --stall-timeout.",
-      );
-    }
+    await waitForLoad(signal);
     const status = await statusNow({ signal });
     if (status.value === "unloaded") {
       const how = status.exit_code ? `: its llama-server ended with code ${status.exit_code}` : "";
