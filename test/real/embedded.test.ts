@@ -148,8 +148,13 @@ describeWith(["model"], "the embedded engine", () => {
 
   it("says how to add node-llama-cpp where it is missing", () => {
     const home = scratchCache();
-    for (const part of ["dist/support/errors.js", "dist/models/embedded/install.js", "package.json"])
-      cpSync(join(ROOT, part), home.path(part));
+    for (const part of [
+      "dist/support",
+      "dist/models/embedded/install.js",
+      "node_modules/zod",
+      "package.json",
+    ])
+      cpSync(join(ROOT, part), home.path(part), { recursive: true });
     const script =
       'import("./dist/models/embedded/install.js").then((m) => m.requireEngine()).catch((e) => console.log(e.remedy))';
     const { stdout } = spawnSync(process.execPath, ["-e", script], {
