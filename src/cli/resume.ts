@@ -1,10 +1,16 @@
 import { type Command, Option } from "commander";
+import { skipUnreadable } from "../api/list-runs.js";
 import type { RecordChoices } from "../api/measure.js";
 import { headerToResume, withCredentials } from "../api/resolve.js";
+import { MEMORY_UNMEASURED } from "../checks/fit.js";
 import { readConfig } from "../config/config.js";
+import { GATE_RECORD } from "../evals/gate/record.js";
 import { parseAddress } from "../models/http/address.js";
 import type { Invocation } from "../records/header.js";
+import { readRecord } from "../records/read.js";
 import type { StoredRecord } from "../records/record.js";
+import type { CaseResult } from "../runner/result.js";
+import { SERVER_FAULTS } from "../runner/runner.js";
 import { carried, commandLine } from "./command-line.js";
 import type { ServerFlags } from "./options.js";
 import { terminal } from "./terminal.js";
@@ -64,4 +70,37 @@ export function resumeLine(name: string, path: string, flags: object): string {
 
 export function suggestRetrying({ header, path }: StoredRecord, flags: object): void {
   terminal.setNext(resumeLine(header.command, path, flags), "Mend the cause of the errors, and retry them.");
+}
+
+/** Any other error would come back on a retry: it needs another setting, and with that a new record. */
+export function hasServerFault(results: readonly CaseResult[]): boolean {
+  return results.some(({ findings }) =>
+    findings.some(({ code }) => SERVER_FAULTS.some((fault) => fault === code)),
+  );
+}
+
+/** Offers `--resume` unless it would end the same way. Then it offers the typed command, for a new record. */
+export function suggestSettling(record: StoredRecord, results: readonly CaseResult[], flags: object): void {
+  const { command, invocation } = record.header;
+  const advice = hasServerFault(results) ? undefined : adviceOn(results);
+  if (advice && invocation) {
+    const typed = { ...invocation.options, ...carried(flags, OF_ONE_SITTING) };
+    terminal.setNext(commandLine(command, invocation.operands, typed), advice);
+  } else {
+    suggestRetrying(record, flags);
+  }
+}
+
+function adviceOn(results: readonly CaseResult[]): string | undefined {
+  const findings = results.flatMap((result) => result.findings);
+  const error = findings.find(({ severity }) => severity === "error");
+  if (error) return `${error.explanation} With that mended, run it again.`;
+  if (!findings.some(({ code }) => code === MEMORY_UNMEASURED)) return undefined;
+  return "To check max_memory, add --pid or --container, on the machine that runs the model.";
+}
+
+/** The results in the records of `run` that a command made for its models. */
+export async function resultsIn(paths: readonly (string | null)[]): Promise<CaseResult[]> {
+  const records = paths.flatMap((path) => (path ? readRecord(path, GATE_RECORD).catch(skipUnreadable) : []));
+  return (await Promise.all(records)).flatMap((record) => record?.results ?? []);
 }

@@ -305,3 +305,31 @@ test("a small --max-tokens cuts no answer whose form guard checks, and holds for
   await type("guard old --only json,determinism_cold --max-tokens 16");
   expect([...limits].sort()).toEqual(["false 16", "true 160"]);
 });
+
+describe("after an error that a retry would meet again", () => {
+  const thinking = ({ body }) =>
+    body.options.num_predict <= 1024 ? { reasoning: "Hm", finish: "length", tokens: 1024 } : undefined;
+  const broken = () => ({ send: (response) => response.writeHead(500).end('{"error":"broken"}') });
+  const nextOf = ({ stderr }) => argumentsOf(/^Next: (.*)/m.exec(stderr)[1]);
+
+  test.for(["pick old new", "context old --max 512", "quant old new"])(
+    "%s offers a new record, which takes the flag that it names",
+    async (line) => {
+      const { type, run, server } = await setUp();
+      server.state.reply = (request) => (request.prompt === "The tower?" ? thinking(request) : undefined);
+      const first = await type(`${line} --out first.jsonl`);
+      expect([first.code, first.stderr]).toEqual([3, expect.stringContaining("Raise --max-tokens")]);
+      expect((await run([...nextOf(first), "--max-tokens", "2048"])).code).toBe(0);
+
+      server.state.reply = ({ prompt }) => (prompt === "The tower?" ? broken() : undefined);
+      expect(nextOf(await type(`${line} --seed 1`))).toContain("--resume");
+    },
+  );
+
+  test("pick names what measures memory, where a ceiling could not be checked", async () => {
+    const { type } = await setUp();
+    const first = await type("pick old --max-memory 20G");
+    expect(first.stderr).toContain("add --pid or --container");
+    expect(nextOf(first)).toEqual(["pick", "old", "--max-memory", "20G"]);
+  });
+});

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { ContextChoices } from "../../api/context.js";
 import { measureContext } from "../../api/context.js";
 import { readConfig } from "../../config/config.js";
+import { limitIn } from "../../evals/context/causes.js";
 import { CONTEXT_DEFAULTS } from "../../evals/context/plan.js";
 import { summarizeContext } from "../../evals/context/summary.js";
 import { contextReport } from "../../evals/context/view.js";
@@ -11,7 +12,7 @@ import { EXIT } from "../exit.js";
 import { type MeasureFlags, measuringCommand, showMeasured } from "../measure.js";
 import { choicesOf, jobOption, processOptions, settingOptions, suiteOptions } from "../options.js";
 import { numberIn } from "../parsers.js";
-import { invocationOf, suggestRetrying } from "../resume.js";
+import { invocationOf, suggestSettling } from "../resume.js";
 
 const LONGEST_MAX = 2 ** 22;
 
@@ -54,7 +55,10 @@ async function context(flags: ContextFlags): Promise<void> {
   );
   const verdicts = summarizeContext(record).jobs.map(({ verdict }) => verdict);
   if (verdicts.includes("undecided")) {
-    suggestRetrying(record, flags);
+    const results = record.results.flatMap((line) =>
+      line.kind === "case" && !limitIn(line.result) ? line.result : [],
+    );
+    suggestSettling(record, results, flags);
     process.exitCode = EXIT.noVerdict;
   }
   if (verdicts.includes("blocked")) process.exitCode = EXIT.notCleared;

@@ -22,7 +22,14 @@ import {
   suiteOptions,
 } from "../options.js";
 import { positiveInteger } from "../parsers.js";
-import { invocationOf, recordOptions, restoreInvocation, resumeLine, suggestRetrying } from "../resume.js";
+import {
+  invocationOf,
+  recordOptions,
+  restoreInvocation,
+  resultsIn,
+  resumeLine,
+  suggestSettling,
+} from "../resume.js";
 import { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
@@ -81,14 +88,15 @@ async function run(): Promise<void> {
 }
 
 /** The page of a search holds no answers, so for a job without a pick it is a candidate's page that shows why. */
-function suggestAfter(record: PickRecord, flags: PickFlags): void {
+async function suggestAfter(record: PickRecord, flags: PickFlags): Promise<void> {
   const summary = summarizePick(record);
   const outcome = outcomeOfPick(summary);
   const unpicked = summary.jobs.find(({ pick }) => pick === null);
   const blocked = unpicked?.candidates.findLast(({ verdict }) => verdict === "blocked")?.model;
   const path = summary.models.find(({ model }) => model === blocked)?.record;
   if (outcome === "undecided") {
-    suggestRetrying(record, flags);
+    const open = record.results.filter(({ jobs }) => jobs.some(({ verdict }) => verdict === "undecided"));
+    suggestSettling(record, await resultsIn(open.map((turn) => turn.record)), flags);
   } else if (outcome === "usable") {
     const again = resumeLine("pick", record.path, { ...flags, export: undefined });
     terminal.setNext(

@@ -19,7 +19,7 @@ import {
   suiteOptions,
 } from "../options.js";
 import { positiveInteger } from "../parsers.js";
-import { invocationOf, recordOptions, restoreInvocation, suggestRetrying } from "../resume.js";
+import { invocationOf, recordOptions, restoreInvocation, resultsIn, suggestSettling } from "../resume.js";
 import { Subcommand } from "../subcommand.js";
 
 type QuantFlags = MeasureFlags & Omit<QuantChoices, "reference" | "others"> & { job?: string[] };
@@ -74,7 +74,7 @@ async function quant(): Promise<void> {
   const record = await showMeasured(flags, quantReport, (control) => measureQuant(choices, config, control));
   const { reference, models } = summarizeQuant(record);
   if ([reference, ...models].some(({ errors }) => errors?.length)) {
-    suggestRetrying(record, flags);
+    suggestSettling(record, await resultsIn([reference, ...models].map((each) => each.run_record)), flags);
     process.exitCode = EXIT.noVerdict;
   }
 }

@@ -2,10 +2,8 @@ import { Option } from "commander";
 import type { RunChoices } from "../../api/run.js";
 import { DEFAULT_MODEL, measureRun, resolveRun } from "../../api/run.js";
 import { readConfig } from "../../config/config.js";
-import type { GateRecord } from "../../evals/gate/record.js";
 import { clearanceOf } from "../../evals/gate/summary.js";
 import { gateReport } from "../../evals/gate/view.js";
-import { SERVER_FAULTS } from "../../runner/runner.js";
 import { CARRIED, carried, commandLine, SOME_MODEL } from "../command-line.js";
 import { CLEARANCE_EXITS } from "../exit.js";
 import { type MeasureFlags, measuringCommand, showMeasured } from "../measure.js";
@@ -21,7 +19,7 @@ import {
   untilDecidedOption,
 } from "../options.js";
 import { names, positiveInteger } from "../parsers.js";
-import { suggestRetrying } from "../resume.js";
+import { hasServerFault, suggestRetrying } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 type RunFlags = MeasureFlags & RunChoices;
@@ -66,17 +64,10 @@ async function run(flags: RunFlags): Promise<void> {
   }
   const record = await showMeasured(flags, gateReport, (control) => measureRun(resolved, flags, control));
   process.exitCode = CLEARANCE_EXITS[clearanceOf(record, flags.require)];
-  if (hasServerFault(record)) suggestRetrying(record, flags);
+  if (hasServerFault(record.results)) suggestRetrying(record, flags);
   else if (!isDefault) suggestPromoting(record);
   else {
     const next = commandLine("run", [], { model: SOME_MODEL, ...carried(flags, CARRIED.suite) });
     terminal.setNext(next, ABOUT_THE_DEFAULT);
   }
-}
-
-/** Any other error would come back on a retry: it needs another setting, and with that a new record. */
-function hasServerFault({ results }: GateRecord): boolean {
-  return results.some(({ findings }) =>
-    findings.some(({ code }) => SERVER_FAULTS.some((fault) => fault === code)),
-  );
 }
