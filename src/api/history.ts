@@ -1,5 +1,4 @@
-import type { HistorySummary } from "../evals/gate/history/summary.js";
-import { History } from "../evals/gate/history/summary.js";
+import { History, type HistorySummary } from "../evals/gate/history/summary.js";
 import { assertKnownJobs } from "../evals/gate/jobs.js";
 import { GATE_RECORD, type GateRecord, untagged } from "../evals/gate/record.js";
 import { readRecord } from "../records/read.js";

@@ -1,7 +1,6 @@
 import type { Comparison } from "../evals/gate/compare/compare.js";
 import { partOf } from "../evals/gate/jobs.js";
-import type { GateRecord } from "../evals/gate/record.js";
-import { GATE_RECORD } from "../evals/gate/record.js";
+import { GATE_RECORD, type GateRecord } from "../evals/gate/record.js";
 import { judgeJobs } from "../evals/gate/summary.js";
 import { DEFAULT_HOST } from "../models/http/address.js";
 import { readRecord } from "../records/read.js";

@@ -1,6 +1,5 @@
 import type { Header } from "../records/header.js";
-import type { Fact } from "./blocks.js";
-import { facts } from "./blocks.js";
+import { type Fact, facts } from "./blocks.js";
 import type { Block } from "./document.js";
 import { memory } from "./units.js";
 

@@ -1,8 +1,7 @@
 import type { CaseImage } from "../cases/images.js";
 import { imagesOf } from "../cases/turns.js";
 import { isPassing } from "../checks/status.js";
-import type { GateRecord } from "../evals/gate/record.js";
-import { outcomesById } from "../evals/gate/record.js";
+import { type GateRecord, outcomesById } from "../evals/gate/record.js";
 import { answerReference } from "../records/votes.js";
 import { answerText, promptText } from "../report/turns.js";
 import type { CaseOutcome } from "../runner/outcome.js";

@@ -109,6 +109,10 @@ test.each([
     (tokens) => tokens > 3000 && refusal(400, "This model's maximum context length is 3000 tokens"),
   ],
   ["silently cuts", (tokens) => tokens > 3000 && { promptTokens: 3000, text: "Lyon" }],
+  [
+    "cuts, to a length that varies,",
+    (tokens) => tokens > 3000 && { promptTokens: 2900 + Math.round(tokens / 20) },
+  ],
 ])("blames the window when a server that hides it %s a prompt", async (_, script) => {
   const { job } = await context(
     await serve(script, {

@@ -37,6 +37,26 @@ const WEEK = {
 };
 
 describe("history", () => {
+  test("takes a name with and without :latest for one model, and another tag for another", async () => {
+    const { run } = project({
+      "runs/a.jsonl": night(1, {}, {}, "small:latest"),
+      "runs/b.jsonl": night(2, { rent: FAILS }),
+      "runs/c.jsonl": night(3, { easy: FAILS }, {}, "small:q4"),
+    });
+    const { failing } = (await run(["history", "--json"])).json();
+    expect(failing).toMatchObject([{ model: "small:latest", id: "rent" }]);
+  });
+
+  test.each([
+    ["false", false],
+    ["0", false],
+    ["1", true],
+    ["3", true],
+  ])("FORCE_COLOR=%s colours its text: %s", async (FORCE_COLOR, isColoured) => {
+    const { stdout } = await project().run(["history"], { FORCE_COLOR, NO_COLOR: "" });
+    expect(stdout.includes("\u001b[")).toBe(isColoured);
+  });
+
   test("lists each run once, with what changed and when a case began to fail", async () => {
     const { run } = project(WEEK);
     const { code, json } = await run(["history", "--model", "small", "--json"]);

@@ -1,7 +1,7 @@
 import { checksOnlyForm } from "../../checks/form-only.js";
 import type { Config } from "../../config/config.js";
 import { readLock } from "../../evals/gate/incumbents.js";
-import { describeCases } from "../../evals/gate/record.js";
+import { describeCases, untagged } from "../../evals/gate/record.js";
 import { PICK_RECORD, type PickHeader, type PickRecord, type Turn } from "../../evals/pick/record.js";
 import { summarizePick } from "../../evals/pick/summary.js";
 import { isEmbedded } from "../../models/connect.js";
@@ -13,7 +13,6 @@ import { memory } from "../../report/units.js";
 import { groupBy, sum } from "../../support/collections.js";
 import { InputError } from "../../support/errors.js";
 import { MEBIBYTE } from "../../support/limits.js";
-import type { Control } from "../../support/progress.js";
 import { countOf } from "../../support/text.js";
 import { storedDifficulty } from "../list-runs.js";
 import { type MeasureControl, namedDestination, withRecord } from "../measure.js";
@@ -59,10 +58,10 @@ export async function pickAmong(
       const header = await headerOf(planned, choices.by ?? "size");
       writer.begin(header);
       const search = new Search({ ...choices, header, models, difficulty: await storedDifficulty() });
-      announce(
-        planned.filter((each) => each.open || !search.isTooLarge(each)),
-        control,
-      );
+      const fitting = planned.filter((each) => !search.isTooLarge(each));
+      const bytes = sum(fitting.map(({ downloadBytes }) => downloadBytes));
+      const text = `This may download up to ${memory(bytes / MEBIBYTE)}, each model only when its turn comes.`;
+      if (bytes > 0) control.onProgress?.({ type: "status", text });
       for (const candidate of planned)
         writer.append(await search.turnOf(candidate, writer.stored(candidate.name)));
       return writer.finish(summarizePick);
@@ -101,7 +100,9 @@ async function headerOf(planned: PlannedCandidate[], by: PickHeader["by"]): Prom
   const identity = { name, served: name, digest: null, quantization: null, template_hash: null };
   const { kind = "embedded", host = null } = first.open?.model.server ?? {};
   const { jobs, cases_hash } = describeCases(first.run.plan);
-  const incumbents = new Map(readLock().map(({ job, model }) => [job, model]));
+  const asCandidate = (model: string): string =>
+    planned.find((each) => untagged(each.name) === untagged(model))?.name ?? model;
+  const incumbents = new Map(readLock().map(({ job, model }) => [job, asCandidate(model)]));
   const server = { kind, version: null, host };
   return {
     ...(await headerFor("pick", { identity, server }, { ...DEFAULT_SETTINGS, ...settings })),
@@ -117,10 +118,4 @@ async function headerOf(planned: PlannedCandidate[], by: PickHeader["by"]): Prom
     chosen_settings: settings,
     repeat,
   };
-}
-
-function announce(planned: PlannedCandidate[], { onProgress }: Control): void {
-  const bytes = sum(planned.map(({ downloadBytes }) => downloadBytes));
-  const download = `This may download up to ${memory(bytes / MEBIBYTE)}, each model only when its turn comes.`;
-  if (bytes > 0) onProgress?.({ type: "status", text: download });
 }

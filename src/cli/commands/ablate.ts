@@ -8,8 +8,7 @@ import { DEFAULT_CASE_VARIANTS, readCaseVariants } from "../../evals/ablate/case
 import { planOnCases } from "../../evals/ablate/on-cases.js";
 import { MMLU_SELECTION, planOnTask } from "../../evals/ablate/on-task.js";
 import { ABLATE_RECORD, type AblateHeader, INTERVALS } from "../../evals/ablate/record.js";
-import type { Experiment } from "../../evals/ablate/run.js";
-import { runAblation } from "../../evals/ablate/run.js";
+import { type Experiment, runAblation } from "../../evals/ablate/run.js";
 import { DEFAULT_SHOTS } from "../../evals/ablate/task-variants.js";
 import { ablationReport } from "../../evals/ablate/view.js";
 import { DEFAULT_MARGIN } from "../../stats/difference.js";

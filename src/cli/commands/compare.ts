@@ -1,8 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { Option } from "commander";
 import type { Source } from "../../api/baselines.js";
-import type { CompareChoices } from "../../api/compare.js";
-import { compareSources } from "../../api/compare.js";
+import { type CompareChoices, compareSources } from "../../api/compare.js";
 import { commonKind, compareBenchRecords, reportOfComparison } from "../../api/report.js";
 import { readConfig, type Thresholds, thresholdsSchema } from "../../config/config.js";
 import { DEFAULT_THRESHOLDS } from "../../evals/gate/compare/rules.js";

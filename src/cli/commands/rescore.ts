@@ -1,6 +1,5 @@
 import { Option } from "commander";
-import type { RescoreChoices } from "../../api/rescore.js";
-import { rescoreRecord } from "../../api/rescore.js";
+import { type RescoreChoices, rescoreRecord } from "../../api/rescore.js";
 import { readConfig } from "../../config/config.js";
 import { clearanceOf } from "../../evals/gate/summary.js";
 import { gateReport } from "../../evals/gate/view.js";

@@ -1,6 +1,5 @@
 import type { Settings } from "../../models/settings.js";
-import type { Method } from "../../scoring/scorer.js";
-import { NO_USAGE } from "../../scoring/scorer.js";
+import { type Method, NO_USAGE } from "../../scoring/scorer.js";
 import { sha256OfJson } from "../../support/hash.js";
 import type { Item } from "../../tasks/dataset.js";
 import { evaluateItems } from "../../tasks/evaluate.js";

@@ -1,6 +1,5 @@
 import type { Model } from "../../models/model.js";
-import type { RecordedSettings } from "../../records/header.js";
-import { headerFor } from "../../records/header.js";
+import { headerFor, type RecordedSettings } from "../../records/header.js";
 import type { RecordWriter } from "../../records/writer.js";
 import { asBegun } from "../../scoring/context.js";
 import {
@@ -11,12 +10,13 @@ import {
   sequentialDifference,
 } from "../../stats/difference.js";
 import type { Control } from "../../support/progress.js";
-import type { Answer, Design } from "./record.js";
 import {
   type AblateHeader,
   type AblateRecord,
   type AblateResult,
+  type Answer,
   BASELINE,
+  type Design,
   isRight,
   resultId,
 } from "./record.js";

@@ -1,5 +1,4 @@
-import type { Fact } from "../../report/blocks.js";
-import { chart, errorEntries, facts, paragraphs, section, table } from "../../report/blocks.js";
+import { chart, errorEntries, type Fact, facts, paragraphs, section, table } from "../../report/blocks.js";
 import type { Block, Cell, Chart, Report, Table, Test } from "../../report/document.js";
 import { benchmarkFacts, dataOrigin, identityFacts } from "../../report/identity.js";
 import { intervalChart, intervalText, pText, valueText } from "../../report/metrics.js";

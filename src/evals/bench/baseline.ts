@@ -10,7 +10,7 @@ import { type BenchRecord, resultsOf } from "./record.js";
 /** Stored results that a run is measured against. */
 export interface BaselinePlan {
   baseline: BenchRecord;
-  /** Stop each task once it is known how it compares. */
+  /** Stop each task once the difference is known, or known to be inside `margin`. */
   untilDecided: boolean;
   margin: number;
   /** The number of tasks, which share the error rate. */

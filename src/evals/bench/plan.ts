@@ -11,16 +11,12 @@ import type { BaselinePlan } from "./baseline.js";
 import { keyOf } from "./difference.js";
 import type { BenchRecord, PlannedTask } from "./record.js";
 
-export interface BenchRequest {
+/** With a `baseline`, only the items that it holds are scored. */
+export interface BenchRequest extends Partial<Omit<BaselinePlan, "comparisons">> {
   /** Names of built-in tasks, or paths of task files. */
   tasks: readonly string[];
-  selection?: Selection;
-  style?: Style;
-  /** Score only the items that this record holds. */
-  baseline?: BenchRecord;
-  /** With a baseline: stop each task once the difference is known, or known to be inside `margin`. */
-  untilDecided?: boolean;
-  margin?: number;
+  selection: Selection;
+  style: Style;
 }
 
 export interface TaskPlan {
@@ -34,8 +30,8 @@ export interface BenchPlan {
 }
 
 /** Reads and checks everything that does not need the model. */
-export async function planBench(request: BenchRequest, control: Control = {}): Promise<BenchPlan> {
-  const { selection = {}, style = {}, baseline, untilDecided = false, margin = DEFAULT_MARGIN } = request;
+export async function planBench(request: BenchRequest, control: Control): Promise<BenchPlan> {
+  const { selection, style, baseline, untilDecided = false, margin = DEFAULT_MARGIN } = request;
   const found = await Promise.all([...new Set(request.tasks)].map(findTask));
   refuseConflicts(found, selection);
   const tasks: TaskPlan[] = [];

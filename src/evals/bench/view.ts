@@ -1,9 +1,9 @@
 import { resumeCommand } from "../../records/record.js";
-import type { Fact } from "../../report/blocks.js";
 import {
   cautions,
   chart,
   errorEntries,
+  type Fact,
   facts,
   paragraphs,
   section,

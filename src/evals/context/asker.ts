@@ -115,10 +115,11 @@ function tagOf(hash: string): string {
   return `${hash.slice(-5).replace(/\d/g, (digit) => "ghjkmnpqrs".charAt(Number(digit)))}-notes`;
 }
 
-/** More filler each time gave no more tokens. */
+/** Every prompt was counted as too short, and filler for the whole shortfall made up less than a quarter of it. */
 function isCut(counts: readonly number[], target: number): boolean {
   const [before = 0, last = 0] = counts.slice(-2);
-  return counts.length === MOST_SENDS && Math.max(...counts) < target * LEAST_SHARE && last <= before * 1.01;
+  const isShort = counts.length === MOST_SENDS && Math.max(...counts) < target * LEAST_SHARE;
+  return isShort && last - before < (target - before) / 4;
 }
 
 function asCut(result: CaseResult, counts: readonly number[]): CaseResult {

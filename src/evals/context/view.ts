@@ -1,6 +1,14 @@
 import { cautions, conclusion, entryList, section, table } from "../../report/blocks.js";
-import type { Block, Cell, Entry, Report, Table, Test } from "../../report/document.js";
-import { TEST_OUTCOMES, VERDICT_TONES } from "../../report/document.js";
+import {
+  type Block,
+  type Cell,
+  type Entry,
+  type Report,
+  type Table,
+  TEST_OUTCOMES,
+  type Test,
+  VERDICT_TONES,
+} from "../../report/document.js";
 import { recordFacts } from "../../report/identity.js";
 import { answerText } from "../../report/turns.js";
 import { duration, memory, NONE, orNone } from "../../report/units.js";

@@ -1,11 +1,10 @@
 import { isPassing } from "../../checks/status.js";
 import { resumeCommand } from "../../records/record.js";
-import type { Fact } from "../../report/blocks.js";
-import { conclusion, entryList, facts, section, table, textsIn } from "../../report/blocks.js";
-import type { Entry } from "../../report/document.js";
+import { conclusion, entryList, type Fact, facts, section, table, textsIn } from "../../report/blocks.js";
 import {
   type Block,
   type Cell,
+  type Entry,
   type Report,
   STATUS_TONES,
   type Table,

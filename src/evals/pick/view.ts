@@ -1,16 +1,25 @@
-import type { Fact } from "../../report/blocks.js";
 import {
   cautions,
   conclusion,
   entryList,
+  type Fact,
   facts,
   section,
   sheet,
   table,
   textsIn,
 } from "../../report/blocks.js";
-import type { Block, Cell, Entry, Report, Sheet, Table, Test } from "../../report/document.js";
-import { TEST_OUTCOMES, VERDICT_TONES } from "../../report/document.js";
+import {
+  type Block,
+  type Cell,
+  type Entry,
+  type Report,
+  type Sheet,
+  type Table,
+  TEST_OUTCOMES,
+  type Test,
+  VERDICT_TONES,
+} from "../../report/document.js";
 import { formOnlyCaution } from "../../report/form-only.js";
 import { duration, memory, orNone, percent } from "../../report/units.js";
 import { MEBIBYTE } from "../../support/limits.js";

@@ -1,7 +1,22 @@
-import type { Fact } from "../../../report/blocks.js";
-import { chart, conclusion, entryList, facts, paragraphs, section, table } from "../../../report/blocks.js";
-import type { Block, Report, Sheet, Table, Tone } from "../../../report/document.js";
-import { TEST_OUTCOMES, VERDICT_TONES } from "../../../report/document.js";
+import {
+  chart,
+  conclusion,
+  entryList,
+  type Fact,
+  facts,
+  paragraphs,
+  section,
+  table,
+} from "../../../report/blocks.js";
+import {
+  type Block,
+  type Report,
+  type Sheet,
+  type Table,
+  TEST_OUTCOMES,
+  type Tone,
+  VERDICT_TONES,
+} from "../../../report/document.js";
 import { identityFacts } from "../../../report/identity.js";
 import { intervalChart, intervalText, pText, roughly, valueText } from "../../../report/metrics.js";
 import { points } from "../../../report/units.js";

@@ -1,7 +1,6 @@
 import type { Tally } from "../../../records/votes.js";
 import { cautions, entryList, facts, paragraphs, table } from "../../../report/blocks.js";
-import type { Cell, Entry, Report, Table } from "../../../report/document.js";
-import { VERDICT_TONES } from "../../../report/document.js";
+import { type Cell, type Entry, type Report, type Table, VERDICT_TONES } from "../../../report/document.js";
 import { NONE } from "../../../report/units.js";
 import type { GateRecord } from "../record.js";
 import { gateCharts } from "../view/charts.js";
@@ -20,8 +19,8 @@ import { type Names, verdictOf } from "./view/verdict.js";
 export function comparisonReport(
   comparison: Comparison,
   matches: readonly Match[],
-  review: Tally | null = null,
-  reuses: readonly string[] = [],
+  review: Tally | null,
+  reuses: readonly string[],
 ): Report {
   const candidate = wholeCandidate(matches);
   const records = [...matches.map(({ baseline }) => baseline), ...candidate];

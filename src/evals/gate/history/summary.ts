@@ -1,11 +1,9 @@
 import { isPassing } from "../../../checks/status.js";
 import { outcomesOf } from "../../../runner/outcome.js";
-import type { GateRecord } from "../record.js";
-import { settingsInForce, untagged } from "../record.js";
+import { type GateRecord, settingsInForce, untagged } from "../record.js";
 import { judgeJobs } from "../summary.js";
 import type { Regression } from "./cases.js";
-import type { HistoryRun } from "./model.js";
-import { ModelHistory } from "./model.js";
+import { type HistoryRun, ModelHistory } from "./model.js";
 
 /** The `--json` object of `history`. */
 export interface HistorySummary {

@@ -1,7 +1,22 @@
-import type { Fact } from "../../../report/blocks.js";
-import { cautions, conclusion, entryList, facts, section, sheet, table } from "../../../report/blocks.js";
-import type { Block, Cell, Entry, Report, Sheet, Table } from "../../../report/document.js";
-import { VERDICT_TONES } from "../../../report/document.js";
+import {
+  cautions,
+  conclusion,
+  entryList,
+  type Fact,
+  facts,
+  section,
+  sheet,
+  table,
+} from "../../../report/blocks.js";
+import {
+  type Block,
+  type Cell,
+  type Entry,
+  type Report,
+  type Sheet,
+  type Table,
+  VERDICT_TONES,
+} from "../../../report/document.js";
 import { modelLabel } from "../../../report/identity.js";
 import { someOf } from "../../../report/names.js";
 import { duration, memory, orNone } from "../../../report/units.js";

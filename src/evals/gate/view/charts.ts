@@ -10,8 +10,7 @@ import { groupBy } from "../../../support/collections.js";
 import { parseSize } from "../../../support/quantities.js";
 import { countOf } from "../../../support/text.js";
 import type { GateRecord } from "../record.js";
-import type { LabelledRun } from "./labels.js";
-import { labelled } from "./labels.js";
+import { type LabelledRun, labelled } from "./labels.js";
 
 /** A chart of more cases than this is hard to read, and the grid has the rest. */
 const CASES_DRAWN = 30;

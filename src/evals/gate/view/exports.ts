@@ -1,6 +1,5 @@
 import { sheet } from "../../../report/blocks.js";
-import type { Sheet, Test } from "../../../report/document.js";
-import { STATUS_TONES, TEST_OUTCOMES } from "../../../report/document.js";
+import { type Sheet, STATUS_TONES, TEST_OUTCOMES, type Test } from "../../../report/document.js";
 import type { CaseOutcome } from "../../../runner/outcome.js";
 import type { GateRecord } from "../record.js";
 import type { RunSummary } from "../summary.js";

@@ -4,10 +4,8 @@ import { answerTurns, promptTurns } from "../../../report/turns.js";
 import { duration, memory, speed } from "../../../report/units.js";
 import type { CaseOutcome } from "../../../runner/outcome.js";
 import { groupBy } from "../../../support/collections.js";
-import type { GateRecord } from "../record.js";
-import { outcomesById } from "../record.js";
-import type { LabelledRun } from "./labels.js";
-import { labelled } from "./labels.js";
+import { type GateRecord, outcomesById } from "../record.js";
+import { type LabelledRun, labelled } from "./labels.js";
 
 interface Run extends LabelledRun {
   outcomes: Map<string, CaseOutcome>;

@@ -11,8 +11,7 @@ import { verdictCell } from "../view.js";
 import { gateCharts } from "./charts.js";
 import { gateSheet, gateTests } from "./exports.js";
 import { gateGrid } from "./grid.js";
-import type { LabelledRun } from "./labels.js";
-import { labelled } from "./labels.js";
+import { type LabelledRun, labelled } from "./labels.js";
 
 interface Run extends LabelledRun {
   summary: RunSummary;

@@ -1,6 +1,13 @@
 import type { Tally } from "../../../../records/votes.js";
-import type { Fact } from "../../../../report/blocks.js";
-import { entryList, facts, paragraphs, section, table, textsIn } from "../../../../report/blocks.js";
+import {
+  entryList,
+  type Fact,
+  facts,
+  paragraphs,
+  section,
+  table,
+  textsIn,
+} from "../../../../report/blocks.js";
 import type { Block, Entry } from "../../../../report/document.js";
 import { duration, memory, percent, points } from "../../../../report/units.js";
 import { outcomesOf } from "../../../../runner/outcome.js";

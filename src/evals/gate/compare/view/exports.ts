@@ -1,6 +1,5 @@
 import { sheet } from "../../../../report/blocks.js";
-import type { Sheet, Test } from "../../../../report/document.js";
-import { TEST_OUTCOMES, VERDICT_TONES } from "../../../../report/document.js";
+import { type Sheet, TEST_OUTCOMES, type Test, VERDICT_TONES } from "../../../../report/document.js";
 import { formOnlyCaution } from "../../../../report/form-only.js";
 import { modelLabel } from "../../../../report/identity.js";
 import type { Comparison } from "../compare.js";

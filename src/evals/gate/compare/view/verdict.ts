@@ -1,7 +1,6 @@
 import type { Thresholds } from "../../../../config/config.js";
 import { conclusion, textsIn } from "../../../../report/blocks.js";
-import type { Block } from "../../../../report/document.js";
-import { VERDICT_TONES } from "../../../../report/document.js";
+import { type Block, VERDICT_TONES } from "../../../../report/document.js";
 import { formOnlyCaution } from "../../../../report/form-only.js";
 import type { SwapVerdict } from "../../../../stats/verdict.js";
 import { sum } from "../../../../support/collections.js";
