@@ -34,6 +34,13 @@ async function setUp(shelf = SHELF, cases = CASES) {
 const verdictsOf = ({ candidates }) =>
   candidates.map(({ model, verdict, cases_run }) => `${model} ${verdict} ${cases_run}`);
 
+test("an incumbent wins a tie whether or not it was named with :latest", async () => {
+  const { pick } = await setUp({ one: { megabytes: 100 }, two: { megabytes: 100 } }, casesOf("a", 2));
+  await pick("two", "--promote");
+  const { jobs } = (await pick("one:latest", "two:latest")).json();
+  expect(jobs).toMatchObject([{ pick: "two:latest", ties: ["one:latest"] }]);
+});
+
 describe("by size", () => {
   test("it goes up, asks critical and hard cases first, and loads each model once", async () => {
     const { pick, server, asked, promptsOf, run, read } = await setUp();
