@@ -21,6 +21,14 @@ export function readNumeral(cell: string): Reading {
   };
 }
 
+/** `readNumeral` takes a point for a decimal point, but German, French and Spanish can group with one. */
+export function groupingProblem(cell: unknown, locale = "en"): string | undefined {
+  if (locale.startsWith("en") || typeof cell !== "string") return undefined;
+  const typed = cell.trim();
+  if (!/^[-−]?[1-9]\d{0,2}\.\d{3}$/.test(typed)) return undefined;
+  return `"${typed}" can mean two things in ${locale}. Write ${typed.replace(".", "")}, or for the fraction ${typed}0`;
+}
+
 function asJson(cell: string): Reading {
   const excess = excessOf(cell);
   if (excess) return { problem: `is ${excess}` };

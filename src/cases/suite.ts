@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../support/errors.js";
-import { isObject } from "../support/json.js";
+import { isObject, objectOf } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
 import { packagePath } from "../support/paths.js";
 import { type FieldProblem, problemList, validate } from "../support/schema-problems.js";
 import { nearest, suggest } from "../support/suggest.js";
 import { countOf, excerpt } from "../support/text.js";
 import { type Case, type Example, type WrittenCase, withoutNulls, writtenCaseSchema } from "./case.js";
+import { groupingProblem } from "./cells.js";
 import { problemsOf, type Vocabulary } from "./coherence.js";
 import { DocumentReader } from "./documents.js";
 import { doubtsAbout, doubtsAboutJobs } from "./doubts.js";
@@ -139,13 +140,21 @@ class SuiteLoader {
     return [];
   }
 
-  #addCase(written: WrittenCase, { inherited = [] }: Entry, file: string, place: string): FieldProblem[] {
+  #addCase(
+    written: WrittenCase,
+    { value, inherited = [] }: Entry,
+    file: string,
+    place: string,
+  ): FieldProblem[] {
     const { testCase, problems, unusedVars } = resolveCase(written, file, this.#documents);
     const examples = [written, ...(written.follow_ups ?? [])].map(({ good = [], bad = [] }) => ({
       good,
       bad,
     }));
-    this.suite.cases.push(withJobRules(testCase, this.#options.rules));
+    const ruled = withJobRules(testCase, this.#options.rules);
+    const grouping = groupingProblem(objectOf(value).number, ruled.locale);
+    if (grouping) problems.push({ keys: ["number"], message: grouping });
+    this.suite.cases.push(ruled);
     this.suite.origins.set(testCase.id, { place, examples });
 
     const doubts = doubtsAbout(testCase, written, this.#options);

@@ -3,8 +3,8 @@ import { refuseToOverwriteRecord } from "../records/overwrite.js";
 import { InputError } from "../support/errors.js";
 import { OUT } from "../support/files/write.js";
 
-/** Cases, recordings, the configuration and the lock end like this, and no report does. */
-const INPUT_ENDING = /\.(jsonl|ndjson|ya?ml|lock)$/i;
+/** Cases and their images, recordings, models, the configuration and the lock end like this, and no report does. */
+const INPUT_ENDING = /\.(jsonl|ndjson|ya?ml|tsv|lock|png|jpe?g|gif|webp|gguf)$/i;
 
 /** For an `--out` that replaces its file. `content` is what it is about to write: `a report`. */
 export async function assertReplaceable(path: string, content: string): Promise<void> {

@@ -1,12 +1,11 @@
 import { extname } from "node:path";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import type { Case } from "../cases/case.js";
 import type { Entry } from "../cases/entry.js";
 import { readEntries } from "../cases/files.js";
 import { loadEntry, loadSuite, type SuiteOptions } from "../cases/suite.js";
 import { InputError } from "../support/errors.js";
 import { claimFile } from "../support/files/lock.js";
-import { readBytes } from "../support/files/text.js";
+import { encodedLike, readBytes, textOf } from "../support/files/text.js";
 import { replaceFile } from "../support/files/write.js";
 import { isObject, isSameJson, type JsonObject, parseJson } from "../support/json.js";
 import { LIMITS, MEBIBYTE } from "../support/limits.js";
@@ -68,7 +67,8 @@ export class CaseFile {
     const changed = fields ? [{ ...filed, fields, testCase: this.preview(filed, fields) }] : [];
     const index = this.#now.cases.indexOf(filed);
     const cases = this.#now.cases.toSpliced(index, 1, ...changed);
-    const bytes = inEncodingOf(this.#now.bytes, (text) => this.#spliced(text, filed, index, fields));
+    const before = this.#now.bytes;
+    const bytes = encodedLike(before, this.#spliced(textOf(this.path, before), filed, index, fields));
     this.#replace(bytes, (draft) => {
       const entries = [...readEntries(draft, extname(this.path))];
       const [found, meant] = [entries.map(({ value }) => value), cases.map((each) => each.fields)];
@@ -140,14 +140,4 @@ export class CaseFile {
 
 export function editedMeanwhile(path: string): InputError {
   return new InputError(`${path} was edited meanwhile.`, "The page now shows that edit; decide again.");
-}
-
-/** Edits text with `\n` line ends, and gives it the file's own encoding, byte order mark and line ends again. */
-function inEncodingOf(bytes: Buffer, edit: (text: string) => string): Buffer {
-  const marked = getBOMEncoding(bytes);
-  const text = new TextDecoder(marked ?? "utf-8").decode(bytes);
-  const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
-  const edited = (marked ? "\ufeff" : "") + edit(text.replace(/\r\n?/g, "\n")).replaceAll("\n", lineEnd);
-  const encoded = Buffer.from(edited, marked?.startsWith("utf-16") ? "utf16le" : "utf8");
-  return marked === "utf-16be" ? encoded.swap16() : encoded;
 }

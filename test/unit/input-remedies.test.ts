@@ -69,6 +69,9 @@ describe("a case file passes once its message is followed", () => {
     ["a.csv", "id,prompt\na,hi,you", /put quotes around a cell/, ["hi,you", '"hi,you"']],
     ["a.csv", "a,hi", /such as: id,kind,prompt,must_include/, ["a,", "id,kind,prompt,must_include\na,,"]],
     ["a.csv", 'id,prompt,number\na,Q,"1,200"', /no grouping/, ["1,200", "1200"]],
+    ["a.csv", "id,prompt,locale,number\na,Q,de,1.200", /:2: .*in de\. Write 1200,/, ["1.200", "1200"]],
+    ["a.csv", "id,prompt,locale,number\na,Q,es,1.234", /for the fraction 1\.2340/, ["1.234", "1.2340"]],
+    ["a.csv", "id,prompt,locale,number\na,Q,fr,1.234", /two things/, ["fr", "en"]],
   ])("%s with %j", async (name, fault, message, [from, to]) => {
     const start = { "a.yaml": YAML, "a.json": JSON_CASE }[name] ?? "";
     expect(await refusal(() => suiteOf(name, start + fault))).toMatch(message);

@@ -4,7 +4,7 @@ import { isCollection, isMap, isNode, isSeq, parseDocument } from "yaml";
 import { SENT_FIELDS } from "../../cases/case.js";
 import type { Image } from "../../models/message.js";
 import { InputError } from "../../support/errors.js";
-import { readText } from "../../support/files/text.js";
+import { encodedLike, readBytes, readText } from "../../support/files/text.js";
 import { createFile, OUT, replaceFile } from "../../support/files/write.js";
 import { linesAndCommasIn, readYaml } from "../../support/files/yaml.js";
 import { sha256 } from "../../support/hash.js";
@@ -86,7 +86,8 @@ export class CaseFiles {
     for (const { path, text, added } of changed) {
       const cases = withCases(text ?? `${HEADER}\ncases:\n`, added.map(({ yaml }) => `\n${yaml}`).join(""));
       const hashes = added.map(({ fingerprint }) => fingerprint.slice(0, LEDGER.digits));
-      replaceFile(path, withLedger(cases, hashes), OUT);
+      const whole = withLedger(cases, hashes);
+      replaceFile(path, text === undefined ? whole : encodedLike(readBytes(path), whole), OUT);
     }
     return changed.map(({ path }) => path);
   }

@@ -6,8 +6,20 @@ import { countOf } from "../text.js";
 
 /** A user's text file with `\n` line ends. Bytes that are not Unicode are refused, never replaced. */
 export function readText(path: string, maxBytes?: number): string {
-  const bytes = readBytes(path, maxBytes);
+  return textOf(path, readBytes(path, maxBytes));
+}
+
+export function textOf(path: string, bytes: Buffer): string {
   return decoderFor(path, bytes)(bytes).replace(/\r\n?/g, "\n");
+}
+
+/** The reverse of `textOf`, for an edited file: `text` with the byte order mark and line ends of `original`. */
+export function encodedLike(original: Buffer, text: string): Buffer {
+  const marked = getBOMEncoding(original);
+  const lineEnd = /\r\n?|\n/.exec(new TextDecoder(marked ?? "utf-8").decode(original))?.[0] ?? "\n";
+  const whole = (marked ? "\ufeff" : "") + text.replaceAll("\n", lineEnd);
+  const encoded = Buffer.from(whole, marked?.startsWith("utf-16") ? "utf16le" : "utf8");
+  return marked === "utf-16be" ? encoded.swap16() : encoded;
 }
 
 /** As `readText`, for YAML, JSON or a table, which people also copy out of a chat or a README. */

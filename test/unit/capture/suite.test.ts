@@ -65,6 +65,19 @@ test("adds only what is new, and keeps edits, renamed jobs and deletions", async
 });
 
 test.each([
+  ["Windows", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+  ["Linux", (text) => text],
+])("adds to a file in the form in which %s saved it", async (_system, saved) => {
+  const log = ["Apple", "Pear"].map((prompt) => logged(prompt));
+  const { here, again } = await imported({ log: log.slice(0, 1) });
+  here.write("out.yaml", saved(here.read("out.yaml")));
+  here.write("log", log);
+  expect((await again()).written).toHaveLength(2);
+  const text = here.read("out.yaml");
+  expect(text).toBe(saved(text.replace(/\ufeff|\r/g, "")));
+});
+
+test.each([
   "",
   "# mine\n",
   "cases: []\n",
