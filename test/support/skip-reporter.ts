@@ -3,7 +3,7 @@ export default class SkipReporter {
   onTestRunEnd(modules) {
     const skipped = modules
       .flatMap((module) => [...module.children.allTests("skipped")])
-      .map((test) => (test.parent.type === "suite" ? test.parent.fullName : test.fullName));
+      .map((test) => (test.parent.options?.mode === "skip" ? test.parent.fullName : test.fullName));
     for (const name of new Set(skipped)) console.log(`Skipped: ${name}`);
     if (skipped.length > 0 && process.env.SWAPGATE_NO_SKIPS) process.exitCode = 1;
   }

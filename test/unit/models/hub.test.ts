@@ -37,7 +37,7 @@ describe("downloads", () => {
     await useHub({ "org/one": { "README.md": "A model" } }, (_, response) =>
       response.writeHead(200, { "x-repo-commit": newer }).end(),
     );
-    expect((await openSnapshot({ type: "model", name: "org/one" })).commit).toBe(newer);
+    expect((await openSnapshot({ type: "model", name: "org/one" })).url("README.md")).toContain(newer);
   });
 
   it.each(["big.parquet", "small.json"])("discard %s when its checksum is wrong", async (file) => {

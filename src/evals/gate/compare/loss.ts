@@ -40,7 +40,7 @@ export function netLossIn(pairs: readonly CasePair[]): number {
 }
 
 function countNonCritical(pairs: readonly CasePair[]): PairCounts {
-  // Cases that could not be compared stay in the total, or an error would make each loss evidenceOf more.
+  // Cases that could not be compared stay in the total, or an error would make each loss weigh more.
   const others = pairs.filter(({ critical }) => !critical);
   const count = (wanted: CasePair["change"]): number =>
     others.filter(({ change }) => change === wanted).length;

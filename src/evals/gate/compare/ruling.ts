@@ -26,20 +26,20 @@ export interface JudgedJob {
 
 /** Rules on each job, and then on what they lose together. */
 export function judgeJobs(jobs: readonly JobRuns[], thresholds: Thresholds): JudgedJob[] {
-  const weighed = jobs.map((runs) => {
+  const examined = jobs.map((runs) => {
     const evidence = evidenceOf(runs);
     return { runs, evidence, objections: objectionsTo(runs, evidence, thresholds) };
   });
   // A job that is kept already would pass its own loss on to jobs that lose next to nothing.
-  const pooled = weighed.filter(({ objections }) => objections.length === 0).map(({ evidence }) => evidence);
-  const winsAJob = weighed.some(
+  const pooled = examined.filter(({ objections }) => objections.length === 0).map(({ evidence }) => evidence);
+  const winsAJob = examined.some(
     ({ evidence }) => evidence.baseline.verdict === "blocked" && !isNeitherUsable(evidence),
   );
   // Gains in a job that stays blocked are of no use, so they offset no loss in the others.
   const inUse = pooled.filter(({ baseline }) => baseline.verdict !== "blocked");
   const joint = jointLossIn(pooled, thresholds) ?? (winsAJob ? null : jointLossIn(inUse, thresholds));
-  const hasUsable = !weighed.every(({ evidence }) => isNeitherUsable(evidence));
-  return weighed.map(({ runs, evidence, objections }) => {
+  const hasUsable = !examined.every(({ evidence }) => isNeitherUsable(evidence));
+  return examined.map(({ runs, evidence, objections }) => {
     const reasons = joint?.losers.includes(evidence) ? [joint.reason] : objections;
     const findDoubts = isNeitherUsable(evidence) ? doubtsOfNoLoss : doubtsOf;
     const doubts = reasons.length === 0 && hasUsable ? findDoubts(runs, evidence, thresholds) : [];
