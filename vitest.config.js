@@ -28,6 +28,14 @@ export default defineConfig({
           testTimeout: 120_000,
         },
       },
+      {
+        // A long run by hand has no limit on its time.
+        test: {
+          name: "seeded",
+          include: ["test/fuzz/*.test.ts"],
+          testTimeout: process.env.SWAPGATE_FUZZ_RUNS ? 0 : 120_000,
+        },
+      },
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: 120_000 } },
     ],
   },

@@ -15,7 +15,8 @@ import { useHub } from "../../support/hub.js";
 const WEIGHTS = "weights ".repeat(1000);
 const REPOS = { "org/one": { "one-Q4_K_M.gguf": WEIGHTS } };
 const filesOf = (names) => Object.fromEntries(names.map((name) => [name, name]));
-const deadDraftOf = (target) => draftOf(target).replace(`-${process.pid}.`, `-${spawnSync(process.execPath, ["-v"]).pid}.`);
+const deadDraftOf = (target) =>
+  draftOf(target).replace(`-${process.pid}.`, `-${spawnSync(process.execPath, ["-v"]).pid}.`);
 
 describe("helper files", () => {
   const helpers = ["eagle3-m-Q8_0", "mtp-m-Q4_K_M", "dflash-m-F16", "m-dspark-Q4_0", "mmproj-F16", "imatrix"];

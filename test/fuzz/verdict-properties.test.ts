@@ -1,14 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compareMatches } from "../../../../src/evals/gate/compare/compare.js";
-import { matchRuns } from "../../../../src/evals/gate/compare/match.js";
-import { summarizeRun } from "../../../../src/evals/gate/summary.js";
-import { compareRuns } from "../../../../src/index.js";
-import { shuffled } from "../../../../src/stats/random.js";
-import { project } from "../../../support/cli.js";
-import { runOf } from "../../../support/lettered-runs.js";
-
-const RUNS = { seed: 11, numRuns: 400 };
+import { compareMatches } from "../../src/evals/gate/compare/compare.js";
+import { matchRuns } from "../../src/evals/gate/compare/match.js";
+import { summarizeRun } from "../../src/evals/gate/summary.js";
+import { compareRuns } from "../../src/index.js";
+import { shuffled } from "../../src/stats/random.js";
+import { project } from "../support/cli.js";
+import { fuzzing } from "../support/fuzz.js";
+import { runOf } from "../support/lettered-runs.js";
 
 const letter = fc.constantFrom(..."ppppppppppppfftke");
 const time = fc.constantFrom(300, 500, 500, 500, 700, 1900);
@@ -64,7 +63,7 @@ test("making a candidate worse never turns keep into swap", async () => {
       expect((await judge(baseline, candidate)).verdict).not.toBe("swap");
     }
   });
-  await fc.assert(property, RUNS);
+  await fc.assert(property, fuzzing(400));
   expect(kept).toBeGreaterThan(50);
 });
 
@@ -84,7 +83,7 @@ test("a swap means that the candidate is usable, and breaks no critical case", a
       if (attempts(baseline, id).every((status) => status === "pass"))
         expect(attempts(candidate, id)).not.toContain("fail");
   });
-  await fc.assert(property, RUNS);
+  await fc.assert(property, fuzzing(400));
   expect(swaps).toBeGreaterThan(30);
 });
 
@@ -108,7 +107,7 @@ test("a run that was cut short is never called worse, or swapped to, where the w
       expect(summarizeRun(part).usable_for).toContain(job);
     if (early.cleared) expect(late.verdict).toBe("swap");
   });
-  await fc.assert(property, { ...RUNS, numRuns: 150 });
+  await fc.assert(property, fuzzing(150));
   expect(cut).toBeGreaterThan(10);
 });
 
@@ -120,7 +119,7 @@ test("a model that is usable for some job is never turned away by its equal", as
     const { verdict, jobs } = await judge(baseline, recordOf(drawn, "old"));
     expect([verdict, ...jobs.flatMap(({ to_settle }) => to_settle)]).toEqual(["swap"]);
   });
-  await fc.assert(property, { ...RUNS, numRuns: 150 });
+  await fc.assert(property, fuzzing(150));
 });
 
 test("the order of cases changes nothing", async () => {
@@ -140,7 +139,7 @@ test("the order of cases changes nothing", async () => {
     }));
     expect(figuresOf(await judge(...mixed))).toEqual(figuresOf(await judge(...sides)));
   });
-  await fc.assert(property, { ...RUNS, numRuns: 150 });
+  await fc.assert(property, fuzzing(150));
 });
 
 test("the command, report and the library agree", async () => {
@@ -155,5 +154,5 @@ test("the command, report and the library agree", async () => {
     expect(report.json()).toEqual(command.json());
     expect(command.code === 0).toBe(comparison.cleared);
   });
-  await fc.assert(property, { ...RUNS, numRuns: 6 });
+  await fc.assert(property, { ...fuzzing(), numRuns: 6 });
 });

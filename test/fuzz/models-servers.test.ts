@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { parseAddress } from "../../../src/models/http/address.js";
-import { retryAfterMs } from "../../../src/models/http/retry-after.js";
-import { masker, secretsIn } from "../../../src/models/http/secrets.js";
-import { refusePeer } from "../../../src/models/llama-swap/entries.js";
-import { modelListSchema } from "../../../src/models/openai/list.js";
-import { hashOfArguments, optionIn } from "../../../src/models/switching/arguments.js";
-import { InputError } from "../../../src/support/errors.js";
-import { recorded } from "../../support/dialects.js";
-import { fuzzing } from "../../support/fuzz.js";
-import { mutatedJson, textOf } from "../../support/mutations.js";
+import { parseAddress } from "../../src/models/http/address.js";
+import { retryAfterMs } from "../../src/models/http/retry-after.js";
+import { masker, secretsIn } from "../../src/models/http/secrets.js";
+import { refusePeer } from "../../src/models/llama-swap/entries.js";
+import { modelListSchema } from "../../src/models/openai/list.js";
+import { hashOfArguments, optionIn } from "../../src/models/switching/arguments.js";
+import { InputError } from "../../src/support/errors.js";
+import { recorded } from "../support/dialects.js";
+import { fuzzing } from "../support/fuzz.js";
+import { mutatedJson, textOf } from "../support/mutations.js";
 
 afterEach(() => {
   vi.useRealTimers();

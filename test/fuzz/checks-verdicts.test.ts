@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { loopsIn } from "../../../src/checks/loop.js";
-import { differences, matches } from "../../../src/checks/matchers.js";
-import { judge } from "../../support/checks.js";
-import { fuzzing } from "../../support/fuzz.js";
+import { loopsIn } from "../../src/checks/loop.js";
+import { differences, matches } from "../../src/checks/matchers.js";
+import { judge } from "../support/checks.js";
+import { fuzzing } from "../support/fuzz.js";
 
 const holds = (name, ...property) => test(name, () => fc.assert(fc.asyncProperty(...property), fuzzing(50)));
 const oneOf = fc.constantFrom;

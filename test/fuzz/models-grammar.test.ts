@@ -2,11 +2,11 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 // The package's entry loads the whole engine. This is the part that writes a grammar.
-import { getGbnfGrammarForGbnfJsonSchema } from "../../../node_modules/node-llama-cpp/dist/utils/gbnfJson/getGbnfGrammarForGbnfJsonSchema.js";
-import { grammarFor } from "../../../src/models/embedded/child/grammar.js";
-import { seededIndices } from "../../../src/stats/random.js";
-import { fuzzing } from "../../support/fuzz.js";
-import { oddWords } from "../../support/mutations.js";
+import { getGbnfGrammarForGbnfJsonSchema } from "../../node_modules/node-llama-cpp/dist/utils/gbnfJson/getGbnfGrammarForGbnfJsonSchema.js";
+import { grammarFor } from "../../src/models/embedded/child/grammar.js";
+import { seededIndices } from "../../src/stats/random.js";
+import { fuzzing } from "../support/fuzz.js";
+import { oddWords } from "../support/mutations.js";
 
 const LLAMA = {
   createGrammarForJsonSchema: async (schema) => ({ grammar: getGbnfGrammarForGbnfJsonSchema(schema) }),

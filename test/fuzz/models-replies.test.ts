@@ -1,17 +1,17 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { generate } from "../../../src/models/generate.js";
-import { HttpClient } from "../../../src/models/http/client.js";
-import { ModelError } from "../../../src/models/model.js";
-import { streamOllama } from "../../../src/models/ollama/stream.js";
-import { streamOpenAi } from "../../../src/models/openai/stream.js";
-import { defectIn } from "../../../src/models/reply/defects.js";
-import { JSON_CALLS, THOUGHTS, TURN_TOKENS } from "../../../src/models/reply/families.js";
-import { takeCalls, toolsCalledInText } from "../../../src/models/reply/written-calls.js";
-import { DEFAULT_SETTINGS } from "../../../src/models/settings.js";
-import { ollamaStream, openAiStream, recorded } from "../../support/dialects.js";
-import { fuzzing } from "../../support/fuzz.js";
-import { cutInto, jsonValues, mutated, mutatedJson, sizes, textOf } from "../../support/mutations.js";
+import { generate } from "../../src/models/generate.js";
+import { HttpClient } from "../../src/models/http/client.js";
+import { ModelError } from "../../src/models/model.js";
+import { streamOllama } from "../../src/models/ollama/stream.js";
+import { streamOpenAi } from "../../src/models/openai/stream.js";
+import { defectIn } from "../../src/models/reply/defects.js";
+import { JSON_CALLS, THOUGHTS, TURN_TOKENS } from "../../src/models/reply/families.js";
+import { takeCalls, toolsCalledInText } from "../../src/models/reply/written-calls.js";
+import { DEFAULT_SETTINGS } from "../../src/models/settings.js";
+import { ollamaStream, openAiStream, recorded } from "../support/dialects.js";
+import { fuzzing } from "../support/fuzz.js";
+import { cutInto, jsonValues, mutated, mutatedJson, sizes, textOf } from "../support/mutations.js";
 
 const FINISH = { type: "finish", reason: "stop", promptTokens: 1, outputTokens: 1 };
 const requestWith = (stop = []) => ({

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { judgeLatency, needsMoreTimings, TIMING_ROUNDS } from "../../../../src/evals/gate/compare/latency.js";
-import { DEFAULT_THRESHOLDS } from "../../../../src/evals/gate/compare/rules.js";
-import { seededNormals } from "../../../../src/stats/random.js";
+import { judgeLatency, needsMoreTimings, TIMING_ROUNDS } from "../../src/evals/gate/compare/latency.js";
+import { DEFAULT_THRESHOLDS } from "../../src/evals/gate/compare/rules.js";
+import { seededNormals } from "../../src/stats/random.js";
 
 const NOISE = 0.3;
 const TRIALS = Number(process.env.SWAPGATE_TRIALS ?? 500);

@@ -1,13 +1,13 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Skip } from "../../../dist/capture/exchange.js";
-import { render } from "../../../dist/capture/formats/promptfoo/template.js";
-import { parseList, repr } from "../../../dist/tasks/python/literal.js";
-import { pythonRegex } from "../../../dist/tasks/python/regex.js";
-import { compileTemplate } from "../../../dist/tasks/python/template.js";
-import { fuzzing } from "../../support/fuzz.js";
-import { describeWith } from "../../support/needs.js";
+import { Skip } from "../../dist/capture/exchange.js";
+import { render } from "../../dist/capture/formats/promptfoo/template.js";
+import { parseList, repr } from "../../dist/tasks/python/literal.js";
+import { pythonRegex } from "../../dist/tasks/python/regex.js";
+import { compileTemplate } from "../../dist/tasks/python/template.js";
+import { fuzzing } from "../support/fuzz.js";
+import { describeWith } from "../support/needs.js";
 
 const textOf = (pieces, maxLength = 6, minLength = 0) =>
   fc.string({ unit: fc.constantFrom(...pieces), minLength, maxLength });

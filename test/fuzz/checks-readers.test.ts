@@ -1,16 +1,16 @@
 import { createRequire } from "node:module";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { citedNumbers } from "../../../src/checks/citation-marks.js";
-import { datesIn } from "../../../src/checks/locale/dates.js";
-import { fold } from "../../../src/checks/locale/fold.js";
-import { localeOfAnswer } from "../../../src/checks/locale/locale.js";
-import { numberWordsIn } from "../../../src/checks/locale/number-words.js";
-import { numbersIn } from "../../../src/checks/locale/numbers.js";
-import { sentencesOf } from "../../../src/checks/locale/sentences.js";
-import { timesIn } from "../../../src/checks/locale/times.js";
-import { extractCommand } from "../../../src/checks/shell/extract.js";
-import { fuzzing } from "../../support/fuzz.js";
+import { citedNumbers } from "../../src/checks/citation-marks.js";
+import { datesIn } from "../../src/checks/locale/dates.js";
+import { fold } from "../../src/checks/locale/fold.js";
+import { localeOfAnswer } from "../../src/checks/locale/locale.js";
+import { numberWordsIn } from "../../src/checks/locale/number-words.js";
+import { numbersIn } from "../../src/checks/locale/numbers.js";
+import { sentencesOf } from "../../src/checks/locale/sentences.js";
+import { timesIn } from "../../src/checks/locale/times.js";
+import { extractCommand } from "../../src/checks/shell/extract.js";
+import { fuzzing } from "../support/fuzz.js";
 
 const require = createRequire(import.meta.url);
 const holds = (name, ...property) => test(name, () => fc.assert(fc.property(...property), fuzzing(100)));

@@ -2,22 +2,22 @@ import * as fs from "node:fs";
 import * as files from "node:fs/promises";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { flagTableSchema } from "../../../src/checks/shell/table.js";
-import { amdMemoryOf, listAmdGpus } from "../../../src/machine/amd.js";
-import { buildTable } from "../../../src/machine/flags/build.js";
-import { readHelp } from "../../../src/machine/flags/documents.js";
-import { readRoff } from "../../../src/machine/flags/roff.js";
-import { gpuMemoryOf, listNvidiaGpus } from "../../../src/machine/gpu.js";
-import { linux } from "../../../src/machine/memory/linux.js";
-import { macos } from "../../../src/machine/memory/macos.js";
-import { familyOf } from "../../../src/machine/memory/processes.js";
-import { outputOf } from "../../../src/machine/program.js";
-import { fuzzing } from "../../support/fuzz.js";
-import { mutated, textOf } from "../../support/mutations.js";
+import { flagTableSchema } from "../../src/checks/shell/table.js";
+import { amdMemoryOf, listAmdGpus } from "../../src/machine/amd.js";
+import { buildTable } from "../../src/machine/flags/build.js";
+import { readHelp } from "../../src/machine/flags/documents.js";
+import { readRoff } from "../../src/machine/flags/roff.js";
+import { gpuMemoryOf, listNvidiaGpus } from "../../src/machine/gpu.js";
+import { linux } from "../../src/machine/memory/linux.js";
+import { macos } from "../../src/machine/memory/macos.js";
+import { familyOf } from "../../src/machine/memory/processes.js";
+import { outputOf } from "../../src/machine/program.js";
+import { fuzzing } from "../support/fuzz.js";
+import { mutated, textOf } from "../support/mutations.js";
 
 vi.mock("node:fs", { spy: true });
 vi.mock("node:fs/promises", { spy: true });
-vi.mock("../../../src/machine/program.js");
+vi.mock("../../src/machine/program.js");
 afterEach(() => vi.resetAllMocks());
 
 /** Stands in for /proc and /sys. A value is a file's text, or where a link leads. */
