@@ -69,7 +69,10 @@ export function resumeLine(name: string, path: string, flags: object): string {
 }
 
 export function suggestRetrying({ header, path }: StoredRecord, flags: object): void {
-  terminal.setNext(resumeLine(header.command, path, flags), "Mend the cause of the errors, and retry them.");
+  terminal.setNext(
+    resumeLine(header.command, path, flags),
+    "Mend the cause of the errors, and retry them. If that takes another setting, such as --context, start a new run instead.",
+  );
 }
 
 /** Any other error would come back on a retry: it needs another setting, and with that a new record. */
