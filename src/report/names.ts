@@ -1,4 +1,5 @@
 import { groupBy } from "../support/collections.js";
+import { withCommas } from "../support/text.js";
 
 const SEPARATOR = /[\s/\\:_.,-]/;
 /** How much of a word is kept before the place where two names part. */
@@ -25,7 +26,7 @@ export function shortNames(names: Iterable<string>, length: number): Map<string,
 /** The first few of a list, and how many it leaves out. */
 export function someOf(items: readonly string[], shown: number): string {
   const rest = items.length - shown;
-  return items.slice(0, shown).join(", ") + (rest > 0 ? ` and ${rest.toLocaleString("en-US")} more` : "");
+  return items.slice(0, shown).join(", ") + (rest > 0 ? ` and ${withCommas(rest)} more` : "");
 }
 
 /** Keeps more of a name's end than of its start, since the end holds its quantization, size or number. */

@@ -10,12 +10,15 @@ export function excerpt(text: string, length: number): string {
   return whole ? characters.join("") : `${characters.slice(0, length - 1).join("")}…`;
 }
 
+/** The first call of `toLocaleString` loads locale data, a noticeable share of a short run. */
+export function withCommas(amount: number): string {
+  return Number.isSafeInteger(amount)
+    ? String(amount).replace(/\B(?=(\d{3})+$)/g, ",")
+    : amount.toLocaleString("en-US");
+}
+
 export function countOf(count: number, noun: string, plural = `${noun}s`): string {
-  // The first call of toLocaleString loads locale data, a noticeable share of a short run.
-  const digits = Number.isSafeInteger(count)
-    ? String(count).replace(/\B(?=(\d{3})+$)/g, ",")
-    : count.toLocaleString("en-US");
-  return `${digits} ${count === 1 ? noun : plural}`;
+  return `${withCommas(count)} ${count === 1 ? noun : plural}`;
 }
 
 export function countWords(text: string): number {

@@ -12,7 +12,7 @@ import {
 import { recordFacts } from "../../report/identity.js";
 import { answerText } from "../../report/turns.js";
 import { duration, memory, NONE, orNone } from "../../report/units.js";
-import { countOf, excerpt } from "../../support/text.js";
+import { countOf, excerpt, withCommas } from "../../support/text.js";
 import { type Cause, type ContextRecord, OWN_LENGTH } from "./record.js";
 import { type ContextSummary, type JobLimit, summarizeContext } from "./summary.js";
 import { contextCharts, resultOf } from "./view/charts.js";
@@ -27,7 +27,7 @@ const CAUSE_TEXTS: Record<Cause, string> = {
 const FAILURES_IN_TEXT = 8;
 const QUOTED_CHARACTERS = 300;
 
-const figure = (amount: number | null): string => amount?.toLocaleString("en-US") ?? NONE;
+const figure = (amount: number | null): string => orNone(amount, withCommas);
 
 export function contextReport(record: ContextRecord): Report {
   const summary = summarizeContext(record);

@@ -1,4 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
+import { withCommas } from "../../support/text.js";
 import { type Block, type Chart, type Entries, TONE_SYMBOLS } from "../document.js";
 import { Answers } from "./answers.js";
 import { CaseGrid } from "./grid.js";
@@ -83,7 +84,7 @@ function EntryList({ entries, shownInText, links }: Entries & { links: CaseLinks
       <ul>{items.slice(0, shown)}</ul>
       {rest.length > 0 && (
         <details>
-          <summary>{rest.length.toLocaleString("en-US")} more</summary>
+          <summary>{withCommas(rest.length)} more</summary>
           <ul>{rest}</ul>
         </details>
       )}

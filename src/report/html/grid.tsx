@@ -1,6 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { isPassing } from "../../checks/status.js";
-import { countOf } from "../../support/text.js";
+import { countOf, withCommas } from "../../support/text.js";
 import { type Grid, type GridCell, type GridRow, STATUS_TONES } from "../document.js";
 import { shortNames } from "../names.js";
 import { duration } from "../units.js";
@@ -71,7 +71,7 @@ function Filters({ rows }: { rows: GridRow[] }): JSX.Element {
         <label hidden={name === "changes" && !rows.some(keeps)}>
           {label}
           <input type="checkbox" name={name} />
-          <small>{rows.filter(keeps).length.toLocaleString("en-US")}</small>
+          <small>{withCommas(rows.filter(keeps).length)}</small>
         </label>
       ))}
       <select name="job" aria-label="Job" hidden={jobs.length < 2}>
