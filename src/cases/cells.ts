@@ -1,7 +1,7 @@
 import { readNumber } from "../support/exact-number.js";
 import { parseExactJson } from "../support/json.js";
 import { excessOf } from "../support/json-text.js";
-import { type Reading, readYesOrNo } from "../support/quantities.js";
+import { mayGroupThousands, type Reading, readYesOrNo } from "../support/quantities.js";
 import { excerpt } from "../support/text.js";
 
 /** A yes or a no, or JSON that says more. */
@@ -13,20 +13,12 @@ export function readSwitch(cell: string): Reading {
 export function readNumeral(cell: string): Reading {
   const typed = cell.trim().replace("−", "-");
   if (typed.startsWith("{")) return asJson(cell);
-  if (/^-?\d+([.,]\d+)?$/.test(typed) && !/^-?[1-9]\d{0,2},\d{3}$/.test(typed)) {
+  if (/^-?\d+([.,]\d+)?$/.test(typed) && !mayGroupThousands(typed, ",")) {
     return { value: readNumber(typed.replace(",", ".")) };
   }
   return {
     problem: `"${excerpt(cell, 40)}" should be a number with a decimal point and no grouping, such as 1200.5`,
   };
-}
-
-/** `readNumeral` takes a point for a decimal point, but German, French and Spanish can group with one. */
-export function groupingProblem(cell: unknown, locale = "en"): string | undefined {
-  if (locale.startsWith("en") || typeof cell !== "string") return undefined;
-  const typed = cell.trim();
-  if (!/^[-−]?[1-9]\d{0,2}\.\d{3}$/.test(typed)) return undefined;
-  return `"${typed}" can mean two things in ${locale}. Write ${typed.replace(".", "")}, or for the fraction ${typed}0`;
 }
 
 function asJson(cell: string): Reading {

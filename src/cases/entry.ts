@@ -11,4 +11,6 @@ export interface Entry {
   /** The fields of `value` that come from the defaults. */
   inherited?: string[];
   lineOf(keys: KeyPath): number;
+  /** As in `YamlFile`. JSON has none, since its numbers have one reading everywhere. */
+  wordAt?(keys: KeyPath): string;
 }

@@ -95,10 +95,15 @@ function objectsBeforeCases(file: unknown): number {
 }
 
 /** A file holds a list of cases, the same under `cases` with any `defaults` beside it, or a single case. */
-function entriesIn({ value, lineOf }: YamlFile): Entry[] {
+function entriesIn(file: YamlFile): Entry[] {
+  const { value, lineOf, wordAt } = file;
+  const placed = (inFile: (keys: KeyPath) => KeyPath): Pick<Entry, "lineOf" | "wordAt"> => ({
+    lineOf: (keys) => lineOf(inFile(keys)),
+    wordAt: wordAt && ((keys) => wordAt(inFile(keys))),
+  });
   if (!isWrapped(value)) {
-    if (!Array.isArray(value)) return value == null ? [] : [{ value, lineOf }];
-    return value.map((item, index) => ({ value: item, lineOf: (keys) => lineOf([index, ...keys]) }));
+    if (!Array.isArray(value)) return value == null ? [] : [file];
+    return value.map((item, index) => ({ value: item, ...placed((keys) => [index, ...keys]) }));
   }
   const { cases, defaults, problems } = partsOf(value);
   const entries = cases.map((own, index): Entry => {
@@ -106,8 +111,9 @@ function entriesIn({ value, lineOf }: YamlFile): Entry[] {
     return {
       value: isObject(own) ? { ...inherited, ...own } : own,
       inherited: Object.keys(inherited),
-      lineOf: (keys) =>
-        lineOf(Object.hasOwn(inherited, keys[0] ?? "") ? ["defaults", ...keys] : ["cases", index, ...keys]),
+      ...placed((keys) =>
+        Object.hasOwn(inherited, keys[0] ?? "") ? ["defaults", ...keys] : ["cases", index, ...keys],
+      ),
     };
   });
   return problems.length > 0 ? [{ value: undefined, problems, lineOf }] : entries;

@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../support/errors.js";
-import { isObject, objectOf } from "../support/json.js";
+import { isObject } from "../support/json.js";
 import { LIMITS } from "../support/limits.js";
 import { packagePath } from "../support/paths.js";
 import { type FieldProblem, problemList, validate } from "../support/schema-problems.js";
 import { nearest, suggest } from "../support/suggest.js";
 import { countOf, excerpt } from "../support/text.js";
 import { type Case, type Example, type WrittenCase, withoutNulls, writtenCaseSchema } from "./case.js";
-import { groupingProblem } from "./cells.js";
 import { problemsOf, type Vocabulary } from "./coherence.js";
 import { DocumentReader } from "./documents.js";
 import { doubtsAbout, doubtsAboutJobs } from "./doubts.js";
 import type { Entry } from "./entry.js";
 import { caseFilesAt, readEntries } from "./files.js";
+import { groupingProblems } from "./grouping.js";
 import { type JobRules, withJobRules } from "./job-rules.js";
 import { type PlacedProblem, wordProblems } from "./problem-report.js";
 import { resolveCase } from "./resolve.js";
@@ -140,25 +140,22 @@ class SuiteLoader {
     return [];
   }
 
-  #addCase(
-    written: WrittenCase,
-    { value, inherited = [] }: Entry,
-    file: string,
-    place: string,
-  ): FieldProblem[] {
+  #addCase(written: WrittenCase, entry: Entry, file: string, place: string): FieldProblem[] {
     const { testCase, problems, unusedVars } = resolveCase(written, file, this.#documents);
     const examples = [written, ...(written.follow_ups ?? [])].map(({ good = [], bad = [] }) => ({
       good,
       bad,
     }));
-    const ruled = withJobRules(testCase, this.#options.rules);
-    const grouping = groupingProblem(objectOf(value).number, ruled.locale);
-    if (grouping) problems.push({ keys: ["number"], message: grouping });
-    this.suite.cases.push(ruled);
+    this.suite.cases.push(withJobRules(testCase, this.#options.rules));
     this.suite.origins.set(testCase.id, { place, examples });
 
     const doubts = doubtsAbout(testCase, written, this.#options);
-    for (const name of inherited.includes("vars") ? [] : unusedVars)
+    for (const problem of groupingProblems(testCase, entry)) {
+      // A suggestion decides nothing yet, and import may have written it.
+      if (problem.keys[0] === "suggested") doubts.push(`${problem.keys.join(".")}: ${problem.message}`);
+      else problems.push(problem);
+    }
+    for (const name of entry.inherited?.includes("vars") ? [] : unusedVars)
       doubts.push(`vars.${name} is not used. Write {{${name}}} where it goes.`);
     for (const doubt of doubts) this.suite.warnings.push(`${place}: ${testCase.id}: ${doubt}`);
     return [...problems, ...problemsOf(testCase, this.#options)];

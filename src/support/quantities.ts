@@ -14,7 +14,7 @@ const YES = /^(true|yes|y|on|1|x|wahr|vrai|verdadero)$/i;
 const NO = /^(false|no|n|off|0|falsch|faux|falso)$/i;
 
 /** 1,500 and 1.500 each mean two things, depending on the country. */
-const AMBIGUOUS = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
+const AMBIGUOUS = /^[-+−]?[1-9]\d{0,2}[.,]\d{3}$/;
 const WHOLE = /^(\d+|[1-9]\d{0,2}(?:[,'’_\s]\d{3})+)(?:[.,]00?)?$/;
 
 const TIME_UNITS: Units = [
@@ -104,9 +104,14 @@ function reader(
     }, schema);
 }
 
+/** Whether `mark` could as well group this number's thousands as start its fraction. */
+export function mayGroupThousands(text: string, mark: "." | ","): boolean {
+  return text.includes(mark) && AMBIGUOUS.test(text);
+}
+
 /** A point is a decimal point. So is a comma, unless it could group thousands. */
 function decimalIn(text: string): number | undefined {
-  if (text === "" || (text.includes(",") && AMBIGUOUS.test(text))) return undefined;
+  if (text === "" || mayGroupThousands(text, ",")) return undefined;
   const value = Number(text.replace(",", ".").replace("−", "-"));
   return Number.isFinite(value) ? value : undefined;
 }

@@ -35,6 +35,43 @@ const JSON_CASE = '[\n{"id": "a", "prompt": "Q",\n';
 const DOCUMENT = "documents: [{name: d, text: T}]\n  ";
 const TOOL = "tools: [{name: f}]\n  ";
 
+describe("1.200 as a case's number", () => {
+  const many = Array.from({ length: 200 }, (_, n) => `- {id: c${n}, prompt: Q}\n`);
+  const PLACES = [
+    ["a.yaml", `${YAML}locale: %\n  number: 1.200 # rent`, /:4: number:/],
+    ["a.yaml", `${YAML}locale: %\n  number: {tolerance: 1, value: 1.200}`, /:4: number.value:/],
+    ["a.yaml", `${YAML}locale: %\n  follow_ups: [{prompt: R, number: "1.200"}]`, /follow_ups.*number:/],
+    ["a.yaml", `${YAML}follow_ups: {prompt: R, locale: %, number: 1.200}`, /follow_ups.number:/],
+    ["a.yaml", "defaults: {locale: %, number: 1.200}\ncases: [{id: a, prompt: Q}]", /:1: number:/],
+    ["a.yaml", many.toSpliced(70, 0, `${YAML}locale: %\n  number: 1.200\n`).join(""), /:74: number:/],
+    ["a.json", `${JSON_CASE}"locale": "%", "number": "1.200"}]`, /:2: number:/],
+  ];
+  const numberIn = ({ cases }) => {
+    const { number, follow_ups } = cases.find(({ id }) => id === "a");
+    return number?.value ?? number ?? follow_ups[0].number;
+  };
+
+  test.each(PLACES)("is refused beside a decimal comma, in %s (%#)", async (name, content, place) => {
+    const german = content.replace("%", "de");
+    const message = await refusal(() => suiteOf(name, german));
+    expect(message).toMatch(place);
+    expect(message).toContain("in de. Write 1200, or for the fraction 1.2000");
+    expect(numberIn(suiteOf(name, german.replace("1.200", "1200")))).toBe(1200);
+    expect(numberIn(suiteOf(name, german.replace("1.200", "1.2000")))).toBe(1.2);
+    for (const locale of ["en", "es-MX"])
+      expect(numberIn(suiteOf(name, content.replace("%", locale)))).toBe(1.2);
+  });
+
+  test("is a fraction without a locale and as a number of JSON, and a warning as a suggestion", () => {
+    expect(numberIn(suiteOf("a.yaml", `${YAML}number: 1.200`))).toBe(1.2);
+    expect(numberIn(suiteOf("a.csv", "id,prompt,number\na,Q,1.200"))).toBe(1.2);
+    expect(numberIn(suiteOf("a.json", `${JSON_CASE}"locale": "de", "number": 1.234}]`))).toBe(1.234);
+    expect(suiteOf("a.yaml", `${YAML}locale: de\n  suggested: {number: 1.234}`).warnings.join()).toContain(
+      'suggested.number: "1.234" can mean two things',
+    );
+  });
+});
+
 describe("a case file passes once its message is followed", () => {
   test.each([
     ["a.yaml", "must_include:\n\t- x", /:4: Tabs.*two spaces/, ["\t", "  "]],

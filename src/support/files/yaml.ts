@@ -32,6 +32,8 @@ export interface YamlFile {
   value: unknown;
   /** The line of the value at `keys`, or of its closest ancestor that exists. */
   lineOf(keys: KeyPath): number;
+  /** The characters with which that value starts, such as the 1.200 that was read as 1.2. */
+  wordAt?(keys: KeyPath): string;
 }
 
 /** `holdsText` names the places where an unquoted `007` or `true` means those very characters. */
@@ -78,7 +80,11 @@ export function parseYaml(
   if (error && hasNoBreakSpace) refuseNoBreakSpaces(document, text, placeOf);
   if (error) throw syntaxError(path, text, error, lineAt(error.pos[0]));
   refuseOversize(path, document);
-  return { value: finish(document, holdsText), lineOf: (keys) => lineAt(offsetOf(document, keys, text)) };
+  return {
+    value: finish(document, holdsText),
+    lineOf: (keys) => lineAt(offsetOf(document, keys, text)),
+    wordAt: (keys) => /^[^\s,\]}]*/.exec(text.slice(offsetOf(document, keys, text)))?.[0] ?? "",
+  };
 }
 
 function keepTextAsTyped(document: Document, holdsText: HoldsText, placeOf: (node: Scalar) => string): void {
