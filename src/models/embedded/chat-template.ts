@@ -1,12 +1,11 @@
-import { Template } from "@huggingface/jinja";
 import { messageOf } from "../../support/errors.js";
 import { type JsonObject, withRoundedNumbers } from "../../support/json.js";
 import type { Message } from "../message.js";
 import { functionTools, hasImages, ModelError, promptOf, type Request, unsupported } from "../model.js";
 import { JSON_CALLS, type JsonCall, THOUGHTS, type Thought } from "../reply/families.js";
 import { templateOptions } from "../settings.js";
-import { pinnedDate } from "./pinned-date.js";
 import type { GenerateTask } from "./protocol.js";
+import { compileChatTemplate } from "./render-template.js";
 import type { WeightsFacts } from "./weights-file.js";
 
 type Prepared = Omit<GenerateTask, "settings" | "format" | "cold">;
@@ -16,7 +15,7 @@ export class ChatTemplate {
   readonly #facts: WeightsFacts;
   readonly #source: string;
   readonly #thought: Thought | undefined;
-  #compiled: Template | undefined;
+  #compiled: ((variables: JsonObject) => string) | undefined;
 
   constructor(facts: WeightsFacts) {
     this.#facts = facts;
@@ -33,14 +32,13 @@ export class ChatTemplate {
   render(messages: readonly Message[], variables: Record<string, unknown> = {}): string {
     if (!this.#source) return messages.map(({ content }) => content).join("\n\n");
     try {
-      this.#compiled ??= new Template(this.#source.replaceAll(/\bstrftime_now\b/g, "pinned_date"));
+      this.#compiled ??= compileChatTemplate(this.#source);
       const { bos: bos_token, eos: eos_token } = this.#facts;
-      return this.#compiled.render({
+      return this.#compiled({
         messages: withRoundedNumbers(templateMessages(messages)),
         bos_token,
         eos_token,
         add_generation_prompt: true,
-        pinned_date: pinnedDate,
         ...withRoundedNumbers(variables),
       });
     } catch (error) {

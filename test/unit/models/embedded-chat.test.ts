@@ -33,6 +33,26 @@ describe("a chat template", () => {
     );
   });
 
+  // The expected texts are Python's.
+  it.each([
+    [
+      "{{ value | string }}",
+      { a: [true, 1.5], b: "it's", c: null },
+      `{'a': [True, 1.5], 'b': "it's", 'c': None}`,
+    ],
+    ["{{ value }}", { a: ["\"'\n\\"] }, String.raw`{'a': ['"\'\n\\']}`],
+    ["{{ '>' ~ value ~ false ~ none ~ missing }}", [{ a: "b" }], ">[{'a': 'b'}]FalseNone"],
+    ["{{ value }} {{ value | string }} {{ value ~ 1 }}", "it's", "it's it's it's1"],
+    ["{{ value | tojson }}", { a: [true, null] }, '{"a": [true, null]}'],
+    ["{% for n in range(value, -1, -1) %}{{ n }}{% endfor %}{{ range(0) | length }}", 2, "2100"],
+  ])("writes %s as transformers does", (template, value, text) => {
+    expect(open(template).render([], { value })).toBe(text);
+  });
+
+  it("writes the same date on any day", () => {
+    expect(open("{{ strftime_now('%d %B %Y') }}").render([])).toBe("26 July 2024");
+  });
+
   it("reports its own objection", () => {
     expect(() => prepare("{{ raise_exception('No users') }}", "default")).toThrow(
       "chat template failed: No users",
