@@ -149,7 +149,7 @@ export interface Finish {
   loadMs?: number;
   /** Time that the server says it spent on the output tokens after the first. */
   generatingMs?: number;
-  /** The text is just as the model wrote it: it ends with the stop string, and holds any calls, in this syntax. */
+  /** The text is just as the model wrote it: it holds the stop string, and any calls, in this syntax. */
   unparsed?: { calls?: JsonCall };
 }
 

@@ -130,7 +130,9 @@ export class Reply {
       arrivalsMs: this.#arrivalsMs,
       ranPastStop: false,
     };
-    if (stopAt === undefined || finish?.unparsed) return whole;
+    if (stopAt === undefined) return whole;
+    // The engine may meet the token limit while it waits for a longer stop string.
+    if (finish?.unparsed) return { ...whole, finish: calls.length > 0 ? "tool_calls" : "stop" };
     // What came after the stop string is no part of the reply, and the server's count includes it.
     const elapsedMs = this.#arrivalOf(stopAt) ?? endMs;
     return {

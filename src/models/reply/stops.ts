@@ -42,6 +42,16 @@ export class StopFinder {
     }
     return undefined;
   }
+
+  /** For a text that shows how its thought began, and grows by whole tokens: whether its answer is cut for good. */
+  hasStopped(text: string, prompt: string): boolean {
+    const stopIn = (beginning: string): number | undefined => {
+      // All of the text is read, since a beginning may end inside a marker.
+      const { answerStart } = splitReasoning(text, prompt, false);
+      return stopIndex(beginning, answerStart, this.#stops, answerStart > 0);
+    };
+    return this.neededOf(text, stopIn) !== undefined;
+  }
 }
 
 /** Whether the text ends with an unfinished `stop` that begins before `index`. */
@@ -49,15 +59,4 @@ function mayBeginBefore(text: string, stop: string, index: number): boolean {
   for (let start = Math.max(0, text.length - stop.length + 1); start < index; start += 1)
     if (stop.startsWith(text.slice(start))) return true;
   return false;
-}
-
-/** Whether `piece`, the latest part of `text`, has completed a stop string. */
-export function completesStop(text: string, piece: string, stops: readonly string[]): boolean {
-  return stops.some((stop) => text.includes(stop, text.length - piece.length - stop.length + 1));
-}
-
-/** For a text that shows how its thought began: whether its answer has come to a stop string. */
-export function hasReachedStop(text: string, prompt: string, stops: readonly string[]): boolean {
-  const { answerStart } = splitReasoning(text, prompt);
-  return stopIndex(text, answerStart, stops, answerStart > 0) !== undefined;
 }

@@ -1,6 +1,6 @@
 import { LlamaGrammarEvaluationState, type SequenceEvaluateOptions, type Token } from "node-llama-cpp";
 import type { Chunk, Finish } from "../../model.js";
-import { completesStop, hasReachedStop } from "../../reply/stops.js";
+import { StopFinder } from "../../reply/stops.js";
 import type { GenerateTask } from "../protocol.js";
 import { grammarFor } from "./grammar.js";
 import type { Session } from "./session.js";
@@ -28,7 +28,7 @@ export async function* generate(
   }
   signal.throwIfAborted();
 
-  const { stop } = task.settings;
+  const stopFinder = new StopFinder(task.settings.stop);
   let written = "";
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   let reason: Finish["reason"] = "stop";
@@ -44,7 +44,7 @@ export async function* generate(
     const piece = opening + (isShown ? text : "");
     written += piece;
     yield piece === "" ? { type: "activity" } : { type: "answer", text: piece };
-    if (completesStop(written, piece, stop) && hasReachedStop(written, task.asked, stop)) break;
+    if (stopFinder.hasStopped(written, task.asked)) break;
     if (history.length - prompt.length === budget) {
       reason = "length";
       break;
