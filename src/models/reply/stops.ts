@@ -45,6 +45,8 @@ export class StopFinder {
 
   /** For a text that shows how its thought began, and grows by whole tokens: whether its answer is cut for good. */
   hasStopped(text: string, prompt: string): boolean {
+    // A token takes longer to generate than the text to read again, so a long thought needs no limit here.
+    this.#reread = 0;
     const stopIn = (beginning: string): number | undefined => {
       // All of the text is read, since a beginning may end inside a marker.
       const { answerStart } = splitReasoning(text, prompt, false);

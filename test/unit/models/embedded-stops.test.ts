@@ -28,3 +28,9 @@ test.each([
 ])("the engine, writing %j with the stop strings %j, ends with %j", (tokens, stop, expected) => {
   expect(written(tokens.split("|"), stop)).toEqual(expected);
 });
+
+test("the engine still stops after a long thought that is full of stop strings", () => {
+  const thought = Array(2000).fill(`${"word ".repeat(20)}.`);
+  const tokens = ["<think>", ...thought, "</think>", "Oslo", ".", " More"];
+  expect(written(tokens, ["."])).toEqual(["Oslo", "stop", 2004]);
+});
