@@ -1,5 +1,6 @@
 import { isLowerBound } from "../machine/memory/meter.js";
 import { parseSize } from "../support/quantities.js";
+import { withCommas } from "../support/text.js";
 import type { Check } from "./check.js";
 import { type Finding, failure, fault, warning } from "./finding.js";
 
@@ -12,7 +13,7 @@ export function isUnmeasured({ code }: Finding): boolean {
   return code === MEMORY_UNMEASURED || code === TIME_UNMEASURED;
 }
 
-const milliseconds = (amount: number): string => `${Math.ceil(amount).toLocaleString("en-US")} ms`;
+const milliseconds = (amount: number): string => `${withCommas(Math.ceil(amount))} ms`;
 
 export const timeLimit: Check = ({ limit_ms }, _answer, observation) => {
   const { elapsed_ms, finish_reason, output, reasoning, concurrency } = observation;
