@@ -150,9 +150,8 @@ class SuiteLoader {
     this.suite.origins.set(testCase.id, { place, examples });
 
     const doubts = doubtsAbout(testCase, written, this.#options);
-    for (const problem of groupingProblems(testCase, entry)) {
-      // A suggestion decides nothing yet, and import may have written it.
-      if (problem.keys[0] === "suggested") doubts.push(`${problem.keys.join(".")}: ${problem.message}`);
+    for (const { isDoubt, ...problem } of groupingProblems(testCase, entry)) {
+      if (isDoubt) doubts.push(`${problem.keys.join(".")}: ${problem.message}`);
       else problems.push(problem);
     }
     for (const name of entry.inherited?.includes("vars") ? [] : unusedVars)

@@ -62,6 +62,15 @@ describe("1.200 as a case's number", () => {
       expect(numberIn(suiteOf(name, content.replace("%", locale)))).toBe(1.2);
   });
 
+  test("is a fraction with a warning where YAML spells it as curate would", () => {
+    const suite = suiteOf("a.yaml", `${YAML}locale: de\n  number: 1.125`);
+    expect(numberIn(suite)).toBe(1.125);
+    expect(suite.warnings.join()).toContain('number: "1.125" can mean two things');
+    expect(suiteOf("a.yaml", `${YAML}locale: de\n  number: 1.1250`).warnings.join()).not.toContain(
+      "two things",
+    );
+  });
+
   test("is a fraction without a locale and as a number of JSON, and a warning as a suggestion", () => {
     expect(numberIn(suiteOf("a.yaml", `${YAML}number: 1.200`))).toBe(1.2);
     expect(numberIn(suiteOf("a.csv", "id,prompt,number\na,Q,1.200"))).toBe(1.2);
