@@ -4,6 +4,7 @@ import type { RecordChoices } from "../api/measure.js";
 import { headerToResume, withCredentials } from "../api/resolve.js";
 import { MEMORY_UNMEASURED } from "../checks/fit.js";
 import { readConfig } from "../config/config.js";
+import type { Answer } from "../evals/ablate/record.js";
 import { GATE_RECORD } from "../evals/gate/record.js";
 import { parseAddress } from "../models/http/address.js";
 import type { Invocation } from "../records/header.js";
@@ -75,29 +76,60 @@ export function suggestRetrying({ header, path }: StoredRecord, flags: object): 
   );
 }
 
+type Judged = Pick<CaseResult, "findings">;
+type Scored = Pick<Answer, "error" | "error_codes" | "output" | "logprobs">;
+
 /** Any other error would come back on a retry: it needs another setting, and with that a new record. */
-export function hasServerFault(results: readonly CaseResult[]): boolean {
-  return results.some(({ findings }) =>
-    findings.some(({ code }) => SERVER_FAULTS.some((fault) => fault === code)),
-  );
+export function hasServerFault(results: readonly Judged[]): boolean {
+  return results.some(({ findings }) => findings.some(({ code }) => isServerFault(code)));
+}
+
+function isServerFault(code: string): boolean {
+  return SERVER_FAULTS.some((fault) => fault === code);
 }
 
 /** Offers `--resume` unless it would end the same way. Then it offers the typed command, for a new record. */
-export function suggestSettling(record: StoredRecord, results: readonly CaseResult[], flags: object): void {
+export function suggestSettling(record: StoredRecord, results: readonly Judged[], flags: object): void {
+  suggestAgain(record, hasServerFault(results) ? undefined : adviceOn(results), flags);
+}
+
+/** As `suggestSettling`, for the items of `bench` and `ablate`. */
+export function suggestSettlingItems(record: StoredRecord, results: readonly Scored[], flags: object): void {
+  const errors = results.filter(({ error }) => error !== undefined);
+  const lasting = errors.every(wouldRecur) ? errors[0]?.error : undefined;
+  suggestAgain(record, lasting && onceMended(lasting), flags);
+}
+
+/** A benchmark's item has no codes. If the model answered it, the error is in the answer and not the server's. */
+function wouldRecur({ error_codes, output, logprobs }: Scored): boolean {
+  return error_codes ? !error_codes.some(isServerFault) : (output ?? logprobs) !== undefined;
+}
+
+function suggestAgain(record: StoredRecord, advice: string | undefined, flags: object): void {
   const { command, invocation } = record.header;
-  const advice = hasServerFault(results) ? undefined : adviceOn(results);
   if (advice && invocation) {
-    const typed = { ...invocation.options, ...carried(flags, OF_ONE_SITTING) };
+    const typed = { ...withNegations(invocation.options), ...carried(flags, OF_ONE_SITTING) };
     terminal.setNext(commandLine(command, invocation.operands, typed), advice);
   } else {
     suggestRetrying(record, flags);
   }
 }
 
-function adviceOn(results: readonly CaseResult[]): string | undefined {
+/** Commander keeps `--no-cache` as `cache: false`, which a command line would leave out. */
+function withNegations(options: object): object {
+  return Object.fromEntries(
+    Object.entries(options).map(([name, value]) => (value === false ? [`no-${name}`, true] : [name, value])),
+  );
+}
+
+function onceMended(explanation: string): string {
+  return `${explanation} With that mended, run it again.`;
+}
+
+function adviceOn(results: readonly Judged[]): string | undefined {
   const findings = results.flatMap((result) => result.findings);
   const error = findings.find(({ severity }) => severity === "error");
-  if (error) return `${error.explanation} With that mended, run it again.`;
+  if (error) return onceMended(error.explanation);
   if (!findings.some(({ code }) => code === MEMORY_UNMEASURED)) return undefined;
   return "To check max_memory, add --pid or --container, on the machine that runs the model.";
 }

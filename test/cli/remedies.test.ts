@@ -6,6 +6,7 @@ import { argumentsOf, interrupt, projectInProcess, serverForEveryCommand } from 
 import { describeWith, ROOT } from "../support/needs.js";
 import { until } from "../support/real-servers.js";
 import { standInServer } from "../support/server.js";
+import { taskFile } from "../support/tasks.js";
 
 const fixture = (name) => readFileSync(join(ROOT, "test/fixtures/format-1", name), "utf8");
 const CASES = [
@@ -323,6 +324,48 @@ describe("after an error that a retry would meet again", () => {
 
       server.state.reply = ({ prompt }) => (prompt === "The tower?" ? broken() : undefined);
       expect(nextOf(await type(`${line} --seed 1`))).toContain("--resume");
+    },
+  );
+
+  test.for(["guard old --only determinism_cold --cases cases", "ablate old --cases cases"])(
+    "%s offers a new record for a prompt that does not fit",
+    async (line) => {
+      const { type, run, server } = await setUp();
+      const tooLong = {
+        send: (response) => response.writeHead(400).end('{"error":"over the context length"}'),
+      };
+      server.state.reply = ({ prompt, body }) =>
+        prompt.startsWith("The tower?") && body.options.num_ctx < 8192 ? tooLong : undefined;
+      const first = await type(line);
+      expect([first.code, first.stderr]).toEqual([3, expect.stringContaining("Raise it with --context")]);
+      expect((await run([...nextOf(first), "--context", "8192"])).code).toBe(0);
+
+      server.state.reply = ({ prompt }) => (prompt === "The tower?" ? broken() : undefined);
+      expect(nextOf(await type(line))).toContain("--resume");
+    },
+  );
+
+  test.for(["bench write.yaml old", "ablate write.yaml old --variants polite.yaml"])(
+    "%s offers a new record for an answer that was cut off, and repeats a --no- flag",
+    async (line) => {
+      const { type, run, server } = await setUp({
+        "write.yaml": taskFile({
+          output_type: "generate_until",
+          doc_to_text: "{{q}}",
+          doc_to_target: "{{a}}",
+        }),
+        "rows.jsonl": [{ q: "The tower?", a: "Paris" }],
+        "polite.yaml": "variants: [{name: polite, system: Be polite.}]",
+      });
+      server.state.reply = (request) =>
+        JSON.stringify(request.body).includes("tower") ? thinking(request) : undefined;
+      const first = await type(`${line} --chat-template --no-cache`);
+      expect([first.code, nextOf(first)]).toEqual([3, expect.not.arrayContaining(["--resume"])]);
+      expect(nextOf(first)).toContain("--no-cache");
+      expect((await run([...nextOf(first), "--max-tokens", "2048"])).code).toBe(0);
+
+      server.state.reply = ({ prompt }) => (prompt.includes("tower") ? broken() : undefined);
+      expect(nextOf(await type(`${line} --chat-template --no-cache`))).toContain("--resume");
     },
   );
 

@@ -32,7 +32,7 @@ import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "
 import { takeModelOperand } from "../model-names.js";
 import { processOptions, type SuiteFlags, settingOptions, suiteOptions } from "../options.js";
 import { names } from "../parsers.js";
-import { suggestRetrying } from "../resume.js";
+import { suggestSettlingItems } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 interface AblateFlags extends MeasureFlags, Selection, PromptFlags, ScoringFlags, SuiteFlags {
@@ -103,7 +103,7 @@ async function ablate(): Promise<void> {
     const flags = carried(options, ["model"], CARRIED.server, CARRIED.suite, CARRIED.settings, ["only"]);
     if (isSaved) terminal.setNext(commandLine("run", [], { ...flags, tuning: tuningPath }));
   }
-  if (hasErrors) suggestRetrying(record, options);
+  if (hasErrors) suggestSettlingItems(record, record.results, options);
   process.exitCode = hasErrors ? EXIT.noVerdict : EXIT.done;
 }
 

@@ -26,7 +26,7 @@ import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "
 import { takeModelOperand, withInstalledModels } from "../model-names.js";
 import { settingOptions } from "../options.js";
 import { suggestPage } from "../present.js";
-import { adoptInvocation, suggestRetrying } from "../resume.js";
+import { adoptInvocation, suggestSettlingItems } from "../resume.js";
 import type { Subcommand } from "../subcommand.js";
 import { terminal } from "../terminal.js";
 
@@ -82,7 +82,7 @@ async function bench(): Promise<void> {
   );
   if (baseline && options.export === undefined) suggestPage("report", [baseline.path, record.path]);
   const hasErrors = record.results.some(({ status }) => status === "error");
-  if (hasErrors) suggestRetrying(record, options);
+  if (hasErrors) suggestSettlingItems(record, record.results, options);
   const verdict = baseline && compareBench(baseline, record, margin).verdict;
   process.exitCode = hasErrors && verdict !== "keep" ? EXIT.noVerdict : VERDICT_EXITS[verdict ?? "swap"];
 }

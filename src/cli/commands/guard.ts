@@ -15,7 +15,7 @@ import { EXIT } from "../exit.js";
 import { type MeasureFlags, measureCommand, measuringCommand, subjectOf } from "../measure.js";
 import { type SuiteFlags, settingOptions, suiteOptions } from "../options.js";
 import { names, numberIn, positiveInteger } from "../parsers.js";
-import { suggestRetrying } from "../resume.js";
+import { suggestSettling } from "../resume.js";
 import { terminal } from "../terminal.js";
 
 const DEFAULT_PROMPTS = 3;
@@ -70,7 +70,7 @@ async function guard(options: GuardFlags): Promise<void> {
     runGuard(model, plan, writer, terminal.control),
   );
   const { verdict, errors } = summarizeGuard(record);
-  if (errors.length > 0) suggestRetrying(record, options);
+  if (errors.length > 0) suggestSettling(record, record.results, options);
   process.exitCode = EXIT_CODES[verdict];
 }
 

@@ -84,6 +84,7 @@ function answerOf(result: CaseResult): Answer {
     prediction: steps ? answerText(result) : calls.length > 0 ? stringifyJson(calls) : output,
     failures,
     error: status === "error" ? findings.map(({ explanation }) => explanation).join(" ") : undefined,
+    error_codes: status === "error" ? findings.map(({ code }) => code) : undefined,
     truncated: false,
     prompt_tokens,
     cost: elapsed_ms === null ? null : { requests: steps?.length ?? 1, ms: elapsed_ms },

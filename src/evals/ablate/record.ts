@@ -48,6 +48,8 @@ const answerSchema = z.object({
   /** The checks that a case failed. */
   failures: z.array(z.string()).optional(),
   error: z.string().optional(),
+  /** The findings of a case that had an error, which tell whether a retry can help. */
+  error_codes: z.array(z.string()).optional(),
   /** The input lost its beginning to fit the context. */
   truncated: z.boolean(),
   prompt_tokens: z.int().nullable(),

@@ -114,7 +114,7 @@ function taskNotes({ task, errors, undecided, truncated, unreadable, metrics }: 
   return cautions(
     [
       errors > 0 &&
-        `${countOf(errors, "item")} could not be scored, so there is no single score. --resume tries again.`,
+        `${countOf(errors, "item")} could not be scored, so there is no single score. --resume tries again, with the same settings.`,
       undecided > 0 &&
         `the server's list of likeliest tokens cannot decide ${countOf(undecided, "item")}; the range covers both outcomes.`,
       truncated > 0 &&

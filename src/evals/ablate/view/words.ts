@@ -71,7 +71,7 @@ export function caveats(summary: AblateSummary): Block[] {
     cautions(
       [
         errors > 0 &&
-          `${countOf(errors, noun)} had an error; the ranges cover both outcomes. --resume tries again.`,
+          `${countOf(errors, noun)} had an error; the ranges cover both outcomes. --resume tries again, with the same settings.`,
         undecided > 0 &&
           `the server's list of likeliest tokens cannot decide ${countOf(undecided, noun)}; the ranges cover both outcomes.`,
         truncated > 0 &&
