@@ -12,6 +12,7 @@ import { CaseFiles } from "./suite/case-files.js";
 import { caseYaml } from "./suite/case-yaml.js";
 import { jsonIn, trustedAnswers } from "./suite/derive.js";
 import { caseId, jobName } from "./suite/names.js";
+import { filesById } from "./suite/neighbours.js";
 import { labelledSecrets, redacted } from "./suite/redact.js";
 import { refusedField, toCase } from "./suite/to-case.js";
 import { roomWarnings } from "./suite/warnings.js";
@@ -22,6 +23,8 @@ const SHAPE_ANSWERS = 50;
 
 export interface ImportOptions extends SelectOptions {
   out: string;
+  /** The files and folders that are loaded together, in which an id may come only once. */
+  suite?: readonly string[];
   keepPersonal?: boolean;
   /** What a run would use. */
   settings?: Partial<Settings>;
@@ -72,6 +75,7 @@ function write(selection: Selection, suite: CaseFiles, options: ImportOptions): 
   const { sources, requests, samples, skipped, dropped, warnings } = selection;
   const [jobs, redactions] = [new Tally(), new Tally()];
   const pathOf = (image: Image): string => suite.storeImage(image);
+  const taken = filesById(options.suite ?? [], suite.path);
   const secrets = labelledSecrets([...samples].flatMap(([, sample]) => sample.map(textsOf)));
   for (const [group, sample] of samples) {
     const cleaned = sample.map((candidate) => {
@@ -87,8 +91,13 @@ function write(selection: Selection, suite: CaseFiles, options: ImportOptions): 
       .filter((value) => value !== undefined);
     suite.jobs.add(job);
     for (const { value: candidate, kinds } of cleaned) {
-      if (suite.hasImported(candidate.fingerprint, caseId(candidate, candidate.fingerprint))) {
+      const id = caseId(candidate, candidate.fingerprint);
+      if (suite.hasImported(candidate.fingerprint, id)) {
         dropped.add("a request that was imported before");
+        continue;
+      }
+      if (taken.has(id)) {
+        dropped.add(`a request that is a case in ${taken.get(id)}`);
         continue;
       }
       const { written, losses } = toCase(candidate, { job, group, jobValues, pathOf });

@@ -52,7 +52,7 @@ export class DocumentReader {
   }
 }
 
-function contains(folder: string, path: string): boolean {
+export function contains(folder: string, path: string): boolean {
   const route = relative(folder, path);
   return !isAbsolute(route) && route.split(sep)[0] !== "..";
 }

@@ -20,6 +20,25 @@ test("writes cases that validate, and says what it left out", async () => {
   expect((await here.run(["validate", "--json"])).json()).toMatchObject({ cases: 2, warnings: [] });
 });
 
+test.for([
+  ["cases", {}],
+  ["suite", { "swapgate.yaml": "cases: suite" }],
+])("adds no request that another file in %s holds", async ([folder, files]) => {
+  const here = project({ ...files, "a.jsonl": [logged("Hi")], "b.jsonl": [logged("Hi"), logged("Bye")] });
+  const into = (log, out) => here.run(["import", log, "--out", out]);
+  await into("a.jsonl", `${folder}/a.yaml`);
+  expect((await into("a.jsonl", `${folder}/b.yaml`)).stderr).toMatch(/Next: swapgate curate\n/);
+  expect((await into("b.jsonl", `${folder}/b.yaml`)).stdout).toContain(
+    `1  a request that is a case in ${join(folder, "a.yaml")}`,
+  );
+  expect((await here.run(["validate", "--json"])).json()).toMatchObject({ cases: 2 });
+
+  expect((await into("b.jsonl", "apart.yaml")).stdout).toContain("Wrote 2 cases");
+  here.write(`${folder}/broken.yaml`, "cases: [");
+  here.write("c.jsonl", [logged("Well")]);
+  expect((await into("c.jsonl", `${folder}/c.yaml`)).stdout).toContain("Wrote 1 case");
+});
+
 test("refuses an unknown file in two lines, with its text as text", async () => {
   const { code, stderr } = await project({ "a.json": '{"\\u001b[2J": 1}' }).run(["import", "a.json"]);
   expect([code, stderr.trimEnd().split("\n").length]).toEqual([2, 2]);

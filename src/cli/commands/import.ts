@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Option } from "commander";
 import { z } from "zod";
@@ -54,6 +55,7 @@ async function run(paths: string[], { out = DEFAULT_OUT, ...flags }: ImportFlags
     ...flags,
     ...terminal.control,
     out,
+    suite: config.cases ?? [CASES_FOLDER],
     perJob: flags.all ? Number.POSITIVE_INFINITY : flags.perJob,
     settings: config.settings,
   });
@@ -65,7 +67,7 @@ async function run(paths: string[], { out = DEFAULT_OUT, ...flags }: ImportFlags
     throw new InputError(`Nothing here can become a case${first ? `: ${first.reason}` : ""}.`);
   }
   const isFoundUnnamed = out === DEFAULT_OUT && config.cases === undefined;
-  const cases = summary.files.length > 0 ? summary.files : [out];
+  const cases = summary.files.length > 0 ? summary.files : [out].filter((path) => existsSync(path));
   terminal.setNext(
     commandLine("curate", [], { cases: isFoundUnnamed ? undefined : cases, config: flags.config }),
     "Keep or drop each case, and give it checks.",
