@@ -6,6 +6,7 @@ import { suggest } from "../support/suggest.js";
 import type { Case } from "./case.js";
 import { filledText } from "./fields.js";
 import { messagesOf } from "./request.js";
+import { placeholdersIn } from "./template.js";
 import { requestSettingsSchema } from "./written-settings.js";
 
 const PLACEHOLDER = /\{\{\s*prompt\s*\}\}/g;
@@ -46,6 +47,21 @@ export function readTuning(path: string, cases: readonly Case[]): Tuning {
   if (unknown !== undefined)
     throw new InputError(`${path}: there is no case "${unknown}".`, suggest(unknown, [...ids]));
   return tuning;
+}
+
+/** A case's `vars` are filled when it is read, so they never reach a tuning. `owner` opens each sentence. */
+export function doubtsAboutTuning(tuning: Tuning, owner: string): string[] {
+  const { system, template, examples = [], cases = {} } = tuning;
+  const texts = [
+    system,
+    template?.replace(PLACEHOLDER, ""),
+    ...examples.flatMap(({ prompt, answer }) => [prompt, answer]),
+    ...Object.values(cases).flatMap((own) => [own.system, own.prompt]),
+  ];
+  return [...new Set(texts.flatMap((text) => placeholdersIn(text ?? "")))].map(
+    (name) =>
+      `${owner} holds {{${name}}}, which nothing fills, so it is sent as it is. Write its value there.`,
+  );
 }
 
 /** A tuning changes the system prompt and the last turn of the user, and leaves follow-ups as they are. */

@@ -307,6 +307,27 @@ test("a small --max-tokens cuts no answer whose form guard checks, and holds for
   expect([...limits].sort()).toEqual(["false 16", "true 160"]);
 });
 
+test.for([
+  ["run old --tuning t.yaml", (text) => text],
+  ["compare old new --tuning t.yaml", (text) => text],
+  ["ablate old --cases cases --variants t.yaml", (text) => ({ variants: [{ name: "mine", ...text }] })],
+])("%s warns of each {{name}} that nothing fills", async ([line, wrap]) => {
+  const { type, write } = await setUp();
+  const unfilled = async (tuning) => {
+    write("t.yaml", JSON.stringify(wrap(tuning)));
+    return (await type(line)).stderr.match(/(?<=warning: .* holds \{\{)\w+/g);
+  };
+  expect(
+    await unfilled({
+      system: "Serve {{tenant}}.",
+      template: "{{prompt}} {{tone}} {{tenant}}",
+      examples: [{ prompt: "Where?", answer: "{{city}}" }],
+      cases: { tower: { prompt: "{{prompt}}!" } },
+    }),
+  ).toEqual(["tenant", "tone", "city", "prompt"]);
+  expect(await unfilled({ system: 'Reply as {{"a": 1}}.', template: "{{ prompt }}!" })).toBeNull();
+});
+
 describe("after an error that a retry would meet again", () => {
   const thinking = ({ body }) =>
     body.options.num_predict <= 1024 ? { reasoning: "Hm", finish: "length", tokens: 1024 } : undefined;

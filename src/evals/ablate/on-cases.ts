@@ -1,7 +1,7 @@
 import type { Case } from "../../cases/case.js";
 import { promptHash } from "../../cases/hashes.js";
 import { messagesOf, optionsOf } from "../../cases/request.js";
-import { applyTuning, type Tuning } from "../../cases/tuning.js";
+import { applyTuning, doubtsAboutTuning, type Tuning } from "../../cases/tuning.js";
 import { DEFAULT_SETTINGS } from "../../models/settings.js";
 import { answerText } from "../../report/turns.js";
 import type { CaseResult } from "../../runner/result.js";
@@ -31,6 +31,8 @@ export function planOnCases(
   }));
   refuseIdentical(identified, "Change or remove it.");
   for (const variant of variants) refuseLeaks(variant, cases);
+  for (const text of variants.flatMap(({ name, changes }) => doubtsAboutTuning(changes, `Variant "${name}"`)))
+    options.onProgress?.({ type: "warning", text });
   const items_hash = sha256OfJson(
     cases.map((each) => [each.id, promptHash(each), options.checker.hashOf(each)]),
   );

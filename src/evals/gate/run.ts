@@ -1,4 +1,4 @@
-import type { Tuning } from "../../cases/tuning.js";
+import { doubtsAboutTuning, type Tuning } from "../../cases/tuning.js";
 import type { Subject } from "../../config/subject.js";
 import type { Model } from "../../models/model.js";
 import { headerFor, type RecordedSettings } from "../../records/header.js";
@@ -42,6 +42,8 @@ export async function runGate(
 ): Promise<GateRecord> {
   const { repeat, tuning, stop, concurrency = 1 } = plan;
   const cases = stop?.order ?? plan.cases;
+  for (const text of doubtsAboutTuning(tuning ?? {}, "The tuning"))
+    control.onProgress?.({ type: "warning", text });
   const runner = new Runner(model, { ...plan, ...control });
   const start = await runner.startPass();
   writer.begin({
