@@ -110,7 +110,7 @@ async function* runsOfSetup(open: OpenModel, excluded: readonly Header[]): Async
       header.swapgate === VERSION &&
       // A record without a spec does not show its threads, adapters or parameters.
       header.spec !== undefined &&
-      header.model.name === model.identity.name &&
+      fullName(header.model) === fullName(model.identity) &&
       header.model.digest === model.identity.digest &&
       machineOf(header) === machine &&
       (fixed === null || header.settings.context === fixed.context) &&
@@ -122,6 +122,11 @@ async function* runsOfSetup(open: OpenModel, excluded: readonly Header[]): Async
     if ((record.header.timing ?? "cold") !== plannedTiming(plan)) continue;
     if (isSameSetup(record.header, setupOf(open))) yield record;
   }
+}
+
+/** Ollama serves `name` as `name:latest`, so the two spellings are one name there. */
+function fullName({ name, served }: Pick<Header["model"], "name" | "served">): string {
+  return served === `${name}:latest` ? served : name;
 }
 
 /** Changed checks can be applied to a stored answer, unless it was cut off under the old ones. */

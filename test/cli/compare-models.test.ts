@@ -17,6 +17,16 @@ describe("two models", () => {
     expect(measured()).toEqual(["old", "old", "new", "new"]);
   });
 
+  test("a run is reused whether or not its name has :latest", async () => {
+    const { compare, measured } = await setUp();
+    await compare("old", "new:latest");
+    measured();
+    expect((await compare("old:latest", "new")).code).toBe(0);
+    expect(measured()).toEqual([]);
+    await compare("old:latest", "third");
+    expect(measured()).toEqual(["third", "third"]);
+  });
+
   test("--out names the candidate's record, and a taken name is refused before anything is measured", async () => {
     const { compare, measured, lines } = await setUp();
     await compare("old", "new");
