@@ -272,21 +272,27 @@ test("the speed of a reply that begins with a call is the server's own, or unkno
   );
 });
 
-test("what llama-server sent for granite-3.3-2b-instruct, thinking or not, and stopped by a full stop", async () => {
-  const sent = (name) =>
-    raw(readFileSync(join(import.meta.dirname, `../fixtures/recorded/thinking/${name}.txt`)));
-  const reasoning = expect.stringMatching(/^The capital city of Norway is Oslo\. This is/);
-  await expectRows(
-    [
-      ["off", sent("off"), { ...PASS, output: "Oslo.", reasoning: "" }],
-      ["on", sent("on"), { ...PASS, output: "Oslo.", reasoning, output_tokens: 37 }],
+test.each([
+  ["granite", "Oslo.", /^The capital city of Norway is Oslo\. This is/, 37],
+  ["smollm3", "Oslo", /^\sOkay, the user is asking .* should be "Oslo"\.\s$/, 120],
+])(
+  "what llama-server sent for %s, thinking or not, and stopped by a full stop",
+  async (model, output, thought, output_tokens) => {
+    const sent = (name) =>
+      raw(readFileSync(join(import.meta.dirname, `../fixtures/recorded/thinking/${model}/${name}.txt`)));
+    const reasoning = expect.stringMatching(thought);
+    await expectRows(
       [
-        "stopped",
-        ({ body }) => sent(body.stop ? "stopped-in-reasoning" : "on"),
-        { ...PASS, output: "Oslo", reasoning },
-        { ...EXACT, settings: { stop: ["."] } },
+        ["off", sent("off"), { ...PASS, output, reasoning: "" }],
+        ["on", sent("on"), { ...PASS, output, reasoning, output_tokens }],
+        [
+          "stopped",
+          ({ body }) => sent(body.stop ? "stopped-in-reasoning" : "on"),
+          { ...PASS, output: "Oslo", reasoning },
+          { ...EXACT, settings: { stop: ["."] } },
+        ],
       ],
-    ],
-    { kind: "llama-server" },
-  );
-});
+      { kind: "llama-server" },
+    );
+  },
+);
